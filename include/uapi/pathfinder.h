@@ -1,0 +1,266 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The generic netlink protocol of pathfinder.ko.
+ *
+ * Every command needs CAP_PERFMON or CAP_SYS_ADMIN in the initial user
+ * namespace, and every refusal carries an extended-ack message. No message
+ * holds a register address. Numbers are in host byte order, and binary
+ * attributes are only 4-byte aligned. Commands, attributes and flags are only
+ * ever added, and a structure never changes: skip what you do not know.
+ *
+ * There is one session at a time. It belongs to the socket that opened it, and
+ * ends when that socket closes:
+ *
+ *   GET_INFO, GET_BOXES     at any time
+ *   OPEN                    hand over the plan; nothing counts yet
+ *   ADD_CPU                 once for each CPU whose core counters are wanted
+ *   WATCH                   name the application's processes
+ *   SUBSCRIBE               on the socket that is to receive snapshots
+ *   START                   SNAPSHOT messages follow
+ *   STOP                    one last, partial snapshot follows
+ *
+ * PF_CMD_GET_INFO
+ *   Reply: PF_A_VERSION; PF_A_PROBLEM if the module cannot work on this
+ *   machine, in which case it has no boxes and writes no register;
+ *   PF_A_OWNER while a session is open.
+ *
+ * PF_CMD_GET_BOXES (a dump)
+ *   Replies: one PF_A_BOX each, ordered by socket, type and id.
+ *
+ * PF_CMD_OPEN
+ *   Request: PF_A_TIMING, any number of PF_A_ROTATION, PF_A_CORE_GROUPS if
+ *   there are core counters, and optionally PF_A_BUSY_POLICY. Each control word
+ *   is checked against its box's legal bits and counter limits. Fails with
+ *   EBUSY if there is a session already, or if another program uses a box.
+ *
+ *   A rotation is a list of groups and the boxes that run it. A group is one
+ *   control word for each of PF_ROTATION_A_WIDTH counters, 0 for a counter that
+ *   rests. During tick t a box runs group (t + phase) % groups, so boxes with
+ *   different phases run different groups at the same moment.
+ *
+ *   PF_A_CORE_GROUPS gives the size of each perf group, its leader included.
+ *
+ * PF_CMD_ADD_CPU
+ *   Request: PF_A_CPU and PF_A_FDS: the descriptors of that CPU's perf events,
+ *   group after group, each leader first. They must be counting, CPU-bound
+ *   events of the core PMU. The module keeps its own references, so the caller
+ *   may close them. Repeat it for a CPU that PF_A_LOST_CPUS has named.
+ *
+ * PF_CMD_WATCH
+ *   Request: PF_A_PIDS. These processes, and all that they fork from now on,
+ *   have PF_TASK_WATCHED. Ids that name no process are ignored.
+ *
+ * PF_CMD_SUBSCRIBE
+ *   Snapshots go to the sending socket, which replaces any earlier subscriber.
+ *   It must belong to the owner's process.
+ *
+ * PF_CMD_START
+ *   Reply: PF_A_START_TIME. Times in snapshots count from this moment.
+ *
+ * PF_CMD_STOP
+ *   Stops counting and clears the controls that still hold the session's
+ *   values. Snapshots not yet sent follow, the last with PF_PART_FINAL.
+ *
+ * PF_CMD_SNAPSHOT (module to subscriber)
+ *   A snapshot is one or more messages, its parts, each starting with PF_A_PART.
+ *   A datagram holds one or more messages and at most PF_DATAGRAM_MAX bytes.
+ *   Short snapshots are sent in batches, at least every PF_BATCH_NS. Snapshots
+ *   are numbered from 0; if the subscriber falls so far behind that the ring is
+ *   full, numbers are skipped.
+ *
+ *   PF_A_WORDS, joined over the parts, is the uncore's counts: for each planned
+ *   box, in the order of GET_BOXES, and each group of its rotation, the
+ *   nanoseconds that the group ran, then its PF_ROTATION_A_WIDTH counts. All
+ *   are amounts within this snapshot. PF_A_FAULTS names the boxes whose words
+ *   must not be used.
+ *
+ *   PF_A_CORE_SPAN is present when core counts closed with this snapshot. Each
+ *   PF_A_TASK then holds what one process counted on one CPU during that span:
+ *   a struct pf_task, then a __u64 for each descriptor of PF_A_FDS. Core spans
+ *   follow one another with no gap, even where snapshots were lost.
+ *
+ *   PF_A_COST is in the last part.
+ */
+#ifndef _UAPI_PATHFINDER_H
+#define _UAPI_PATHFINDER_H
+
+#include <linux/types.h>
+
+#define PF_FAMILY_NAME "pathfinder"
+#define PF_VERSION 1
+
+#define PF_DATAGRAM_MAX 32768
+#define PF_BATCH_NS 200000000ULL
+#define PF_TICK_MIN_NS 1000000ULL
+#define PF_TICK_MAX_NS 60000000000ULL
+#define PF_COUNTERS_MAX 8
+#define PF_GROUPS_MAX 64
+#define PF_CORE_EVENTS_MAX 256
+#define PF_TASK_SLOTS_MAX 1024
+#define PF_COMM_LEN 16
+
+enum pf_command {
+	PF_CMD_UNSPEC,
+	PF_CMD_GET_INFO,
+	PF_CMD_GET_BOXES,
+	PF_CMD_OPEN,
+	PF_CMD_ADD_CPU,
+	PF_CMD_WATCH,
+	PF_CMD_SUBSCRIBE,
+	PF_CMD_START,
+	PF_CMD_STOP,
+	PF_CMD_SNAPSHOT,
+};
+
+enum pf_attribute {
+	PF_A_UNSPEC,
+	PF_A_VERSION,		/* __u32: PF_VERSION */
+	PF_A_PROBLEM,		/* __u32: enum pf_problem */
+	PF_A_OWNER,		/* struct pf_owner */
+	PF_A_BOX,		/* struct pf_box_info */
+	PF_A_TIMING,		/* struct pf_timing */
+	PF_A_ROTATION,		/* nest of enum pf_rotation_attribute */
+	PF_A_CORE_GROUPS,	/* __u8[] */
+	PF_A_BUSY_POLICY,	/* __u32: enum pf_busy_policy */
+	PF_A_CPU,		/* __u32 */
+	PF_A_FDS,		/* __s32[] */
+	PF_A_PIDS,		/* __s32[], as the sender's namespace sees them */
+	PF_A_START_TIME,	/* struct pf_start_time */
+	PF_A_PART,		/* struct pf_part */
+	PF_A_WORDS,		/* __u64[] */
+	PF_A_FAULTS,		/* struct pf_fault[] */
+	PF_A_CORE_SPAN,		/* struct pf_span */
+	PF_A_TASK,		/* struct pf_task, then __u64[] */
+	PF_A_LOST_CPUS,		/* __u32[]: went offline, and their events with them */
+	PF_A_COST,		/* struct pf_cost */
+	__PF_A_MAX
+};
+
+#define PF_A_MAX (__PF_A_MAX - 1)
+
+enum pf_rotation_attribute {
+	PF_ROTATION_A_UNSPEC,
+	PF_ROTATION_A_WIDTH,	/* __u32: counters used, from counter 0 up */
+	PF_ROTATION_A_CONTROLS,	/* __u64[groups][width] */
+	PF_ROTATION_A_MEMBERS,	/* struct pf_member[] */
+	__PF_ROTATION_A_MAX
+};
+
+#define PF_ROTATION_A_MAX (__PF_ROTATION_A_MAX - 1)
+
+enum pf_problem {
+	PF_PROBLEM_NONE,
+	PF_PROBLEM_HYPERVISOR,
+	PF_PROBLEM_UNKNOWN_CPU,
+	PF_PROBLEM_NO_BOXES,
+};
+
+enum pf_box_type {
+	PF_BOX_CHA,
+	PF_BOX_M2PCIE,
+	PF_BOX_IMC,
+	PF_BOX_M2M,
+	PF_BOX_CXLCM,
+	PF_BOX_CXLDP,
+	PF_BOX_TYPES
+};
+
+enum pf_access {
+	PF_ACCESS_MSR,
+	PF_ACCESS_MMIO,
+	PF_ACCESS_PCI,
+};
+
+/* What to do about a box whose controls another program has set. */
+enum pf_busy_policy {
+	PF_BUSY_REFUSE,
+	PF_BUSY_SKIP,	/* report PF_FAULT_BUSY until all its controls read 0 */
+	PF_BUSY_FORCE,
+};
+
+enum pf_fault_reason {
+	PF_FAULT_NONE,
+	PF_FAULT_BUSY,		/* another program holds the box */
+	PF_FAULT_OVERWRITTEN,	/* a control changed under us */
+	PF_FAULT_UNREADABLE,	/* an access failed, or read all ones */
+	PF_FAULT_JUMPED,	/* a count moved faster than it can: a foreign reset */
+	PF_FAULT_NO_READER,	/* the box's die had no CPU online */
+};
+
+struct pf_owner {
+	__s32 pid;		/* 0 if the asker's namespace cannot see it */
+	__u32 uid;
+	__s64 since;		/* seconds since the epoch */
+};
+
+struct pf_box_info {
+	__u16 index;		/* position in the dump */
+	__u16 type;		/* enum pf_box_type */
+	__u16 socket;
+	__u16 id;		/* may be sparse, and differ between sockets */
+	__u8 counters;
+	__u8 bits;		/* a counter's width */
+	__u8 access;		/* enum pf_access */
+	__u8 reserved;
+};
+
+struct pf_timing {
+	__u64 tick_ns;
+	__u32 ticks_per_snapshot;
+	__u32 snapshots_per_core_span;	/* at least 1 */
+	__u32 task_slots;		/* processes told apart on each CPU, in a core span */
+	__s32 reader_cpu;		/* reads its own die's boxes; -1: the module chooses */
+};
+
+struct pf_member {
+	__u16 box;		/* pf_box_info.index */
+	__u16 phase;
+};
+
+struct pf_start_time {
+	__u64 monotonic_ns;
+	__u64 realtime_ns;
+};
+
+struct pf_span {
+	__u64 start_ns;
+	__u64 end_ns;
+};
+
+#define PF_PART_LAST 0x1	/* of this snapshot */
+#define PF_PART_FINAL 0x2	/* this snapshot is the session's last */
+
+struct pf_part {
+	__u64 snapshot;
+	struct pf_span span;
+	__u32 number;		/* from 0 in each snapshot */
+	__u32 flags;
+};
+
+struct pf_fault {
+	__u16 box;		/* pf_box_info.index */
+	__u16 reason;		/* enum pf_fault_reason */
+};
+
+#define PF_TASK_WATCHED 0x1
+#define PF_TASK_OTHER 0x2	/* all that found the table full; has no pid or name */
+#define PF_TASK_IDLE 0x4
+
+struct pf_task {
+	__u64 born_ns;		/* with pid, tells a process from a later namesake */
+	__u32 cpu;
+	__s32 pid;		/* as the owner's namespace sees it, else 0 */
+	__s32 parent;
+	__u32 flags;
+	char name[PF_COMM_LEN];	/* the latest; ends in a NUL */
+};
+
+/* What sampling cost during this snapshot, summed over the dies. */
+struct pf_cost {
+	__u64 busy_ns;		/* spent in the timers */
+	__u64 longest_ns;	/* the longest tick, with interrupts off */
+	__u32 ticks;
+	__u32 missed_ticks;
+};
+
+#endif
