@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/caller.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <pwd.h>
+#include <string.h>
+#include <sys/fsuid.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+/* NULL unless root was reached through sudo by someone else. */
+static const struct passwd *sudo_user(void)
+{
+	const char *uid = getenv("SUDO_UID");
+	const struct passwd *user;
+
+	if (geteuid() || !uid)
+		return NULL;
+	user = getpwuid((uid_t)strtoul(uid, NULL, 10));
+	return user && user->pw_uid ? user : NULL;
+}
+
+/* Unlike a chown afterwards, this also works in a home folder on NFS, where root is nobody. */
+int caller_adopt_files(struct error *err)
+{
+	const struct passwd *user = sudo_user();
+
+	if (!user)
+		return 0;
+	if (initgroups(user->pw_name, user->pw_gid))
+		return fail(err, "cannot take the groups of %s: %m", user->pw_name);
+	setfsgid(user->pw_gid);
+	setfsuid(user->pw_uid);
+	return 0;
+}
+
+int caller_become(struct error *err)
+{
+	const struct passwd *user = sudo_user();
+
+	if (!user)
+		return 0;
+	if (setenv("HOME", user->pw_dir, 1) || setenv("USER", user->pw_name, 1) ||
+	    setenv("LOGNAME", user->pw_name, 1) || setgid(user->pw_gid) || setuid(user->pw_uid))
+		return fail(err, "cannot become %s: %m", user->pw_name);
+	return 0;
+}
+
+int caller_leave(struct error *err)
+{
+	if (!sudo_user())
+		return 0;
+	setfsuid(0);
+	setfsgid(getegid());
+	if (initgroups("root", getegid()))
+		return fail(err, "cannot take root's groups: %m");
+	return 0;
+}
+
+static char *xdg_folder(const char *variable, const char *below_home)
+{
+	const struct passwd *user = sudo_user();
+	const char *folder = getenv(variable);
+	const char *home = user ? user->pw_dir : getenv("HOME");
+
+	if (folder && folder[0] == '/')
+		return xasprintf("%s/pfnl", folder);
+	if (!home || !*home) {
+		user = getpwuid(getuid());
+		home = user ? user->pw_dir : ".";
+	}
+	return xasprintf("%s/%s/pfnl", home, below_home);
+}
+
+char *caller_data_folder(void)
+{
+	return xdg_folder("XDG_DATA_HOME", ".local/share");
+}
+
+char *caller_config_folder(void)
+{
+	return xdg_folder("XDG_CONFIG_HOME", ".config");
+}
+
+int folder_create(const char *path, struct error *err)
+{
+	char *prefix = xasprintf("%s/", path);
+	int ret = 0;
+
+	for (char *slash = prefix; !ret && (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		if (mkdir(prefix, 0777) && errno != EEXIST)
+			ret = fail(err, "cannot create %s: %m", prefix);
+		*slash = '/';
+	}
+	free(prefix);
+	return ret;
+}

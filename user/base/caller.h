@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The user who ran pfnl: under sudo, the one who ran sudo. */
+#ifndef PFNL_BASE_CALLER_H
+#define PFNL_BASE_CALLER_H
+
+#include "base/error.h"
+
+/* From here on, files are opened and created with the caller's identity and rights. */
+int caller_adopt_files(struct error *err);
+
+/* Gives up root for good, in a child about to run the caller's command. */
+int caller_become(struct error *err);
+
+/* Takes back root's rights over files and root's groups, in a child that keeps root. */
+int caller_leave(struct error *err);
+
+/* pfnl's folders in the caller's XDG data and configuration folders. Free the result. */
+char *caller_data_folder(void);
+char *caller_config_folder(void);
+
+/* Creates a folder and its parents. */
+int folder_create(const char *path, struct error *err);
+
+#endif

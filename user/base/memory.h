@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Allocation that cannot fail: out of memory, pfnl says so and exits. */
+#ifndef PFNL_BASE_MEMORY_H
+#define PFNL_BASE_MEMORY_H
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define BIT(n) (1U << (n))
+#define container_of(pointer, type, member) \
+	((type *)((char *)(pointer)-__builtin_offsetof(type, member)))
+
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+void *xcalloc(size_t count, size_t size) NEVER_NULL;
+void *xreallocarray(void *array, size_t count, size_t size) NEVER_NULL;
+char *xstrdup(const char *text) NEVER_NULL;
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
+
+/* Makes room for element number count, in an array that has only ever grown this way. */
+void *xgrow(void *array, size_t count, size_t size) NEVER_NULL;
+
+/* Appends an element, not yet initialised, and gives its address. */
+#define APPEND(array, count) ((array) = xgrow(array, count, sizeof(*(array))), &(array)[(count)++])
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From raw words to a value for each event. This is the only code that scales. */
+#ifndef PFNL_DATA_COUNTS_H
+#define PFNL_DATA_COUNTS_H
+
+#include "data/processes.h"
+#include "data/selection.h"
+#include "data/value.h"
+
+struct counts {
+	const struct run *run;
+	struct value *values; /* one for each of layout.events */
+	struct span span; /* that they were scaled to */
+	unsigned int nr_boxes; /* that they are the sum of; 0 for core counts */
+};
+
+/* Every value starts out unavailable. */
+void counts_init(struct counts *counts, const struct run *run);
+void counts_free(struct counts *counts);
+
+/*
+ * Sets the values of one unit's events to their sums over a range of boxes. Addresses
+ * hash evenly over a cluster's CHAs, so those stand in for each other; other boxes do not.
+ */
+void counts_of_boxes(struct counts *counts, const struct snapshot *snapshot, enum unit unit,
+		     const struct range *range);
+
+/* Sets the values of the core's events to their sums over nr processes, from first on. */
+void counts_of_processes(struct counts *counts, const struct processes *processes, size_t first,
+			 size_t nr);
+
+/* Unavailable if the run has no such event. The name must outlive the value. */
+struct value counts_get(const struct counts *counts, const char *event);
+
+static inline double span_seconds(const struct span *span)
+{
+	return (double)(span->end_ns - span->start_ns) / 1e9;
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a run counts, and where each count lies in a snapshot's words.
+ *
+ * Every box of a unit, and every CPU, takes turns at that unit's groups. A
+ * group's words are its clock, then one count for each of its places. The clock
+ * says how long the group ran: in nanoseconds on a box, in cycles on a core.
+ * The core's first group is pinned, so its clock is all the cycles there were.
+ */
+#ifndef PFNL_DATA_LAYOUT_H
+#define PFNL_DATA_LAYOUT_H
+
+#include "data/topology.h"
+
+enum { EVENT_NAME_MAX = 128, GROUP_SIZE_MAX = 8, NO_EVENT = -1 };
+
+#define EVENT_CYCLES "CPU_CLK_UNHALTED.THREAD"
+
+struct event {
+	char name[EVENT_NAME_MAX]; /* Intel's, where Intel has one */
+	enum unit unit;
+	uint64_t config, config1;
+	bool derived; /* built from bit fields: Intel does not list it */
+	bool clock; /* the box's own clock, which must move */
+	/* For imported counts that are not whole numbers: a word is worth 10^-decimals. */
+	unsigned int decimals;
+	char measure[16]; /* such as "MiB"; empty for a plain count */
+};
+
+struct group {
+	unsigned int size;
+	int events[GROUP_SIZE_MAX]; /* indices into layout.events, or NO_EVENT */
+};
+
+struct rotation {
+	struct group *groups; /* on a box, all of one size */
+	size_t nr_groups;
+	size_t nr_words; /* of one box or task; set by layout_finish() */
+};
+
+/* A box's part in the run. */
+struct seat {
+	bool counted;
+	unsigned int phase; /* the group that it starts with */
+	size_t offset; /* of its words; set by layout_finish() */
+};
+
+struct layout {
+	struct event *events; /* no two of one name */
+	size_t nr_events;
+	struct rotation rotations[UNITS];
+	struct seat *seats; /* one for each of topology.boxes */
+	int *cpus; /* those whose core events are counted, by id */
+	size_t nr_cpus;
+
+	/*
+	 * Counts were already scaled by the tool that they were imported from. Clocks
+	 * are then all in nanoseconds, and only give the coverage.
+	 */
+	bool prescaled;
+
+	uint64_t tick_ns;
+	unsigned int ticks_per_snapshot, snapshots_per_core_span;
+
+	/* Set by layout_finish(). */
+	size_t nr_words; /* of all the boxes */
+	int *by_name; /* indices into events, sorted */
+};
+
+/* Gives the index of the event of this name, adding it if it is new. */
+int layout_add_event(struct layout *layout, const struct event *event);
+
+void layout_finish(struct layout *layout, const struct topology *topology);
+
+/* Ignores letter case. Gives NO_EVENT if the run has none of this name. */
+int layout_find(const struct layout *layout, const char *name);
+
+void layout_free(struct layout *layout);
+
+#endif

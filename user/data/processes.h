@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A snapshot's tasks, summed over CPUs into processes. */
+#ifndef PFNL_DATA_PROCESSES_H
+#define PFNL_DATA_PROCESSES_H
+
+#include "data/selection.h"
+#include "data/snapshot.h"
+
+struct process {
+	struct task task; /* its cpu means nothing */
+	uint64_t *words;
+};
+
+struct processes {
+	struct process *list; /* the watched ones first; each kind from the busiest down */
+	size_t nr, nr_watched;
+	struct span span;
+	const char *missing; /* why there are no core counts for these CPUs, or NULL */
+	uint64_t *words;
+};
+
+void processes_sum(struct processes *processes, const struct snapshot *snapshot,
+		   const struct run *run, const struct range *cpus);
+void processes_free(struct processes *processes);
+
+#endif

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "data/run.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+static struct fact *find_fact(const struct run *run, const char *key)
+{
+	for (size_t i = 0; i < run->nr_facts; i++)
+		if (!strcmp(run->facts[i].key, key))
+			return &run->facts[i];
+	return NULL;
+}
+
+void run_set_fact(struct run *run, const char *key, const char *format, ...)
+{
+	struct fact *fact = find_fact(run, key);
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = xstrdup("");
+	va_end(args);
+	if (!fact) {
+		fact = APPEND(run->facts, run->nr_facts);
+		*fact = (struct fact){ .key = xstrdup(key) };
+	}
+	free(fact->text);
+	fact->text = text;
+}
+
+const char *run_fact(const struct run *run, const char *key)
+{
+	const struct fact *fact = find_fact(run, key);
+
+	return fact ? fact->text : NULL;
+}
+
+void run_free(struct run *run)
+{
+	for (size_t i = 0; i < run->nr_facts; i++) {
+		free(run->facts[i].key);
+		free(run->facts[i].text);
+	}
+	free(run->facts);
+	free(run->name);
+	free(run->host);
+	free(run->application);
+	topology_free(&run->topology);
+	layout_free(&run->layout);
+	*run = (struct run){ 0 };
+}

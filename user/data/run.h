@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that is known about a run but its snapshots. It owns its strings and arrays. */
+#ifndef PFNL_DATA_RUN_H
+#define PFNL_DATA_RUN_H
+
+#include "base/error.h"
+#include "data/layout.h"
+
+/* Provenance that no model computes with, such as the kernel's release. */
+struct fact {
+	char *key, *text;
+};
+
+struct run {
+	char *name;
+	char *host;
+	char *application; /* the command, name or pid that was watched; NULL: the machine */
+	int64_t started_ns; /* since the epoch; 0 if not known */
+	struct topology topology;
+	struct layout layout;
+	struct fact *facts;
+	size_t nr_facts;
+};
+
+/* Adds a fact, or replaces the one with this key. */
+void run_set_fact(struct run *run, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+const char *run_fact(const struct run *run, const char *key); /* or NULL */
+
+void run_free(struct run *run);
+
+#endif

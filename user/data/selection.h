@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The rows that --path, --pmu and --by choose. */
+#ifndef PFNL_DATA_SELECTION_H
+#define PFNL_DATA_SELECTION_H
+
+#include "base/error.h"
+#include "data/topology.h"
+
+enum path { PATH_DRD, PATH_RFO, PATH_HWPF, PATH_DWR, PATH_LD, PATH_ST, PATHS };
+
+/* From the core outwards. */
+enum stage {
+	STAGE_SB,
+	STAGE_L1D,
+	STAGE_LFB,
+	STAGE_L2,
+	STAGE_LLC, /* as the core sees it, with all that lies beyond: "core_LLC" */
+	STAGE_CHA,
+	STAGE_MC,
+	STAGE_PCIE,
+	STAGE_CXL,
+	STAGES
+};
+
+enum {
+	ALL_PATHS = (1 << PATHS) - 1,
+	ALL_STAGES = (1 << STAGES) - 1,
+	CORE_STAGES = (1 << STAGE_CHA) - 1,
+};
+
+/* A socket's boxes, or CPUs, from first to last. Each of the three may be ANY. */
+struct range {
+	int socket, first, last;
+};
+
+#define RANGE_ALL ((struct range){ ANY, ANY, ANY })
+
+/* Some core stages on a range of CPUs, or one uncore stage on a range of boxes. */
+struct component {
+	unsigned int stages; /* a bit for each enum stage */
+	struct range range;
+};
+
+struct selection {
+	unsigned int paths; /* a bit for each enum path */
+	struct component *components; /* in the order given; each range of CPUs once */
+	size_t nr_components;
+	bool by_core;
+};
+
+const char *path_name(enum path path);
+const char *stage_name(enum stage stage);
+
+/* NULL for either list chooses everything. */
+int selection_parse(struct selection *selection, const char *paths, const char *components,
+		    struct error *err);
+
+/* Refuses a component that this machine lacks, or that has none of the chosen paths. */
+int selection_check(const struct selection *selection, const struct topology *topology,
+		    struct error *err);
+
+unsigned int selection_stages(const struct selection *selection);
+void selection_free(struct selection *selection);
+
+bool range_has(const struct range *range, int socket, int id);
+
+/* Whether a box of this unit serves one of these stages. */
+bool unit_in_stages(enum unit unit, unsigned int stages);
+
+/* "L2" or "core3-L2"; with no stage, "core" or "core3". */
+const char *core_component_name(char name[COMPONENT_NAME_MAX], const struct range *cpus,
+				const char *stage);
+
+/* "CHA", "socket1-CHA", "socket1-CHA3" or "socket1-CHA0-31". */
+const char *box_component_name(char name[COMPONENT_NAME_MAX], const struct range *boxes,
+			       const char *label);
+
+#endif

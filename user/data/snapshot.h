@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Raw counts over a span of a run: one snapshot, or the sum of many. */
+#ifndef PFNL_DATA_SNAPSHOT_H
+#define PFNL_DATA_SNAPSHOT_H
+
+#include "data/run.h"
+
+enum { TASK_NAME_MAX = 16 };
+
+/* Recordings store these flags and the faults below as numbers. */
+enum task_flag {
+	TASK_WATCHED = 1, /* part of the application */
+	TASK_OTHER = 2, /* many processes together, with no pid or name */
+	TASK_IDLE = 4,
+};
+
+enum fault {
+	FAULT_NONE,
+	FAULT_BUSY,
+	FAULT_OVERWRITTEN,
+	FAULT_UNREADABLE,
+	FAULT_JUMPED,
+	FAULT_NO_READER,
+	FAULT_STANDS_STILL,
+	FAULTS
+};
+
+/* One process on one CPU. */
+struct task {
+	uint64_t born_ns; /* with pid, tells a process from a later namesake */
+	int cpu, pid, parent;
+	unsigned int flags;
+	char name[TASK_NAME_MAX]; /* any bytes, ending in a NUL */
+};
+
+/* Nanoseconds since the run began. A span that is all 0 is absent. */
+struct span {
+	uint64_t start_ns, end_ns;
+	uint64_t covered_ns; /* end - start, less any gaps */
+};
+
+struct cost {
+	uint64_t busy_ns, longest_ns, ticks, missed_ticks;
+};
+
+struct residency {
+	int pid, node;
+	uint64_t bytes;
+};
+
+/* The kernel's account of page placement. It is read less often than the counters. */
+struct tiering {
+	struct span span; /* of the two counts; absent if they were not read */
+	uint64_t promoted_pages, demoted_pages;
+	struct residency *residency; /* of the watched processes; in a sum, the latest */
+	size_t nr_residency;
+};
+
+struct snapshot {
+	uint64_t number; /* from 0; a skipped number is a lost snapshot */
+	struct span span;
+	uint64_t *words; /* layout.nr_words; all 0 for a box with a fault */
+	uint8_t *faults; /* an enum fault for each of topology.boxes; in a sum, the latest */
+
+	/* Core counts close at their own pace, so short snapshots often have none. */
+	struct span core_span;
+	struct task *tasks;
+	uint64_t *task_words; /* see snapshot_task_words() */
+	size_t nr_tasks, task_capacity;
+
+	struct cost cost;
+	struct tiering tiering;
+};
+
+void snapshot_init(struct snapshot *snapshot, const struct run *run);
+void snapshot_free(struct snapshot *snapshot);
+
+/* Empties it for reuse, keeping its memory. */
+void snapshot_clear(struct snapshot *snapshot, const struct run *run);
+
+/* Gives the new task's words, all 0. They move when another task is added. */
+uint64_t *snapshot_add_task(struct snapshot *snapshot, const struct run *run,
+			    const struct task *task);
+
+static inline uint64_t *snapshot_task_words(const struct snapshot *snapshot, const struct run *run,
+					    size_t task)
+{
+	return snapshot->task_words + task * run->layout.rotations[UNIT_CORE].nr_words;
+}
+
+/* Marks a box and discards its words. */
+void snapshot_set_fault(struct snapshot *snapshot, const struct run *run, size_t box,
+			enum fault fault);
+
+/* Marks the boxes whose clock did not move. */
+void snapshot_check_clocks(struct snapshot *snapshot, const struct run *run);
+
+/* No box has a fault, and no core counts were discarded. */
+bool snapshot_is_valid(const struct snapshot *snapshot, const struct run *run);
+
+/*
+ * Adds a later snapshot to a sum, which starts out empty. Memory is bounded: past
+ * SUM_TASKS_MAX tasks the least busy are folded into each CPU's TASK_OTHER.
+ */
+enum { SUM_TASKS_MAX = 16384 };
+void snapshot_add(struct snapshot *sum, const struct snapshot *snapshot, const struct run *run);
+
+const char *fault_reason(enum fault fault);
+
+#endif

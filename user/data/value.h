@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A number with its status. Arithmetic never gives a result better than its worst input. */
+#ifndef PFNL_DATA_VALUE_H
+#define PFNL_DATA_VALUE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* From best to worst. */
+enum status { STATUS_MEASURED, STATUS_SCALED, STATUS_MODELLED, STATUS_UNAVAILABLE };
+
+/* Its strings are literals, or belong to the run. */
+struct value {
+	double number; /* finite; meaningless when unavailable */
+	enum status status;
+	double coverage; /* the share of the time that its worst input was counted */
+	const char *method; /* when modelled */
+	const char *reason; /* when unavailable; print it with value_reason() */
+	const char *event; /* the event that the reason is about, if any */
+	unsigned int boxes, boxes_total; /* a sum covers boxes of boxes_total; else both 0 */
+};
+
+enum { REASON_MAX = 256 };
+
+const char *status_name(enum status status);
+
+struct value value_measured(double number);
+struct value value_scaled(double number, double coverage); /* measured if coverage is 1 */
+struct value value_unavailable(const char *reason);
+struct value value_modelled(struct value value, const char *method);
+
+static inline bool value_known(struct value value)
+{
+	return value.status != STATUS_UNAVAILABLE;
+}
+
+/* A number that was worked out from a and b, with the status that they allow. */
+struct value value_from(double number, struct value a, struct value b);
+
+struct value value_add(struct value a, struct value b);
+struct value value_excess(struct value a, struct value b); /* a - b, but not below 0 */
+struct value value_multiply(struct value a, struct value b);
+struct value value_divide(struct value a, struct value b); /* unavailable if b is 0 */
+struct value value_times(struct value a, double factor);
+struct value value_or(struct value first, struct value second); /* the first that is known */
+
+const char *value_reason(const struct value *value, char text[REASON_MAX]);
+
+#endif

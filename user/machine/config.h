@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The INI files that override what pfnl detects. None is needed. */
+#ifndef PFNL_MACHINE_CONFIG_H
+#define PFNL_MACHINE_CONFIG_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "data/topology.h"
+
+enum { NODES_MAX = 1024 };
+
+struct config {
+	bool has_slow_nodes, has_filter;
+	bool slow_nodes[NODES_MAX];
+	struct slow_tier tier;
+
+	/* Empty or 0 where the file is silent. */
+	struct {
+		char address[256], database[128], org[128], bucket[128], token_file[256];
+		unsigned int port;
+	} influx;
+};
+
+/* Reads the caller's saved calibration, then path or else the caller's config.ini. */
+int config_load(struct config *config, const char *path, struct error *err);
+
+/* Refuses a node or port that the machine lacks. */
+int config_apply(const struct config *config, struct topology *topology, struct error *err);
+
+/* Writes the settings in force, as a file that config_load() reads back. */
+void config_print(const struct config *config, const struct topology *topology, FILE *out);
+
+#endif

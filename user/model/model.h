@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Models are pure functions from snapshots to figures. */
+#ifndef PFNL_MODEL_MODEL_H
+#define PFNL_MODEL_MODEL_H
+
+#include "data/figure.h"
+#include "data/selection.h"
+#include "data/snapshot.h"
+
+enum { LINE_BYTES = 64 };
+
+struct model_options {
+	const char *option; /* mater: "cluster" or "trend" */
+	const char *placement; /* esti: "cxl", "dram" or NULL */
+	double latency_ratio; /* esti: 0 if not given */
+	bool explain;
+};
+
+struct analysis {
+	const struct run *run;
+	const struct selection *selection;
+	struct model_options options;
+	struct sink *sink;
+};
+
+/* A model has either analyse(), or the three functions for a series. */
+struct model {
+	const char *name;
+	const char *alias; /* PathFinder's other spelling, or NULL */
+
+	/* Emits the figures of one snapshot, or of a sum of them. */
+	void (*analyse)(const struct analysis *analysis, const struct snapshot *snapshot);
+
+	void *(*series_begin)(const struct analysis *analysis);
+	void (*series_add)(void *state, const struct snapshot *snapshot);
+	void (*series_end)(void *state); /* emits the figures and frees the state */
+};
+
+extern const struct model model_build, model_counter;
+
+/* By name or alias, in any letter case. */
+const struct model *model_find(const char *name, struct error *err);
+
+/* A figure with only its run, model and span filled in. */
+struct figure model_figure(const struct analysis *analysis, const struct model *model,
+			   const struct span *span);
+
+void model_finding(const struct analysis *analysis, const struct figure *about, const char *format,
+		   ...) PRINTF_LIKE(3, 4);
+
+#endif

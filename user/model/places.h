@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How many of a path's requests each place served: what every model starts from. */
+#ifndef PFNL_MODEL_PLACES_H
+#define PFNL_MODEL_PLACES_H
+
+#include "data/counts.h"
+
+enum place {
+	PLACE_SB,
+	PLACE_L1D,
+	PLACE_LFB,
+	PLACE_L2,
+	PLACE_LLC,
+	PLACE_SNC_LLC, /* the far places start here */
+	PLACE_REMOTE_LLC,
+	PLACE_DRAM,
+	PLACE_SNC_DRAM,
+	PLACE_REMOTE_DRAM,
+	PLACE_CXL,
+	PLACE_OTHER,
+	PLACES
+};
+
+const char *place_name(enum place place);
+
+/* False where no counter could tell, or the machine has no such place. */
+bool core_has_place(const struct topology *topology, enum path path, enum place place);
+struct value core_served(const struct counts *core, enum path path, enum place place);
+struct value core_leaving(const struct counts *core, enum path path); /* past the L2 */
+struct value core_llc_misses(const struct counts *core, enum path path);
+
+/* A CHA cannot tell clusters apart: its DRAM is the whole socket's. */
+bool cha_has_place(const struct topology *topology, enum path path, enum place place);
+struct value cha_served(const struct counts *cha, enum path path, enum place place);
+struct value cha_requests(const struct counts *cha, enum path path);
+struct value cha_misses(const struct counts *cha, enum path path);
+
+/* A TOR event under whichever CXL filter the run has: CHA_CXL(cha, "INSERTS.IA_MISS_DRD"). */
+#define CHA_CXL(cha, event)                                                                        \
+	cha_cxl(cha, (const char *const[]){ "UNC_CHA_TOR_" event "_CXL_ACC",                       \
+					    "UNC_CHA_TOR_" event "_CXL_EXP",                       \
+					    "UNC_CHA_TOR_" event "_CXL_ACC_LOCAL",                 \
+					    "UNC_CHA_TOR_" event "_CXL_EXP_LOCAL",                 \
+					    "UNC_CHA_TOR_" event "_REMOTE_DDR" })
+struct value cha_cxl(const struct counts *cha, const char *const spellings[]);
+
+#endif

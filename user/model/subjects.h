@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Walks over whom and what the selection asks a model to report on. */
+#ifndef PFNL_MODEL_SUBJECTS_H
+#define PFNL_MODEL_SUBJECTS_H
+
+#include "data/counts.h"
+#include "model/model.h"
+
+enum { NEIGHBOURS_MAX = 10 };
+
+/* The application, a process or the rest, on a range of CPUs. */
+struct subject {
+	enum scope scope;
+	const char *process; /* NULL for a total */
+	int pid;
+	char label[128]; /* for a table or a sentence: "gups-r (pid 412)" */
+	struct range cpus;
+	unsigned int stages; /* the core stages chosen on these CPUs */
+	const struct counts *counts;
+};
+
+typedef void subject_visitor(const struct subject *subject, void *context);
+
+/*
+ * Visits, for each chosen range of CPUs: the application, its processes, the rest and the
+ * busiest neighbours; or the machine and its busiest processes. With --by core, only the
+ * totals, on each CPU. A snapshot in which core counts did not close has no subjects.
+ */
+void subjects_visit(const struct analysis *analysis, const struct snapshot *snapshot,
+		    subject_visitor *visit, void *context);
+
+/* Sets a figure's scope, process, pid and span. */
+void subject_claim(const struct subject *subject, struct figure *figure);
+
+/* A range of boxes that makes one row. */
+struct site {
+	enum unit unit;
+	struct range boxes;
+	char name[COMPONENT_NAME_MAX];
+	const struct counts *counts;
+};
+
+typedef void site_visitor(const struct site *site, void *context);
+
+/* Visits the chosen boxes of a unit: a sum for each socket, unless boxes were named. */
+void sites_visit(const struct analysis *analysis, const struct snapshot *snapshot, enum unit unit,
+		 site_visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes figures in one of the formats. */
+#ifndef PFNL_OUTPUT_OUTPUT_H
+#define PFNL_OUTPUT_OUTPUT_H
+
+#include "base/error.h"
+#include "data/figure.h"
+
+struct output;
+
+/*
+ * With no path, writes to standard output. With no format, the path's ending chooses
+ * one, and standard output gets a table.
+ */
+struct output *output_open(const char *format, const char *path, struct error *err);
+
+/* Programs read this format, so nothing else may be mixed into its stream. */
+bool output_is_for_programs(const struct output *output);
+
+/* Comes before a run's figures. There may be several runs, one after another. */
+void output_begin_run(struct output *output, const struct run *run);
+
+struct sink *output_sink(struct output *output);
+
+/* Ends one span's figures. Reports any failure to write them. */
+int output_end_span(struct output *output, struct error *err);
+
+/* Finishes the file and frees the output. */
+int output_close(struct output *output, struct error *err);
+
+#endif
