@@ -47,6 +47,9 @@ void run_free(struct run *run)
 		free(run->facts[i].text);
 	}
 	free(run->facts);
+	for (size_t i = 0; i < run->nr_marks; i++)
+		free(run->marks[i].text);
+	free(run->marks);
 	free(run->name);
 	free(run->host);
 	free(run->application);

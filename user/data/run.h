@@ -11,6 +11,12 @@ struct fact {
 	char *key, *text;
 };
 
+/* A moment that the user labelled. */
+struct mark {
+	uint64_t time_ns; /* since the run began */
+	char *text; /* any bytes */
+};
+
 struct run {
 	char *name;
 	char *host;
@@ -20,6 +26,8 @@ struct run {
 	struct layout layout;
 	struct fact *facts;
 	size_t nr_facts;
+	struct mark *marks; /* in time order; only a run that was read back has them */
+	size_t nr_marks;
 };
 
 /* Adds a fact, or replaces the one with this key. */

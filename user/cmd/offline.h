@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Drives every command that reads runs back. */
+#ifndef PFNL_CMD_OFFLINE_H
+#define PFNL_CMD_OFFLINE_H
+
+#include "cmd/options.h"
+
+/* What the driver obeys, for a command's list of options. */
+#define OFFLINE_OPTIONS "app app-exist path pmu by every from to file format influx config"
+
+/*
+ * Each list ends in NULL, or is NULL. A model with series_add() may be in either: it is given
+ * each span of the series, and emits its figures at the run's end.
+ */
+struct offline_job {
+	const struct model *const *series; /* for each snapshot, or for each --every */
+	const struct model *const *totals; /* once, after the series, for the sum of it all */
+	unsigned int spans_max; /* if not 0, and without --every: sums snapshots to about so many */
+	const char *format; /* if not NULL, in place of --format */
+};
+
+/*
+ * Takes the runs that --app, --app-exist and the arguments name through the job, one after
+ * another, into the one output that --file and --format ask for. Gives 0, or -1 with an error.
+ */
+int offline_run(const struct options *options, const struct offline_job *job, struct error *err);
+
+/* A command's run(), for the model of its name: totals, or a series with --series or --every. */
+int offline_run_model(const struct command *command, const struct options *options,
+		      struct error *err);
+
+/*
+ * Reads the one run that a word names, and sums it between --from and --to. Obeys --influx.
+ * Unless it fails, free the two with snapshot_free() and run_free().
+ */
+int offline_sum(const struct options *options, const char *word, struct run *run,
+		struct snapshot *sum, struct error *err);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes a run into the store. docs/recordings.md describes the file. */
+#ifndef PFNL_STORE_RECORDER_H
+#define PFNL_STORE_RECORDER_H
+
+#include "data/snapshot.h"
+
+enum { NO_EXIT_STATUS = -1 };
+
+enum recorder_mode {
+	/* Others can read the run as it grows, and adding to it never waits for the disk. */
+	RECORDER_LIVE,
+	/* The run appears, or replaces another, only when it is closed. For imports. */
+	RECORDER_WHOLE,
+};
+
+struct recorder;
+
+/*
+ * Reserves a name and sets run->name to it: the name asked for, NAME.2 if that is taken and
+ * may not be overwritten, or one made up if name is NULL. Says so in the last two cases.
+ * The run must outlive the recorder.
+ */
+struct recorder *recorder_open(struct run *run, const char *name, bool overwrite,
+			       enum recorder_mode mode, struct error *err);
+
+/* Stores the run, whose topology and finished layout may not change from here on. */
+int recorder_start(struct recorder *recorder, struct error *err);
+
+/* Snapshots come in time order. Fails once an earlier one could not be written. */
+int recorder_add(struct recorder *recorder, const struct snapshot *snapshot, struct error *err);
+int recorder_check(struct recorder *recorder, struct error *err);
+
+const char *recorder_path(const struct recorder *recorder);
+
+/* Stores the run's facts again, and its marks. Frees the recorder, even on failure. */
+int recorder_close(struct recorder *recorder, int exit_status, struct error *err);
+
+/* Frees the recorder. Unless it is live and has started, the store is as it was before. */
+void recorder_discard(struct recorder *recorder);
+
+#endif
