@@ -2,7 +2,7 @@ VERSION := 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
 
-LIBRARIES := libnl-genl-3.0 libmnl inih jansson numa sqlite3 libzstd libcurl xlsxwriter
+LIBRARIES := libnl-genl-3.0 glib-2.0 libmnl inih jansson numa sqlite3 libzstd libcurl xlsxwriter
 CFLAGS ?= -O2 -g
 PFNL_CFLAGS = -std=gnu11 -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wformat=2 -pthread
 PFNL_CPPFLAGS := -D_GNU_SOURCE -DPFNL_VERSION='"$(VERSION)"' -Iuser -Iinclude \

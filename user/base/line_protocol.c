@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/line_protocol.h"
+
+#include <glib.h>
+
+#include "base/text.h"
+
+char *line_protocol_tag_text(const char *bytes)
+{
+	char *plain = g_strdelimit(xstrdup(bytes), "\\", '\n');
+	char *text = text_printable(plain);
+
+	free(plain);
+	return text;
+}
+
+static void write_escaped(FILE *out, const char *text, const char *special)
+{
+	while (*text) {
+		size_t plain = strcspn(text, special);
+
+		fwrite(text, 1, plain, out);
+		text += plain;
+		if (*text)
+			fprintf(out, "\\%c", *text++);
+	}
+}
+
+void line_protocol_tag(FILE *out, const char *key, const char *bytes)
+{
+	char *text;
+
+	if (!bytes || !*bytes)
+		return;
+	text = line_protocol_tag_text(bytes);
+	fprintf(out, ",%s=", key);
+	write_escaped(out, text, ", =");
+	free(text);
+}
+
+void line_protocol_string(FILE *out, const char *bytes)
+{
+	char *text = text_printable(bytes);
+
+	fputc('"', out);
+	write_escaped(out, text, "\"\\");
+	fputc('"', out);
+	free(text);
+}
