@@ -25,7 +25,7 @@ struct sink *output_sink(struct output *output);
 /* Ends one span's figures. Reports any failure to write them. */
 int output_end_span(struct output *output, struct error *err);
 
-/* Finishes the file and frees the output. */
+/* Finishes the file and frees the output. If nothing was written, a file stays as it was. */
 int output_close(struct output *output, struct error *err);
 
 #endif

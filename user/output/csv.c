@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One figure a line, under fixed columns. */
+#include <string.h>
+
+#include "output/fields.h"
+#include "output/writer.h"
+
+static void write_text(FILE *out, const char *bytes)
+{
+	char *text = text_printable(bytes);
+	char first = text[strspn(text, " ")];
+	/* A spreadsheet may split at a semicolon too. */
+	bool quoted = strpbrk(text, ",;\"");
+
+	if (quoted)
+		fputc('"', out);
+	/* A spreadsheet would run it as a formula. */
+	if (first && strchr("=+-@", first))
+		fputc('\'', out);
+	for (const char *at = text; *at; at++) {
+		if (*at == '"')
+			fputc('"', out);
+		fputc_unlocked(*at, out);
+	}
+	if (quoted)
+		fputc('"', out);
+	free(text);
+}
+
+static void *write_header(FILE *out, const char *path)
+{
+	(void)path;
+	for (enum field field = 0; field < FIELDS; field++)
+		fprintf(out, "%s%c", field_name(field), field + 1 < FIELDS ? ',' : '\n');
+	return out;
+}
+
+static void write_figure(void *out, const struct figure *figure)
+{
+	struct fields fields;
+
+	fields_of_figure(&fields, figure);
+	for (enum field field = 0; field < FIELDS; field++) {
+		if (fields.text[field] && field_is_number(field))
+			fputs(fields.text[field], out);
+		else if (fields.text[field])
+			write_text(out, fields.text[field]);
+		fputc(field + 1 < FIELDS ? ',' : '\n', out);
+	}
+}
+
+const struct writer writer_csv = {
+	.name = "csv",
+	.endings = { "csv" },
+	.for_programs = true,
+	.start = write_header,
+	.figure = write_figure,
+};

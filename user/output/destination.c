@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/destination.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static int cannot_write(const char *path, const char *cause, struct error *err)
+{
+	char *name = text_printable(path ? path : "standard output");
+
+	error_set(err, false, "cannot write %s: %s%s", name, cause,
+		  path ? "; put that right, or choose another --file" : "");
+	free(name);
+	return -1;
+}
+
+/* Swaps the file's descriptor for that of a new file beside it, with the same mode. */
+static int open_draft(struct destination *to, int file, mode_t mode)
+{
+	int fd;
+
+	close(file);
+	to->target = realpath(to->path, NULL);
+	if (!to->target)
+		return -1;
+	if (to->created)
+		unlink(to->target);
+	to->created = false;
+	to->draft = xasprintf("%s.part-XXXXXX", to->target);
+	fd = mkostemp(to->draft, O_CLOEXEC);
+	if (fd >= 0)
+		fchmod(fd, mode & ACCESSPERMS);
+	return fd;
+}
+
+static void free_names(struct destination *to)
+{
+	free(to->path);
+	free(to->draft);
+	free(to->target);
+}
+
+int destination_open(struct destination *to, const char *path, bool drafted, struct error *err)
+{
+	struct stat status;
+	int fd;
+
+	*to = (struct destination){ .stream = stdout };
+	if (!path)
+		return 0;
+	to->path = xstrdup(path);
+	to->created = lstat(path, &status) != 0;
+	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+	to->regular = fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode);
+	if (to->regular && drafted)
+		fd = open_draft(to, fd, status.st_mode);
+	to->stream = fd < 0 ? NULL : fdopen(fd, "w");
+	if (to->stream)
+		return 0;
+	cannot_write(path, strerror(errno), err);
+	free_names(to);
+	return -1;
+}
+
+static void check(struct destination *to, bool failed)
+{
+	if (failed && !to->error)
+		to->error = errno ? errno : EIO;
+}
+
+void destination_begin(struct destination *to)
+{
+	to->begun = true;
+	check(to, to->regular && ftruncate(fileno(to->stream), 0));
+}
+
+int destination_flush(struct destination *to, struct error *err)
+{
+	check(to, fflush(to->stream) || ferror(to->stream));
+	return to->error ? cannot_write(to->path, strerror(to->error), err) : 0;
+}
+
+int destination_close(struct destination *to, const char *failure, struct error *err)
+{
+	int result = 0;
+
+	check(to, fflush(to->stream) || ferror(to->stream));
+	check(to, to->path && fclose(to->stream));
+	if (to->draft) {
+		bool whole = to->begun && !failure && !to->error;
+
+		check(to, whole && rename(to->draft, to->target));
+		if (!whole || to->error)
+			unlink(to->draft);
+	} else if (to->path && to->created && !to->begun) {
+		unlink(to->path);
+	}
+	if (failure || to->error)
+		result = cannot_write(to->path, failure ? failure : strerror(to->error), err);
+	free_names(to);
+	return result;
+}

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/fields.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+	const char *name;
+	bool number;
+} kinds[FIELDS] = {
+	[FIELD_RUN] = { "run", false },
+	[FIELD_MODEL] = { "model", false },
+	[FIELD_TIME] = { "time", true },
+	[FIELD_SECONDS] = { "seconds", true },
+	[FIELD_SCOPE] = { "scope", false },
+	[FIELD_PROCESS] = { "process", false },
+	[FIELD_PID] = { "pid", true },
+	[FIELD_COMPONENT] = { "component", false },
+	[FIELD_PATH] = { "path", false },
+	[FIELD_PLACE] = { "place", false },
+	[FIELD_METRIC] = { "metric", false },
+	[FIELD_VALUE] = { "value", true },
+	[FIELD_UNIT] = { "unit", false },
+	[FIELD_STATUS] = { "status", false },
+	[FIELD_COVERAGE] = { "coverage", true },
+	[FIELD_BOXES] = { "boxes", true },
+	[FIELD_BOXES_TOTAL] = { "boxes_total", true },
+	[FIELD_METHOD] = { "method", false },
+	[FIELD_REASON] = { "reason", false },
+};
+
+const char *field_name(enum field field)
+{
+	return kinds[field].name;
+}
+
+bool field_is_number(enum field field)
+{
+	return kinds[field].number;
+}
+
+static void set_number(struct fields *fields, enum field field, double number)
+{
+	fields->text[field] = text_number(fields->numbers[field], number);
+}
+
+static void set_seconds(struct fields *fields, enum field field, uint64_t ns)
+{
+	fields->text[field] = text_seconds(fields->numbers[field], ns);
+}
+
+static void set_value(struct fields *fields, const struct value *value)
+{
+	fields->text[FIELD_STATUS] = status_name(value->status);
+	if (!value_known(*value)) {
+		fields->text[FIELD_REASON] = value_reason(value, fields->reason);
+		return;
+	}
+	set_number(fields, FIELD_VALUE, value->number);
+	if (value->coverage < 1) {
+		/* Rounding must not make it look whole. */
+		snprintf(fields->numbers[FIELD_COVERAGE], NUMBER_TEXT_MAX, "%.6g",
+			 fmin(value->coverage, 0.999999));
+		fields->text[FIELD_COVERAGE] = fields->numbers[FIELD_COVERAGE];
+	}
+	if (value->boxes_total) {
+		set_number(fields, FIELD_BOXES, value->boxes);
+		set_number(fields, FIELD_BOXES_TOTAL, value->boxes_total);
+	}
+	fields->text[FIELD_METHOD] = value->method;
+}
+
+void fields_of_figure(struct fields *fields, const struct figure *figure)
+{
+	memset((void *)fields->text, 0, sizeof(fields->text));
+	fields->text[FIELD_RUN] = figure->run->name;
+	fields->text[FIELD_MODEL] = figure->model;
+	set_seconds(fields, FIELD_TIME, figure->end_ns);
+	set_seconds(fields, FIELD_SECONDS, figure->end_ns - figure->start_ns);
+	fields->text[FIELD_SCOPE] = scope_name(figure->scope);
+	fields->text[FIELD_PROCESS] = figure->process;
+	if (figure->pid)
+		set_number(fields, FIELD_PID, figure->pid);
+	fields->text[FIELD_COMPONENT] = figure->component;
+	fields->text[FIELD_PATH] = figure->path;
+	fields->text[FIELD_PLACE] = figure->place;
+	fields->text[FIELD_METRIC] = figure->metric;
+	fields->text[FIELD_UNIT] = figure->unit;
+	set_value(fields, &figure->value);
+}

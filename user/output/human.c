@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/human.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+struct notation {
+	const char *unit;
+	const char *between, *after; /* around the SI prefix */
+	double prefixed_from;
+};
+
+/* Any other unit is a count, which the table's title names. */
+static const struct notation notations[] = {
+	{ "bytes/s", " ", "B/s", 999.5 }, { "bytes", " ", "B", 999.5 },
+	{ "Hz", " ", "Hz", 999.5 },	  { "ns", "", " ns", 99999.5 },
+	{ "cycles", "", " cyc", 9999.5 }, { "seconds", "", " s", 999999.5 },
+	{ "s", "", " s", 999999.5 },	  { "MiB", "", " MiB", 99999.5 },
+	{ "Joules", " ", "J", 999.5 },	  { "msec", "", " ms", 99999.5 },
+};
+
+static struct notation notation_of(const char *unit)
+{
+	const char *slash = strrchr(unit, '/');
+
+	for (size_t i = 0; i < ARRAY_SIZE(notations); i++)
+		if (!strcmp(unit, notations[i].unit))
+			return notations[i];
+	return (struct notation){ unit, "", slash && !strcmp(slash, "/s") ? "/s" : "", 9999.5 };
+}
+
+static int decimals_of(double size)
+{
+	if (size >= 99.95)
+		return 0;
+	if (size >= 9.995)
+		return 1;
+	return size >= 0.09995 ? 2 : 3;
+}
+
+static void percentage(char text[HUMAN_MAX], double percent)
+{
+	double size = fabs(percent);
+
+	if (size > 0 && size < 0.05)
+		snprintf(text, HUMAN_MAX, percent > 0 ? "<0.1%%" : ">-0.1%%");
+	else if (percent >= 99.95 && percent < 100 - 1e-9)
+		snprintf(text, HUMAN_MAX, ">99.9%%");
+	else if (size >= 1e6)
+		snprintf(text, HUMAN_MAX, "%.2g%%", percent);
+	else
+		snprintf(text, HUMAN_MAX, "%.*f%%", size > 0 && size < 99.95, percent + 0.0);
+}
+
+const char *human_number(char text[HUMAN_MAX], double number, const char *unit)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
+	struct notation notation = notation_of(unit ? unit : "");
+	double size = fabs(number);
+	size_t step = 0;
+
+	if (!strcmp(notation.unit, "fraction")) {
+		percentage(text, 100 * number);
+		return text;
+	}
+	if (size >= 999.5e18 || (size > 0 && size < 0.001)) {
+		snprintf(text, HUMAN_MAX, "%.2g%s%s", number, notation.between, notation.after);
+		return text;
+	}
+	if (size >= notation.prefixed_from)
+		for (; size >= 999.5 && step + 1 < ARRAY_SIZE(prefixes); step++)
+			size /= 1000;
+	snprintf(text, HUMAN_MAX, "%s%.*f%s%s%s", number < 0 ? "-" : "",
+		 !step && size == rint(size) ? 0 : decimals_of(size), size, notation.between,
+		 prefixes[step], notation.after);
+	return text;
+}
+
+const char *human_span(char text[HUMAN_MAX], uint64_t start_ns, uint64_t end_ns)
+{
+	double steps = 1; /* in a second */
+
+	for (uint64_t length = end_ns - start_ns; length && length < 50000000000; length *= 10)
+		steps *= 10;
+	snprintf(text, HUMAN_MAX, "%.13g to %.13g s", rint((double)start_ns / 1e9 * steps) / steps,
+		 rint((double)end_ns / 1e9 * steps) / steps);
+	return text;
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* InfluxDB's line protocol: a point for each figure, in a measurement for each model. */
+#include <glib.h>
+#include <inttypes.h>
+
+#include "base/line_protocol.h"
+#include "output/fields.h"
+#include "output/writer.h"
+
+struct influx {
+	FILE *out;
+	GHashTable *points; /* how often each series and time has come in this span */
+};
+
+static void *start(FILE *out, const char *path)
+{
+	struct influx *influx = xcalloc(1, sizeof(*influx));
+
+	(void)path;
+	influx->out = out;
+	influx->points = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+	return influx;
+}
+
+/* The measurement and its tags, which servers like sorted. Free the result. */
+static char *series_of(const struct figure *figure, const struct fields *fields)
+{
+	static const enum field tags[] = { FIELD_METHOD, FIELD_METRIC,	FIELD_PATH,  FIELD_PID,
+					   FIELD_PLACE,	 FIELD_PROCESS, FIELD_SCOPE, FIELD_UNIT };
+	char *series = NULL;
+	size_t size;
+	FILE *out = open_memstream(&series, &size);
+
+	fprintf(out, "pfnl_%s", figure->model);
+	line_protocol_tag(out, "app", figure->run->name);
+	line_protocol_tag(out, "component", figure->component);
+	line_protocol_tag(out, "host", figure->run->host);
+	for (size_t i = 0; i < ARRAY_SIZE(tags); i++)
+		line_protocol_tag(out, field_name(tags[i]), fields->text[tags[i]]);
+	fclose(out);
+	return series;
+}
+
+/* A server would merge two figures with the same tags and time, as when a pid is reused. */
+static void write_series(struct influx *influx, const char *series, uint64_t time_ns)
+{
+	char *point = xasprintf("%s %" PRIu64, series, time_ns);
+	unsigned int count = GPOINTER_TO_UINT(g_hash_table_lookup(influx->points, point)) + 1;
+
+	g_hash_table_insert(influx->points, point, GUINT_TO_POINTER(count));
+	fputs(series, influx->out);
+	if (count > 1)
+		fprintf(influx->out, ",variant=%u", count);
+}
+
+static void write_figure(void *state, const struct figure *figure)
+{
+	uint64_t time_ns = (uint64_t)figure->run->started_ns + figure->end_ns;
+	struct influx *influx = state;
+	FILE *out = influx->out;
+	struct fields fields;
+	char *series;
+
+	fields_of_figure(&fields, figure);
+	series = series_of(figure, &fields);
+	write_series(influx, series, time_ns);
+	free(series);
+	fputc(' ', out);
+	if (fields.text[FIELD_VALUE])
+		fprintf(out, "value=%s,", fields.text[FIELD_VALUE]);
+	fprintf(out, "seconds=%s,status=\"%s\"", fields.text[FIELD_SECONDS],
+		fields.text[FIELD_STATUS]);
+	if (fields.text[FIELD_COVERAGE])
+		fprintf(out, ",coverage=%s", fields.text[FIELD_COVERAGE]);
+	if (fields.text[FIELD_BOXES])
+		fprintf(out, ",boxes=%si,boxes_total=%si", fields.text[FIELD_BOXES],
+			fields.text[FIELD_BOXES_TOTAL]);
+	if (fields.text[FIELD_REASON]) {
+		fputs(",reason=", out);
+		line_protocol_string(out, fields.text[FIELD_REASON]);
+	}
+	fprintf(out, " %" PRIu64 "\n", time_ns);
+}
+
+static void end_span(void *state)
+{
+	g_hash_table_remove_all(((struct influx *)state)->points);
+}
+
+static const char *finish(void *state)
+{
+	g_hash_table_destroy(((struct influx *)state)->points);
+	free(state);
+	return NULL;
+}
+
+const struct writer writer_influx = {
+	.name = "influx",
+	.endings = { "lp", "influx" },
+	.for_programs = true,
+	.start = start,
+	.figure = write_figure,
+	.end_span = end_span,
+	.finish = finish,
+};

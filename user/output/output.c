@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/output.h"
+
+#include <glib.h>
+
+#include "base/memory.h"
+#include "base/suggest.h"
+#include "output/destination.h"
+#include "output/writer.h"
+
+static const struct writer *const writers[] = {
+	&writer_table,
+	&writer_json,
+	&writer_csv,
+	&writer_influx,
+};
+
+struct output {
+	struct sink sink;
+	const struct writer *writer;
+	struct destination to;
+	void *state; /* the writer's, once it has started */
+	bool run_begun; /* the writer knows of the current run */
+	bool span_ended;
+};
+
+static const struct writer *writer_named(const char *format, struct error *err)
+{
+	struct suggestion suggestion = { .typed = format };
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (size_t i = 0; i < ARRAY_SIZE(writers); i++) {
+		if (!strcasecmp(format, writers[i]->name))
+			return writers[i];
+		suggestion_offer(&suggestion, "", writers[i]->name);
+		g_string_append_printf(names, "%s%s", i ? ", " : "", writers[i]->name);
+	}
+	error_set(err, true, "there is no format '%s'%s; the formats are %s", format,
+		  suggestion.hint, names->str);
+	return NULL;
+}
+
+static const struct writer *writer_of_file(const char *path, struct error *err)
+{
+	const char *dot = strrchr(path, '.');
+	struct suggestion suggestion = { .typed = dot ? dot + 1 : "" };
+	g_autoptr(GString) endings = g_string_new(NULL);
+
+	for (size_t i = 0; i < ARRAY_SIZE(writers); i++) {
+		for (const char *const *ending = writers[i]->endings; *ending; ending++) {
+			if (!strcasecmp(suggestion.typed, *ending))
+				return writers[i];
+			suggestion_offer(&suggestion, ".", *ending);
+		}
+		g_string_append_printf(endings, ".%s, ", writers[i]->endings[0]);
+	}
+	error_set(err, true,
+		  "the name '%s' does not tell the format%s; end it in %sor give --format", path,
+		  suggestion.hint, endings->str);
+	return NULL;
+}
+
+static const struct writer *choose_writer(const char *format, const char *path, struct error *err)
+{
+	const struct writer *named, *implied;
+	struct error ignored;
+
+	if (!format)
+		return path ? writer_of_file(path, err) : &writer_table;
+	named = writer_named(format, err);
+	if (!named)
+		return NULL;
+	implied = path ? writer_of_file(path, &ignored) : NULL;
+	if (implied && implied != named && (implied != &writer_table || named->document))
+		error_set(err, true, "'%s' is no name for a file of %s; end it in .%s", path,
+			  named->name, named->endings[0]);
+	else if (!path && named->document)
+		error_set(err, true, "%s needs a file; give --file NAME.%s", named->name,
+			  named->endings[0]);
+	else
+		return named;
+	return NULL;
+}
+
+/* Nothing is written, and so nothing is lost, until there is something to say. */
+static void *started(struct output *output, const struct run *run)
+{
+	const struct writer *writer = output->writer;
+	struct destination *to = &output->to;
+
+	if (!output->state) {
+		destination_begin(to);
+		output->state = to->stream;
+		if (writer->start)
+			output->state = writer->start(to->stream, to->draft ? to->draft : to->path);
+	}
+	if (!output->run_begun && writer->begin_run)
+		writer->begin_run(output->state, run);
+	output->run_begun = true;
+	return output->state;
+}
+
+static void take_figure(struct sink *sink, const struct figure *figure)
+{
+	struct output *output = container_of(sink, struct output, sink);
+
+	output->writer->figure(started(output, figure->run), figure);
+}
+
+static void take_finding(struct sink *sink, const struct figure *about, const char *sentence)
+{
+	struct output *output = container_of(sink, struct output, sink);
+
+	if (output->writer->finding)
+		output->writer->finding(started(output, about->run), about, sentence);
+}
+
+struct output *output_open(const char *format, const char *path, struct error *err)
+{
+	const struct writer *writer;
+	struct output *output;
+
+	if (path && !strcmp(path, "-"))
+		path = NULL;
+	writer = choose_writer(format, path, err);
+	if (!writer)
+		return NULL;
+	output = xcalloc(1, sizeof(*output));
+	output->sink = (struct sink){ .figure = take_figure, .finding = take_finding };
+	output->writer = writer;
+	if (destination_open(&output->to, path, writer->document, err)) {
+		free(output);
+		return NULL;
+	}
+	return output;
+}
+
+bool output_is_for_programs(const struct output *output)
+{
+	return output->writer->for_programs && !output->to.regular;
+}
+
+void output_begin_run(struct output *output, const struct run *run)
+{
+	(void)run; /* the writer gets it with the first figure */
+	output->run_begun = false;
+}
+
+struct sink *output_sink(struct output *output)
+{
+	return &output->sink;
+}
+
+int output_end_span(struct output *output, struct error *err)
+{
+	output->span_ended = true;
+	if (output->state && output->writer->end_span)
+		output->writer->end_span(output->state);
+	return destination_flush(&output->to, err);
+}
+
+int output_close(struct output *output, struct error *err)
+{
+	const char *failure = NULL;
+	int result;
+
+	if (output->state && output->writer->finish)
+		failure = output->writer->finish(output->state);
+	if (!output->state && output->span_ended && output->to.path)
+		note("there were no figures, so %s was not written", output->to.path);
+	result = destination_close(&output->to, failure, err);
+	free(output);
+	return result;
+}

@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tables for a terminal, a span at a time. */
+#include <unistd.h>
+
+#include "base/text.h"
+#include "output/grid.h"
+#include "output/human.h"
+#include "output/writer.h"
+
+enum {
+	PAGE_WIDTH = 100,
+	LABEL_WIDTH_MAX = 64,
+	INDENT = 2,
+	GAP = 2
+};
+
+#define BOLD "1"
+#define FAINT "2"
+#define YELLOW "33"
+#define CYAN "36"
+
+struct page {
+	FILE *out;
+	bool colour, written;
+	struct sections sections;
+};
+
+struct column {
+	size_t index; /* in the grid */
+	size_t width; /* with the gap before it */
+	GPtrArray *header; /* its lines */
+};
+
+static void put(const struct page *page, const char *style, const char *text)
+{
+	if (page->colour && style)
+		fprintf(page->out, "\033[%sm%s\033[0m", style, text);
+	else
+		fputs(text, page->out);
+}
+
+static void pad(const struct page *page, size_t width, const char *text)
+{
+	fprintf(page->out, "%*s", (int)(width - MIN(width, text_width(text))), "");
+}
+
+/* Breaks text after any of these characters. A word wider than the lines stays whole. */
+static GPtrArray *wrap(const char *text, size_t width, const char *breaks)
+{
+	GPtrArray *lines = g_ptr_array_new_with_free_func(free);
+	const char *line = text;
+	size_t used = 0;
+
+	for (const char *at = text; *at;) {
+		size_t length = strcspn(at, breaks);
+		g_autofree char *word = g_strndup(at, length + (at[length] != '\0'));
+		size_t needed = text_width(word);
+
+		if (used && used + needed - (at[length] == ' ') > width) {
+			g_ptr_array_add(lines, g_strchomp(g_strndup(line, at - line)));
+			line = at;
+			used = 0;
+		}
+		used += needed;
+		at += strlen(word);
+	}
+	g_ptr_array_add(lines, xstrdup(line));
+	return lines;
+}
+
+static void put_paragraph(const struct page *page, const char *style, const char *first,
+			  const char *others, const char *text)
+{
+	g_autoptr(GPtrArray) lines = wrap(text, PAGE_WIDTH - strlen(others), " ");
+
+	for (size_t i = 0; i < lines->len; i++) {
+		fputs(i ? others : first, page->out);
+		put(page, style, lines->pdata[i]);
+		fputc('\n', page->out);
+	}
+}
+
+static void measure_column(struct column *column, const struct grid *grid, bool narrow)
+{
+	size_t width = 0;
+
+	for (size_t i = 0; i < grid->nr_rows; i++) {
+		const struct grid_cell *cell = grid_cell(&grid->rows[i], column->index);
+
+		/* A mark may stand in the gap. */
+		if (cell)
+			width = MAX(width, text_width(cell->text) - !!strchr("~*", *cell->text));
+	}
+	if (column->header)
+		g_ptr_array_unref(column->header);
+	column->header = wrap(grid->columns[column->index].label, narrow ? width : 24, " -_");
+	for (size_t i = 0; i < column->header->len; i++)
+		width = MAX(width, text_width(column->header->pdata[i]));
+	column->width = GAP + width;
+}
+
+static size_t indent_of(const struct grid_row *row)
+{
+	return *row->heading ? INDENT : 0;
+}
+
+static size_t measure_labels(const struct grid *grid)
+{
+	size_t width = 0;
+
+	for (size_t i = 0; i < grid->nr_rows; i++) {
+		size_t needed = indent_of(&grid->rows[i]) + text_width(grid->rows[i].label);
+
+		if (needed <= LABEL_WIDTH_MAX)
+			width = MAX(width, needed);
+	}
+	return width;
+}
+
+/* Some of a table's columns, beside its labels. */
+struct part {
+	const struct grid *grid;
+	size_t label_width;
+	struct column *columns;
+	size_t nr_columns;
+};
+
+static size_t part_width(const struct part *part)
+{
+	size_t width = part->label_width;
+
+	for (size_t i = 0; i < part->nr_columns; i++)
+		width += part->columns[i].width;
+	return width;
+}
+
+static void put_header(const struct page *page, const struct part *part)
+{
+	g_autoptr(GString) rule = g_string_new(NULL);
+	size_t height = 0;
+
+	for (size_t i = 0; i < part->nr_columns; i++)
+		height = MAX(height, part->columns[i].header->len);
+	for (size_t above = height; above; above--) {
+		size_t room = part->label_width;
+
+		for (size_t i = 0; i < part->nr_columns; i++) {
+			const GPtrArray *lines = part->columns[i].header;
+
+			room += part->columns[i].width;
+			if (lines->len < above)
+				continue;
+			pad(page, room, lines->pdata[lines->len - above]);
+			put(page, NULL, lines->pdata[lines->len - above]);
+			room = 0;
+		}
+		fputc('\n', page->out);
+	}
+	for (size_t i = part_width(part); i; i--)
+		g_string_append(rule, page->colour ? "─" : "-");
+	put(page, FAINT, rule->str);
+	fputc('\n', page->out);
+}
+
+static const char *cell_style(const struct grid_cell *cell)
+{
+	if (!cell || cell->status == STATUS_UNAVAILABLE)
+		return FAINT;
+	return strchr("~*", *cell->text) ? YELLOW : NULL;
+}
+
+static void put_row(const struct page *page, const struct part *part, const struct grid_row *row)
+{
+	size_t used = indent_of(row) + text_width(row->label);
+
+	fprintf(page->out, "%*s%s", (int)indent_of(row), "", row->label);
+	if (used > part->label_width) {
+		fputc('\n', page->out);
+		used = 0;
+	}
+	pad(page, part->label_width - used, "");
+	for (size_t i = 0; i < part->nr_columns; i++) {
+		const struct grid_cell *cell = grid_cell(row, part->columns[i].index);
+		const char *text = cell ? cell->text : "-";
+
+		pad(page, part->columns[i].width, text);
+		put(page, cell_style(cell), text);
+	}
+	fputc('\n', page->out);
+}
+
+static bool row_in_part(const struct grid_row *row, const struct part *part)
+{
+	for (size_t i = 0; i < part->nr_columns; i++)
+		if (grid_cell(row, part->columns[i].index))
+			return true;
+	return false;
+}
+
+static void put_part(const struct page *page, const struct part *part)
+{
+	const char *heading = "";
+
+	put_header(page, part);
+	for (size_t i = 0; i < part->grid->nr_rows; i++) {
+		const struct grid_row *row = &part->grid->rows[i];
+
+		if (!row_in_part(row, part))
+			continue;
+		if (*row->heading && strcmp(row->heading, heading) != 0)
+			put_paragraph(page, CYAN, "", "", row->heading);
+		heading = row->heading;
+		put_row(page, part, row);
+	}
+}
+
+/* As many columns at a time as fit the page. */
+static void put_parts(const struct page *page, const struct part *whole)
+{
+	for (size_t done = 0; done < whole->nr_columns;) {
+		struct part part = *whole;
+
+		part.columns += done;
+		part.nr_columns -= done;
+		while (part.nr_columns > 1 && part_width(&part) > PAGE_WIDTH)
+			part.nr_columns--;
+		if (done)
+			fputc('\n', page->out);
+		put_part(page, &part);
+		done += part.nr_columns;
+	}
+}
+
+static void put_grid(const struct page *page, const struct grid *grid)
+{
+	struct part whole = { grid, measure_labels(grid), NULL, 0 };
+	g_autoptr(GPtrArray) notes = grid_notes(grid);
+
+	whole.columns = xcalloc(grid->nr_columns, sizeof(*whole.columns));
+	for (size_t i = 0; i < grid->nr_columns; i++) {
+		if (grid->columns[i].used) {
+			whole.columns[whole.nr_columns].index = i;
+			measure_column(&whole.columns[whole.nr_columns++], grid, false);
+		}
+	}
+	if (part_width(&whole) > PAGE_WIDTH)
+		for (size_t i = 0; i < whole.nr_columns; i++)
+			measure_column(&whole.columns[i], grid, true);
+	fputc('\n', page->out);
+	put_paragraph(page, BOLD, "", "", grid->title);
+	put_parts(page, &whole);
+	for (size_t i = 0; i < notes->len; i++)
+		put_paragraph(page, FAINT, "  ", "    ", notes->pdata[i]);
+	for (size_t i = 0; i < whole.nr_columns; i++)
+		g_ptr_array_unref(whole.columns[i].header);
+	free(whole.columns);
+}
+
+static void put_section(struct page *page, const struct section *section)
+{
+	char span[HUMAN_MAX];
+	g_autofree char *lead = xasprintf("== %s: %s, %s ==", section->run, section->model,
+					  human_span(span, section->start_ns, section->end_ns));
+
+	if (page->written)
+		fputc('\n', page->out);
+	page->written = true;
+	put_paragraph(page, BOLD ";" CYAN, "", "   ", lead);
+	for (size_t i = 0; i < section->nr_grids; i++)
+		put_grid(page, &section->grids[i]);
+	if (section->findings->len)
+		fputc('\n', page->out);
+	for (size_t i = 0; i < section->findings->len; i++)
+		put_paragraph(page, BOLD, "> ", "  ", section->findings->pdata[i]);
+}
+
+static void *start(FILE *out, const char *path)
+{
+	struct page *page = xcalloc(1, sizeof(*page));
+	const char *no_colour = getenv("NO_COLOR");
+
+	(void)path;
+	page->out = out;
+	page->colour = isatty(fileno(out)) && !(no_colour && *no_colour) &&
+		       g_strcmp0(getenv("TERM"), "dumb") != 0;
+	return page;
+}
+
+static void end_span(void *state)
+{
+	struct page *page = state;
+
+	for (size_t i = 0; i < page->sections.nr; i++)
+		put_section(page, &page->sections.list[i]);
+	sections_clear(&page->sections);
+}
+
+static void begin_run(void *state, const struct run *run)
+{
+	(void)run;
+	end_span(state);
+}
+
+static void take_figure(void *state, const struct figure *figure)
+{
+	sections_add_figure(&((struct page *)state)->sections, figure);
+}
+
+static void take_finding(void *state, const struct figure *about, const char *sentence)
+{
+	sections_add_finding(&((struct page *)state)->sections, about, sentence);
+}
+
+static const char *finish(void *state)
+{
+	end_span(state);
+	free(state);
+	return NULL;
+}
+
+const struct writer writer_table = {
+	.name = "table",
+	.endings = { "txt" },
+	.start = start,
+	.begin_run = begin_run,
+	.figure = take_figure,
+	.finding = take_finding,
+	.end_span = end_span,
+	.finish = finish,
+};
