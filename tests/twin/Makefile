@@ -1,0 +1,20 @@
+# Builds the rig into OUT, against the patched QEMU in QEMU and the kernel headers in KDIR.
+CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -Wshadow -Wno-unused-parameter
+PROGRAMS := $(patsubst guest/%.c,$(OUT)/bin/%,$(wildcard guest/*.c))
+WITNESS := $(OUT)/witness-$(SERIES)
+
+all: $(OUT)/plugin.so $(PROGRAMS) $(WITNESS)/witness.ko
+
+$(OUT)/plugin.so: $(wildcard plugin/*) witness/wire.h qemu.patch
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -flto -shared -fPIC -fvisibility=hidden -pthread -isystem $(QEMU)/include \
+		-o $@ $(filter %.c,$^)
+
+$(OUT)/bin/%: guest/%.c guest/workload.h
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -o $@ $<
+
+$(WITNESS)/witness.ko: $(wildcard witness/*) $(KDIR)/Makefile
+	@mkdir -p $(@D)
+	cp witness/* $(@D)
+	$(MAKE) -C $(KDIR) M=$(@D) modules

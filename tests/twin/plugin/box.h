@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One uncore PMU. */
+#ifndef TWIN_BOX_H
+#define TWIN_BOX_H
+
+#include "counter.h"
+
+/* Numbered as in the discovery table. */
+enum box_type {
+	CHA = 0,
+	M2PCIE = 3,
+	IMC = 6,
+	M2M = 7,
+	CXLCM = 12,
+	CXLDP = 13
+};
+enum space {
+	SPACE_MSR,
+	SPACE_MMIO,
+	SPACE_PCI
+};
+
+enum {
+	MAX_COUNTERS = 8,
+	IMC_CLOCK = 4 /* the iMC's fixed counter follows its general ones */
+};
+
+struct box_kind {
+	const char *name;
+	enum box_type type;
+	enum space space;
+	unsigned int counters, control, control_step, count, count_step; /* from the box control */
+};
+
+struct box {
+	const struct box_kind *kind;
+	int socket, id;
+	uint32_t address; /* an MSR, an offset in the BAR, or devfn << 12 | offset */
+	bool frozen;
+	uint64_t filter;
+	struct counter counters[MAX_COUNTERS];
+};
+
+/* How often the event on a counter has happened: never, if that counter cannot count it. */
+uint64_t box_event(const struct box *box, unsigned int index);
+
+#endif

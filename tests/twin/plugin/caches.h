@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TWIN_CACHES_H
+#define TWIN_CACHES_H
+
+#include "traffic.h"
+
+enum access {
+	ACCESS_LOAD,
+	ACCESS_STORE,
+	ACCESS_STREAM
+};
+
+/* Lines are addresses / 64. Finding a physical one is slow, so the L1D is tried without it. */
+bool caches_try_l1(int cpu, enum access access, uint64_t virtual_line);
+void caches_miss_l1(int cpu, enum access access, uint64_t virtual_line, uint64_t line);
+void caches_switch(int cpu, uint32_t pid);
+
+#endif

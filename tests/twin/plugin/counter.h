@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A 48-bit counter that follows an ever-growing source, and is brought up to date when touched. */
+#ifndef TWIN_COUNTER_H
+#define TWIN_COUNTER_H
+
+#include "machine.h"
+
+#define COUNTER_WIDTH 48
+#define COUNTER_MASK ((1ULL << COUNTER_WIDTH) - 1)
+
+struct counter {
+	uint64_t control, value, source;
+};
+
+static inline void counter_follow(struct counter *counter, uint64_t source, bool counting)
+{
+	if (counting)
+		counter->value = (counter->value + source - counter->source) & COUNTER_MASK;
+	counter->source = source;
+}
+
+static inline uint64_t ticks(uint64_t ns, unsigned int mhz)
+{
+	return ns * mhz / 1000;
+}
+
+/* The source of an event outside the model: two tools agree on it only if their bits agree. */
+static inline uint64_t fingerprint(uint64_t control)
+{
+	return ticks(guest_ns(), 1 + (scatter(control) >> 54));
+}
+
+#endif

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The shape of the emulated machine, fixed before the guest starts. */
+#ifndef TWIN_MACHINE_H
+#define TWIN_MACHINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+	SOCKETS = 2,
+	CLUSTERS = 2,
+	MAX_CPUS = 16,
+	MAX_CHAS = 64,
+	CHANNELS = 8
+};
+enum {
+	FAR_NODE = SOCKETS * CLUSTERS
+}; /* the node without CPUs */
+enum {
+	CXL_SOCKET = 1,
+	CXL_M2PCIE = 5,
+	CXL_CM = 2,
+	CXL_DP = 3
+}; /* where the device hangs */
+enum {
+	CORE_MHZ = 2000,
+	MESH_MHZ = 2200,
+	DRAM_MHZ = 2400,
+	CXL_MHZ = 1000
+};
+
+struct machine {
+	unsigned int cores; /* in a cluster */
+	unsigned int chas; /* in a socket */
+	unsigned int cxl_bit; /* of a CHA control word; 0 makes the far node plain DRAM */
+	unsigned int node_mb;
+	unsigned int tsc_mhz;
+	unsigned int traffic; /* whether memory accesses are modelled */
+};
+
+extern struct machine machine;
+
+uint64_t guest_ns(void);
+
+static inline int machine_cpus(void)
+{
+	return SOCKETS * CLUSTERS * (int)machine.cores;
+}
+
+static inline int cpu_node(int cpu)
+{
+	return cpu / (int)machine.cores;
+}
+
+static inline int cpu_socket(int cpu)
+{
+	return cpu_node(cpu) / CLUSTERS;
+}
+
+static inline uint64_t scatter(uint64_t value)
+{
+	return value * 0x9e3779b97f4a7c15ULL;
+}
+
+#endif

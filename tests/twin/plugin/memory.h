@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TWIN_MEMORY_H
+#define TWIN_MEMORY_H
+
+#include "traffic.h"
+
+struct reply {
+	enum place place;
+	uint64_t ns; /* as the core sees it */
+};
+
+/* Serves a request that leaves the core. Lines number the nodes' memory, one after another. */
+struct reply memory_request(int cpu, enum request request, uint64_t line);
+
+/* Says how many reads this CPU keeps waiting on the CXL device, on average. */
+void memory_set_cxl_depth(int cpu, unsigned int depth);
+
+#endif

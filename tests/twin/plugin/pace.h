@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TWIN_PACE_H
+#define TWIN_PACE_H
+
+/* Ends a slice of a program's work. Call it every few thousand instructions. */
+void pace_slice(int cpu);
+
+#endif

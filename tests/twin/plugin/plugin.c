@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Connects the model to QEMU. No other file knows QEMU's interfaces. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "qemu/pmu-hooks.h"
+#include "qemu/qemu-plugin.h"
+
+#include "caches.h"
+#include "core.h"
+#include "discovery.h"
+#include "ledger.h"
+#include "memory.h"
+#include "pace.h"
+#include "uncore.h"
+#include "witness.h"
+
+enum {
+	DISCOVERY_DEVFN = 0,
+	CAPID_DEVFN = 0x1e << 3,
+	CAPID_CHAS = 0x9c,
+	DVSEC = 0x100
+};
+enum {
+	SLICE_BITS = 13,
+	USER_ADDRESS_BITS = 47
+};
+
+QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
+
+struct machine machine;
+
+uint64_t guest_ns(void)
+{
+	return qemu_plugin_pmu_clock_ns();
+}
+
+static bool on_rdmsr(int cpu, uint32_t msr, uint64_t *value)
+{
+	return core_read(cpu, msr, value) || witness_read(msr, value) ||
+	       uncore_read(cpu_socket(cpu), SPACE_MSR, msr, value);
+}
+
+static bool on_wrmsr(int cpu, uint32_t msr, uint64_t value)
+{
+	return core_write(cpu, msr, value) || witness_write(cpu, msr, value) ||
+	       uncore_write(cpu_socket(cpu), SPACE_MSR, msr, value);
+}
+
+/* A PCI function's tag is its socket. */
+static bool on_config_read(const struct pmu_function *fn, uint32_t offset, uint32_t *dword)
+{
+	/* A vendor-specific capability that points to the discovery table in BAR 0. */
+	static const uint32_t dvsec[] = { 0x23 | 1 << 16, 0x8086 | 16 << 20, 1, 0 };
+	uint64_t value;
+
+	if (fn->devfn == DISCOVERY_DEVFN && offset - DVSEC < sizeof(dvsec))
+		value = dvsec[(offset - DVSEC) / 4];
+	else if (fn->devfn == CAPID_DEVFN && offset - CAPID_CHAS < 8)
+		value = UINT64_MAX >> (64 - machine.chas) >> 8 * (offset - CAPID_CHAS);
+	else if (!uncore_read((int)fn->tag, SPACE_PCI, fn->devfn << 12 | offset, &value))
+		return false;
+	*dword = value;
+	return true;
+}
+
+static bool on_config_write(const struct pmu_function *fn, uint32_t offset, uint32_t dword)
+{
+	return uncore_write((int)fn->tag, SPACE_PCI, fn->devfn << 12 | offset, dword);
+}
+
+static uint64_t on_bar_read(const struct pmu_function *fn, uint64_t offset)
+{
+	uint64_t value;
+
+	if (offset < TABLE_SIZE)
+		return discovery_read((int)fn->tag, fn->bus, fn->bar, offset);
+	return uncore_read((int)fn->tag, SPACE_MMIO, offset, &value) ? value : UINT64_MAX;
+}
+
+static void on_bar_write(const struct pmu_function *fn, uint64_t offset, uint64_t value)
+{
+	uncore_write((int)fn->tag, SPACE_MMIO, offset, value);
+}
+
+static void access_memory(int cpu, enum access access, qemu_plugin_meminfo_t info, uint64_t address)
+{
+	uint64_t node_size = (uint64_t)machine.node_mb << 20, doubled, node;
+	struct qemu_plugin_hwaddr *found;
+
+	if (address >> USER_ADDRESS_BITS || caches_try_l1(cpu, access, address / 64))
+		return;
+	found = qemu_plugin_get_hwaddr(info, address);
+	if (!found || qemu_plugin_hwaddr_is_io(found))
+		return;
+
+	/* QEMU 7.2 adds a node's start to this address twice. */
+	doubled = qemu_plugin_hwaddr_phys_addr(found);
+	node = doubled / node_size / 2;
+	if (node <= FAR_NODE)
+		caches_miss_l1(cpu, access, address / 64, (doubled - node * node_size) / 64);
+}
+
+static void on_access(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address, void *unused)
+{
+	access_memory((int)cpu, qemu_plugin_mem_is_store(info) ? ACCESS_STORE : ACCESS_LOAD, info,
+		      address);
+}
+
+static void on_stream(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address, void *unused)
+{
+	access_memory((int)cpu, ACCESS_STREAM, info, address);
+}
+
+static void on_kernel_block(unsigned int cpu, void *instructions)
+{
+	traffic[cpu].tally.kernel_instructions += (uintptr_t)instructions;
+}
+
+static void on_user_block(unsigned int cpu, void *instructions)
+{
+	uint64_t *total = &traffic[cpu].tally.instructions, before = *total;
+
+	*total += (uintptr_t)instructions;
+	if ((before ^ *total) >> SLICE_BITS && machine.traffic) {
+		pace_slice((int)cpu);
+		ledger_keep_up((int)cpu);
+	}
+}
+
+/* The MOVNT family, in its legacy and VEX encodings. */
+static bool is_streaming_store(const uint8_t *code, size_t size)
+{
+	size_t at = 0;
+
+	while (at < size && (code[at] == 0x66 || code[at] >> 4 == 4))
+		at++;
+	if (at + 2 >= size)
+		return false;
+	if (code[at] == 0x0f)
+		at += 1;
+	else if (code[at] == 0xc5)
+		at += 2;
+	else if (code[at] == 0xc4 && (code[at + 1] & 0x1f) == 1)
+		at += 3;
+	else
+		return false;
+	return at < size && (code[at] == 0x2b || code[at] == 0xc3 || code[at] == 0xe7);
+}
+
+static void on_translate(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
+{
+	static bool kernel_runs;
+	size_t count = qemu_plugin_tb_n_insns(block);
+	bool user = !(qemu_plugin_tb_vaddr(block) >> USER_ADDRESS_BITS);
+
+	/* Firmware and the kernel's decompressor run low too, but long before any program. */
+	if (user && !__atomic_load_n(&kernel_runs, __ATOMIC_RELAXED))
+		return;
+	__atomic_store_n(&kernel_runs, true, __ATOMIC_RELAXED);
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	qemu_plugin_register_vcpu_tb_exec_cb(block, user ? on_user_block : on_kernel_block,
+					     QEMU_PLUGIN_CB_NO_REGS, (void *)count);
+	for (size_t i = 0; user && machine.traffic && i < count; i++) {
+		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(block, i);
+		bool streams = is_streaming_store(qemu_plugin_insn_data(insn),
+						  qemu_plugin_insn_size(insn));
+
+		qemu_plugin_register_vcpu_mem_cb(insn, streams ? on_stream : on_access,
+						 QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW, NULL);
+	}
+}
+
+/* Reads the host's clock and TSC at one moment, trying again if the thread lost its CPU. */
+static void stamp(double *us, uint64_t *tsc)
+{
+	struct timespec now;
+
+	do {
+		*tsc = __builtin_ia32_rdtsc();
+		clock_gettime(CLOCK_MONOTONIC, &now);
+	} while (__builtin_ia32_rdtsc() - *tsc > 20000);
+	*us = (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+/* The guest's TSC is the host's. */
+static unsigned int host_tsc_mhz(void)
+{
+	uint64_t first, last;
+	double start, end;
+
+	stamp(&start, &first);
+	nanosleep(&(struct timespec){ .tv_nsec = 50000000 }, NULL);
+	stamp(&end, &last);
+	return (unsigned int)((double)(last - first) / (end - start) + 0.5);
+}
+
+static unsigned int argument(int argc, char **argv, const char *prefix)
+{
+	for (int i = 0; i < argc; i++)
+		if (!strncmp(argv[i], prefix, strlen(prefix)))
+			return strtoul(argv[i] + strlen(prefix), NULL, 0);
+	return 0;
+}
+
+QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_t *info, int argc,
+					   char **argv)
+{
+	static const struct pmu_hooks hooks = {
+		.rdmsr = on_rdmsr,
+		.wrmsr = on_wrmsr,
+		.rdpmc = core_rdpmc,
+		.cpuid = core_cpuid,
+		.config_read = on_config_read,
+		.config_write = on_config_write,
+		.bar_read = on_bar_read,
+		.bar_write = on_bar_write,
+	};
+
+	machine = (struct machine){
+		.cores = argument(argc, argv, "cores="),
+		.chas = argument(argc, argv, "chas="),
+		.cxl_bit = argument(argc, argv, "cxl_bit="),
+		.node_mb = argument(argc, argv, "node_mb="),
+		.traffic = argument(argc, argv, "traffic="),
+		.tsc_mhz = argument(argc, argv, "tsc_mhz=") ?: host_tsc_mhz(),
+	};
+	if (!machine.cores || machine_cpus() > MAX_CPUS || !machine.chas ||
+	    machine.chas > MAX_CHAS) {
+		fprintf(stderr, "twin: a machine has up to %d CPUs, and up to %d CHAs a socket\n",
+			MAX_CPUS, MAX_CHAS);
+		return 1;
+	}
+	discovery_init();
+	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);
+	qemu_plugin_pmu_register(&hooks);
+	return 0;
+}

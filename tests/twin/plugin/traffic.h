@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What each CPU has done so far. Only that CPU's thread writes it; counters and ledger read it. */
+#ifndef TWIN_TRAFFIC_H
+#define TWIN_TRAFFIC_H
+
+#include "machine.h"
+
+enum request {
+	LOAD,
+	RFO,
+	L1_PREFETCH,
+	L2_PREFETCH,
+	L2_PREFETCH_RFO,
+	LLC_PREFETCH,
+	LLC_PREFETCH_RFO,
+	WRITEBACK,
+	WRITEBACK_KEEP,
+	STREAMING_STORE,
+	REQUESTS
+};
+
+/* From nearest to farthest: code compares them. */
+enum place {
+	L1D,
+	LFB,
+	L2,
+	LLC,
+	SNC_LLC,
+	REMOTE_LLC,
+	DRAM,
+	SNC_DRAM,
+	REMOTE_DRAM,
+	CXL,
+	REMOTE_CXL,
+	PLACES
+};
+
+enum stall {
+	ON_L2,
+	ON_L1_PREFETCH,
+	ON_L2_PREFETCH,
+	ON_LLC,
+	ON_MEMORY,
+	ON_STORES,
+	STALLS
+};
+
+enum {
+	MESH_NS = 10
+}; /* the part of a core's wait that the CHA does not see */
+enum {
+	LOADS_IN_FLIGHT = 2,
+	STORES_IN_FLIGHT = 4,
+	L2_CYCLES = 9
+};
+
+struct flow {
+	uint64_t count, ns;
+};
+
+/* Nothing but 64-bit sums: the ledger adds and subtracts these word by word. */
+struct tally {
+	uint64_t instructions, kernel_instructions;
+	uint64_t stalls[STALLS]; /* cycles */
+	struct flow served[REQUESTS][PLACES]; /* with the time spent in the CHA */
+};
+
+struct device {
+	struct flow reads, writes;
+};
+
+struct traffic {
+	struct tally tally;
+	uint64_t stalled; /* the sum of tally.stalls */
+	/* Other threads read these, through flow_read(). */
+	struct flow cha[MAX_CHAS][REQUESTS][PLACES];
+	struct device dram[SOCKETS][CHANNELS][2]; /* by pseudo-channel */
+	struct device cxl;
+	struct flow cxl_backlog; /* time for which the port was full */
+};
+
+extern struct traffic traffic[MAX_CPUS];
+
+static inline void flow_add(struct flow *flow, uint64_t ns)
+{
+	__atomic_store_n(&flow->count, flow->count + 1, __ATOMIC_RELAXED);
+	__atomic_store_n(&flow->ns, flow->ns + ns, __ATOMIC_RELAXED);
+}
+
+static inline void flow_read(struct flow *sum, const struct flow *flow)
+{
+	sum->count += __atomic_load_n(&flow->count, __ATOMIC_RELAXED);
+	sum->ns += __atomic_load_n(&flow->ns, __ATOMIC_RELAXED);
+}
+
+/* Cycles come from work done, never from the host's clock, so a busy host bends no ratio. */
+static inline uint64_t work_cycles(uint64_t instructions)
+{
+	return instructions / 2;
+}
+
+static inline uint64_t user_cycles(int cpu)
+{
+	return work_cycles(traffic[cpu].tally.instructions) + traffic[cpu].stalled;
+}
+
+#endif

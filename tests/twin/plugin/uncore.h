@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The uncore's registers. Any vCPU thread may call these. */
+#ifndef TWIN_UNCORE_H
+#define TWIN_UNCORE_H
+
+#include <stdio.h>
+
+#include "box.h"
+
+/* These return false where no register is. PCI configuration space goes by dwords. */
+bool uncore_read(int socket, enum space space, uint32_t address, uint64_t *value);
+bool uncore_write(int socket, enum space space, uint32_t address, uint64_t value);
+
+/* Prints JSON members: accesses so far, controls in use, and when the first of them was set. */
+void uncore_print_status(FILE *out);
+
+/* Prints each control word written since the last call, once, as lines of JSON. */
+void uncore_print_controls(FILE *out);
+
+#endif

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../witness/wire.h"
+#include "caches.h"
+#include "ledger.h"
+#include "memory.h"
+#include "uncore.h"
+#include "witness.h"
+
+static uint64_t names[MAX_CPUS][NAME_SIZE / 8];
+
+/* The guest asks one question at a time, so these need no lock. */
+static char question[80], *answer;
+static size_t question_size, answer_size, answer_sent;
+
+static void print_status(FILE *out)
+{
+	uint64_t instructions = 0;
+
+	for (int cpu = 0; cpu < machine_cpus(); cpu++)
+		instructions +=
+			traffic[cpu].tally.instructions + traffic[cpu].tally.kernel_instructions;
+	fprintf(out, "{\"time\":%.6f,\"instructions\":%" PRIu64 ",", (double)guest_ns() / 1e9,
+		instructions);
+	uncore_print_status(out);
+	fputs("}\n", out);
+}
+
+static void print_ledger(FILE *out, char *span)
+{
+	double from = strtod(span, &span), seconds = strtod(span, NULL);
+
+	ledger_print(out, (uint64_t)(from * 1e9),
+		     seconds > 0 ? (uint64_t)((from + seconds) * 1e9) : UINT64_MAX);
+}
+
+static void reply(void)
+{
+	FILE *out;
+
+	free(answer);
+	out = open_memstream(&answer, &answer_size);
+	if (!out)
+		abort();
+	if (!strcmp(question, "status"))
+		print_status(out);
+	else if (!strcmp(question, "controls"))
+		uncore_print_controls(out);
+	else if (!strncmp(question, "ledger", strlen("ledger")))
+		print_ledger(out, question + strlen("ledger"));
+	fclose(out);
+	answer_sent = 0;
+}
+
+static void listen_to(char c)
+{
+	if (c == '\n') {
+		question[question_size] = '\0';
+		question_size = 0;
+		reply();
+	} else if (question_size < sizeof(question) - 1) {
+		question[question_size++] = c;
+	}
+}
+
+bool witness_write(int cpu, uint32_t msr, uint64_t value)
+{
+	switch (msr) {
+	case WIRE_NAME_LOW:
+	case WIRE_NAME_HIGH:
+		names[cpu][msr - WIRE_NAME_LOW] = value;
+		return true;
+	case WIRE_SWITCH:
+		ledger_switch(cpu, (const char *)names[cpu], value);
+		caches_switch(cpu, value);
+		memory_set_cxl_depth(cpu, 0);
+		return true;
+	case WIRE_QUESTION:
+		listen_to((char)value);
+		return true;
+	default:
+		return false;
+	}
+}
+
+bool witness_read(uint32_t msr, uint64_t *value)
+{
+	if (msr == WIRE_QUESTION) {
+		*value = answer_size;
+	} else if (msr == WIRE_ANSWER) {
+		*value = 0;
+		for (int i = 0; i < 8 && answer_sent < answer_size; i++)
+			*value |= (uint64_t)(unsigned char)answer[answer_sent++] << 8 * i;
+	} else {
+		return false;
+	}
+	return true;
+}
