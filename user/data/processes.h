@@ -21,6 +21,10 @@ struct processes {
 
 void processes_sum(struct processes *processes, const struct snapshot *snapshot,
 		   const struct run *run, const struct range *cpus);
+
+/* Orders tasks by process; 0 if both are one process's. */
+int task_compare_process(const struct task *a, const struct task *b);
+
 void processes_free(struct processes *processes);
 
 #endif

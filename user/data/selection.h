@@ -6,7 +6,15 @@
 #include "base/error.h"
 #include "data/topology.h"
 
-enum path { PATH_DRD, PATH_RFO, PATH_HWPF, PATH_DWR, PATH_LD, PATH_ST, PATHS };
+enum path {
+	PATH_DRD,
+	PATH_RFO,
+	PATH_HWPF,
+	PATH_DWR,
+	PATH_LD,
+	PATH_ST,
+	PATHS
+};
 
 /* From the core outwards. */
 enum stage {
@@ -45,7 +53,7 @@ struct selection {
 	unsigned int paths; /* a bit for each enum path */
 	struct component *components; /* in the order given; each range of CPUs once */
 	size_t nr_components;
-	bool by_core;
+	bool by_core, by_process; /* at most one, and only when asked for */
 };
 
 const char *path_name(enum path path);
@@ -55,7 +63,7 @@ const char *stage_name(enum stage stage);
 int selection_parse(struct selection *selection, const char *paths, const char *components,
 		    struct error *err);
 
-/* Refuses a component that this machine lacks, or that has none of the chosen paths. */
+/* Refuses a CPU or box that this machine lacks. */
 int selection_check(const struct selection *selection, const struct topology *topology,
 		    struct error *err);
 
@@ -63,6 +71,9 @@ unsigned int selection_stages(const struct selection *selection);
 void selection_free(struct selection *selection);
 
 bool range_has(const struct range *range, int socket, int id);
+
+/* The boxes that a component means: a bare PCIe is the slow tier's port, if that is known. */
+struct range component_boxes(const struct component *component, const struct topology *topology);
 
 /* Whether a box of this unit serves one of these stages. */
 bool unit_in_stages(enum unit unit, unsigned int stages);

@@ -5,7 +5,9 @@
 
 #include "data/run.h"
 
-enum { TASK_NAME_MAX = 16 };
+enum {
+	TASK_NAME_MAX = 16
+};
 
 /* Recordings store these flags and the faults below as numbers. */
 enum task_flag {
@@ -67,6 +69,8 @@ struct snapshot {
 	struct task *tasks;
 	uint64_t *task_words; /* see snapshot_task_words() */
 	size_t nr_tasks, task_capacity;
+	uint32_t *task_index; /* a sum's hash table: task numbers from 1 */
+	size_t task_index_size;
 
 	struct cost cost;
 	struct tiering tiering;
@@ -100,9 +104,11 @@ bool snapshot_is_valid(const struct snapshot *snapshot, const struct run *run);
 
 /*
  * Adds a later snapshot to a sum, which starts out empty. Memory is bounded: past
- * SUM_TASKS_MAX tasks the least busy are folded into each CPU's TASK_OTHER.
+ * SUM_TASKS_MAX tasks the least busy processes are folded into each CPU's TASK_OTHER.
  */
-enum { SUM_TASKS_MAX = 16384 };
+enum {
+	SUM_TASKS_MAX = 16384
+};
 void snapshot_add(struct snapshot *sum, const struct snapshot *snapshot, const struct run *run);
 
 const char *fault_reason(enum fault fault);

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "data/counts.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* Two cycle counters that run together still differ by the time between their reads. */
+#define WHOLE_COVERAGE 0.995
+/* The share of the cycles that may be left unseen by a group and take the others' rate. */
+#define UNSEEN_SHARE_MAX 0.05
+
+#define NOT_IN_RUN "was not counted in this run"
+#define NO_TURN "had no turn on a counter in this span"
+
+/* What was counted of one event, and for how long by its groups' clocks. */
+struct seen {
+	double count, ran;
+};
+
+/* Boxes or processes that are taken to count at one rate, and so are scaled together. */
+struct pool {
+	struct seen *seen; /* one for each event */
+	double time;
+};
+
+/* An event's sum over pools. */
+struct total {
+	double count, ran;
+	double unseen; /* the time of the pools that never counted it */
+	const char *fault; /* to blame for that, if any */
+};
+
+struct scaler {
+	const struct layout *layout;
+	enum unit unit;
+	struct total *totals; /* one for each event */
+	double time;
+};
+
+static struct value unavailable_event(const char *event, const char *reason)
+{
+	struct value value = value_unavailable(reason);
+
+	value.event = event;
+	return value;
+}
+
+void counts_init(struct counts *counts, const struct run *run)
+{
+	*counts = (struct counts){ .run = run };
+	counts->values = xcalloc(run->layout.nr_events, sizeof(struct value));
+	for (size_t e = 0; e < run->layout.nr_events; e++)
+		counts->values[e] = unavailable_event(run->layout.events[e].name,
+						      "is counted by another component");
+}
+
+void counts_free(struct counts *counts)
+{
+	free(counts->values);
+}
+
+struct value counts_get(const struct counts *counts, const char *event)
+{
+	int index = layout_find(&counts->run->layout, event);
+
+	return index == NO_EVENT ? unavailable_event(event, NOT_IN_RUN) : counts->values[index];
+}
+
+static struct scaler scaler_new(const struct layout *layout, enum unit unit)
+{
+	return (struct scaler){ layout, unit, xcalloc(layout->nr_events, sizeof(struct total)), 0 };
+}
+
+static struct pool pool_new(const struct layout *layout)
+{
+	return (struct pool){ .seen = xcalloc(layout->nr_events, sizeof(struct seen)) };
+}
+
+/* Gives the sum of the groups' clocks. */
+static double pool_observe(struct pool *pool, const struct rotation *rotation,
+			   const uint64_t *words)
+{
+	double clocks = 0;
+
+	for (const struct group *g = rotation->groups; g < rotation->groups + rotation->nr_groups;
+	     words += 1 + g->size, g++) {
+		clocks += (double)words[0];
+		for (unsigned int i = 0; i < g->size; i++) {
+			if (g->events[i] == NO_EVENT)
+				continue;
+			pool->seen[g->events[i]].count += (double)words[1 + i];
+			pool->seen[g->events[i]].ran += (double)words[0];
+		}
+	}
+	return clocks;
+}
+
+/* Scales the pool's counts up to its whole time, adds them to the totals and empties it. */
+static void pool_settle(struct pool *pool, struct scaler *scaler, const char *fault)
+{
+	for (size_t e = 0; e < scaler->layout->nr_events; e++) {
+		const struct seen *seen = &pool->seen[e];
+		struct total *total = &scaler->totals[e];
+
+		if (seen->ran > 0) {
+			double factor = scaler->layout->prescaled ? 1 : pool->time / seen->ran;
+
+			total->count += seen->count * factor;
+			total->ran += fmin(seen->ran, pool->time);
+		} else if (pool->time > 0) {
+			total->unseen += pool->time;
+			total->fault = total->fault ? total->fault : fault;
+		}
+	}
+	scaler->time += pool->time;
+	pool->time = 0;
+	memset(pool->seen, 0, scaler->layout->nr_events * sizeof(struct seen));
+}
+
+static struct value total_value(const struct scaler *scaler, size_t e, const struct span *span)
+{
+	const struct event *event = &scaler->layout->events[e];
+	const struct total *total = &scaler->totals[e];
+	bool core = scaler->unit == UNIT_CORE;
+	double length = (double)(span->end_ns - span->start_ns);
+	double covered = span->covered_ns ? (double)span->covered_ns / length : 1;
+	double coverage = scaler->time > 0 ? total->ran / scaler->time : 1;
+	double count = total->count / pow(10, event->decimals);
+
+	if (total->unseen > (core ? UNSEEN_SHARE_MAX * scaler->time : 0))
+		return total->fault ? value_unavailable(total->fault) :
+				      unavailable_event(event->name, NO_TURN);
+	if (total->unseen > 0)
+		count *= scaler->time / (scaler->time - total->unseen);
+	else if (core && !scaler->layout->prescaled && coverage > WHOLE_COVERAGE)
+		coverage = 1;
+	return value_scaled(count / covered, coverage * covered);
+}
+
+static void counts_fill(struct counts *counts, const struct scaler *scaler, const char *missing,
+			unsigned int boxes, unsigned int boxes_total)
+{
+	for (size_t e = 0; e < scaler->layout->nr_events; e++) {
+		struct value *value = &counts->values[e];
+
+		if (scaler->layout->events[e].unit != scaler->unit)
+			continue;
+		*value = missing ? value_unavailable(missing) :
+				   total_value(scaler, e, &counts->span);
+		if (boxes_total > 1 && value_known(*value)) {
+			value->boxes = boxes;
+			value->boxes_total = boxes_total;
+		}
+	}
+}
+
+static bool share_a_pool(const struct box *a, const struct box *b, const struct layout *layout)
+{
+	return a->unit == UNIT_CHA && !layout->prescaled && a->socket == b->socket &&
+	       a->cluster == b->cluster;
+}
+
+void counts_of_boxes(struct counts *counts, const struct snapshot *snapshot, enum unit unit,
+		     const struct range *range)
+{
+	const struct topology *topology = &counts->run->topology;
+	const struct layout *layout = &counts->run->layout;
+	const char *missing = "this machine has no such box", *fault = NULL;
+	struct scaler scaler = scaler_new(layout, unit);
+	struct pool pool = pool_new(layout);
+	const struct box *previous = NULL;
+	unsigned int boxes = 0, boxes_total = 0;
+
+	for (size_t b = 0; b < topology->nr_boxes; b++) {
+		const struct box *box = &topology->boxes[b];
+		const struct seat *seat = &layout->seats[b];
+		bool whole = seat->counted && !snapshot->faults[b];
+		double ran = 0;
+
+		if (box->unit != unit || !range_has(range, box->socket, box->id))
+			continue;
+		if (previous && !share_a_pool(previous, box, layout)) {
+			pool_settle(&pool, &scaler, fault);
+			fault = NULL;
+		}
+		previous = box;
+		if (seat->counted)
+			ran = pool_observe(&pool, &layout->rotations[unit],
+					   snapshot->words + seat->offset);
+		if (!whole)
+			missing = fault = fault_reason(snapshot->faults[b]);
+		boxes += ran > 0;
+		boxes_total++;
+
+		/* A port or channel that has no clock carries nothing: the sum leaves it out. */
+		if (ran == 0 && snapshot->faults[b] == FAULT_STANDS_STILL && unit != UNIT_CHA)
+			continue;
+		/* A box's own clocks are truer than the span: it is read a little earlier or later. */
+		whole = whole && ran > 0 && !layout->prescaled;
+		pool.time += whole ? ran : fmax((double)snapshot->span.covered_ns, 1);
+	}
+	pool_settle(&pool, &scaler, fault);
+
+	counts->span = snapshot->span;
+	counts->nr_boxes = boxes_total;
+	counts_fill(counts, &scaler, scaler.time > 0 ? NULL : missing, boxes, boxes_total);
+	free(scaler.totals);
+	free(pool.seen);
+}
+
+static bool seen_by_every_group(const struct rotation *rotation, const uint64_t *words)
+{
+	for (size_t g = 0; g < rotation->nr_groups; words += 1 + rotation->groups[g++].size)
+		if (!words[0])
+			return false;
+	return true;
+}
+
+/*
+ * Unlike programs get unequal shares of a group's turns, so each that every group has seen
+ * is scaled alone. Those that ran too briefly for that are scaled together.
+ */
+void counts_of_processes(struct counts *counts, const struct processes *processes, size_t first,
+			 size_t nr)
+{
+	const struct layout *layout = &counts->run->layout;
+	const struct rotation *rotation = &layout->rotations[UNIT_CORE];
+	int cycles = layout->prescaled ? NO_EVENT : layout_find(layout, EVENT_CYCLES);
+	struct pool alone = pool_new(layout), brief = pool_new(layout);
+	struct scaler scaler = scaler_new(layout, UNIT_CORE);
+
+	for (size_t i = first; i < first + nr; i++) {
+		const uint64_t *words = processes->list[i].words;
+		bool scale_alone = layout->prescaled || seen_by_every_group(rotation, words);
+		struct pool *pool = scale_alone ? &alone : &brief;
+
+		pool_observe(pool, rotation, words);
+		pool->time += (double)words[0];
+		if (cycles != NO_EVENT)
+			pool->seen[cycles] = (struct seen){ pool->time, pool->time };
+		if (scale_alone)
+			pool_settle(pool, &scaler, NULL);
+	}
+	pool_settle(&brief, &scaler, NULL);
+
+	counts->span = processes->span;
+	counts->nr_boxes = 0;
+	counts_fill(counts, &scaler, processes->missing, 0, 0);
+	free(scaler.totals);
+	free(alone.seen);
+	free(brief.seen);
+}

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "data/selection.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/suggest.h"
+
+#define SEPARATORS ",; \t\n"
+
+enum {
+	ID_MAX = 65535
+};
+
+static const char *const path_names[PATHS] = { "DRd", "RFO", "HWPF", "DWr", "LD", "ST" };
+
+/* The first STAGES rows are in the order of enum stage, and give the names that are printed. */
+static const struct spelling {
+	const char *name;
+	enum stage stage;
+} spellings[] = {
+	{ "SB", STAGE_SB },	     { "L1D", STAGE_L1D },	{ "LFB", STAGE_LFB },
+	{ "L2", STAGE_L2 },	     { "core_LLC", STAGE_LLC }, { "CHA", STAGE_CHA },
+	{ "MC", STAGE_MC },	     { "PCIe", STAGE_PCIE },	{ "CXL", STAGE_CXL },
+	{ "LLC", STAGE_LLC },	     { "core-LLC", STAGE_LLC }, { "L1", STAGE_L1D },
+	{ "iMC", STAGE_MC },	     { "M2PCIe", STAGE_PCIE },	{ "FlexBus", STAGE_PCIE },
+	{ "FlexBus+MC", STAGE_CXL },
+};
+
+const char *path_name(enum path path)
+{
+	return path_names[path];
+}
+
+const char *stage_name(enum stage stage)
+{
+	return spellings[stage].name;
+}
+
+static int parse_path(struct selection *selection, const char *word, struct error *err)
+{
+	struct suggestion suggestion = { .typed = word };
+
+	if (!strcasecmp(word, "default") || !strcasecmp(word, "all")) {
+		selection->paths = ALL_PATHS;
+		return 0;
+	}
+	for (unsigned int path = 0; path < PATHS; path++) {
+		if (!strcasecmp(word, path_names[path])) {
+			selection->paths |= BIT(path);
+			return 0;
+		}
+		suggestion_offer(&suggestion, "", path_names[path]);
+	}
+	return fail_usage(err, "unknown path '%s'%s; choose among DRd, RFO, HWPF, DWr, LD and ST",
+			  word, suggestion.hint);
+}
+
+/* Each take_ function moves *text past what it finds, and leaves it alone otherwise. */
+static bool take_word(const char **text, const char *word)
+{
+	if (strncasecmp(*text, word, strlen(word)) != 0)
+		return false;
+	*text += strlen(word);
+	return true;
+}
+
+static bool take_number(const char **text, int *number)
+{
+	unsigned long value;
+	char *end;
+
+	if (!isdigit((unsigned char)**text))
+		return false;
+	value = strtoul(*text, &end, 10);
+	if (value > ID_MAX)
+		return false;
+	*number = (int)value;
+	*text = end;
+	return true;
+}
+
+static bool take_range(const char **text, struct range *range)
+{
+	const char *rest;
+
+	if (!take_number(text, &range->first))
+		return false;
+	range->last = range->first;
+	rest = *text;
+	if (take_word(&rest, "-") && take_number(&rest, &range->last))
+		*text = rest;
+	return true;
+}
+
+/* Reads a stage that is all that is left, but for the ids of an uncore stage. */
+static bool parse_stage(const char *text, unsigned int allowed, struct component *component)
+{
+	for (const struct spelling *s = spellings; s < spellings + ARRAY_SIZE(spellings); s++) {
+		struct range range = component->range;
+		const char *rest = text;
+
+		if (!(allowed & BIT(s->stage)) || !take_word(&rest, s->name))
+			continue;
+		if (range.socket != ANY)
+			take_range(&rest, &range);
+		if (!*rest) {
+			*component = (struct component){ BIT(s->stage), range };
+			return true;
+		}
+	}
+	return false;
+}
+
+/* On failure *stage_text is where a stage's name was expected. */
+static bool parse_spelling(const char *text, struct component *component, const char **stage_text)
+{
+	*component = (struct component){ ALL_STAGES, RANGE_ALL };
+	*stage_text = text;
+	if (!strcasecmp(text, "default") || !strcasecmp(text, "all") ||
+	    parse_stage(text, ALL_STAGES, component))
+		return true;
+
+	if (take_word(&text, "core") || take_word(&text, "cpu")) {
+		component->stages = CORE_STAGES;
+		take_range(&text, &component->range);
+	} else if (take_word(&text, "socket") && take_number(&text, &component->range.socket)) {
+		component->stages = ALL_STAGES & ~CORE_STAGES;
+	} else {
+		return false;
+	}
+	if (!*text)
+		return true;
+	if (!take_word(&text, "-") && !take_word(&text, "_"))
+		return false;
+	*stage_text = text;
+	return parse_stage(text, component->stages, component);
+}
+
+static void add_component(struct selection *selection, unsigned int stages, struct range range)
+{
+	for (size_t i = 0; i < selection->nr_components; i++) {
+		struct component *old = &selection->components[i];
+
+		if (!memcmp(&old->range, &range, sizeof(range)) &&
+		    (old->stages == stages || !((old->stages | stages) & ~CORE_STAGES))) {
+			old->stages |= stages;
+			return;
+		}
+	}
+	*APPEND(selection->components, selection->nr_components) =
+		(struct component){ stages, range };
+}
+
+static int parse_component(struct selection *selection, const char *word, struct error *err)
+{
+	struct suggestion suggestion = { 0 };
+	struct component component;
+
+	if (!parse_spelling(word, &component, &suggestion.typed)) {
+		char prefix[COMPONENT_NAME_MAX];
+
+		snprintf(prefix, sizeof(prefix), "%.*s", (int)(suggestion.typed - word), word);
+		for (unsigned int stage = 0; stage < STAGES; stage++)
+			if (component.stages & BIT(stage))
+				suggestion_offer(&suggestion, prefix, stage_name(stage));
+		return fail_usage(err,
+				  "unknown component '%s'%s; write it like default, L2, core32-SB, "
+				  "core32-core_LLC, MC, socket1-CHA0-31 or socket1-PCIe5",
+				  word, suggestion.hint);
+	}
+	if (component.range.first > component.range.last)
+		return fail_usage(err, "the range in '%s' runs backwards; put the lower id first",
+				  word);
+
+	if (component.stages & CORE_STAGES)
+		add_component(selection, component.stages & CORE_STAGES, component.range);
+	for (unsigned int stage = STAGE_CHA; stage < STAGES; stage++)
+		if (component.stages & BIT(stage))
+			add_component(selection, BIT(stage), component.range);
+	return 0;
+}
+
+static int parse_list(struct selection *selection, const char *list,
+		      int (*parse)(struct selection *, const char *, struct error *),
+		      struct error *err)
+{
+	char *copy = xstrdup(list && list[strspn(list, SEPARATORS)] ? list : "default");
+	char *rest = copy;
+	int ret = 0;
+
+	for (char *word; !ret && (word = strsep(&rest, SEPARATORS));)
+		if (*word)
+			ret = parse(selection, word, err);
+	free(copy);
+	return ret;
+}
+
+int selection_parse(struct selection *selection, const char *paths, const char *components,
+		    struct error *err)
+{
+	*selection = (struct selection){ 0 };
+	if (parse_list(selection, paths, parse_path, err) ||
+	    parse_list(selection, components, parse_component, err)) {
+		selection_free(selection);
+		return -1;
+	}
+	return 0;
+}
+
+/* Ids may be sparse, so a range need only begin and end at something. */
+static bool has_id(const struct topology *topology, const struct component *component, int id)
+{
+	struct range one = { component->range.socket, id, id };
+
+	if (id == ANY && one.socket == ANY)
+		return true;
+	for (size_t i = 0; component->stages & CORE_STAGES && i < topology->nr_cpus; i++)
+		if (topology->cpus[i].id == id)
+			return true;
+	for (size_t i = 0; i < topology->nr_boxes; i++) {
+		const struct box *box = &topology->boxes[i];
+
+		if ((id == ANY || unit_in_stages(box->unit, component->stages)) &&
+		    range_has(&one, box->socket, box->id))
+			return true;
+	}
+	return false;
+}
+
+int selection_check(const struct selection *selection, const struct topology *topology,
+		    struct error *err)
+{
+	for (size_t i = 0; i < selection->nr_components; i++) {
+		const struct component *component = &selection->components[i];
+		struct range absent = component->range;
+		char name[COMPONENT_NAME_MAX];
+
+		if (!has_id(topology, component, absent.first))
+			absent.last = absent.first;
+		else if (!has_id(topology, component, absent.last))
+			absent.first = absent.last;
+		else
+			continue;
+		if (component->stages & CORE_STAGES)
+			core_component_name(name, &absent, NULL);
+		else
+			box_component_name(name, &absent,
+					   stage_name(__builtin_ctz(component->stages)));
+		return fail_usage(err, "the machine has no %s; pfnl topo lists its CPUs and boxes",
+				  name);
+	}
+	return 0;
+}
+
+unsigned int selection_stages(const struct selection *selection)
+{
+	unsigned int stages = 0;
+
+	for (size_t i = 0; i < selection->nr_components; i++)
+		stages |= selection->components[i].stages;
+	return stages;
+}
+
+void selection_free(struct selection *selection)
+{
+	free(selection->components);
+	*selection = (struct selection){ 0 };
+}

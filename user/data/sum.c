@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Adds snapshots up, in bounded memory. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "data/processes.h"
+
+static void add_words(uint64_t *sum, const uint64_t *words, size_t nr)
+{
+	for (size_t i = 0; i < nr; i++)
+		sum[i] += words[i];
+}
+
+static void add_span(struct span *sum, const struct span *span)
+{
+	if (!span->end_ns)
+		return;
+	if (!sum->end_ns)
+		sum->start_ns = span->start_ns;
+	sum->end_ns = span->end_ns;
+	sum->covered_ns += span->covered_ns;
+}
+
+/* The entry that holds this task's number, or the empty one that should. */
+static uint32_t *index_entry(const struct snapshot *sum, const struct task *task)
+{
+	uint64_t key = ((uint64_t)(uint32_t)task->cpu << 32 | (uint32_t)task->pid) + task->born_ns;
+
+	for (size_t at = key * 0x9e3779b97f4a7c15ULL >> 32;; at++) {
+		uint32_t *entry = &sum->task_index[at & (sum->task_index_size - 1)];
+
+		if (!*entry || (sum->tasks[*entry - 1].cpu == task->cpu &&
+				!task_compare_process(&sum->tasks[*entry - 1], task)))
+			return entry;
+	}
+}
+
+static void index_rebuild(struct snapshot *sum)
+{
+	sum->task_index_size = 4 * MAX(sum->task_capacity, 16);
+	free(sum->task_index);
+	sum->task_index = xcalloc(sum->task_index_size, sizeof(uint32_t));
+	for (size_t i = 0; i < sum->nr_tasks; i++)
+		*index_entry(sum, &sum->tasks[i]) = (uint32_t)i + 1;
+}
+
+static void add_task(struct snapshot *sum, const struct run *run, const struct task *task,
+		     const uint64_t *words)
+{
+	uint32_t *entry;
+
+	if (2 * sum->nr_tasks >= sum->task_index_size)
+		index_rebuild(sum);
+	entry = index_entry(sum, task);
+	if (!*entry) {
+		snapshot_add_task(sum, run, task);
+		*entry = (uint32_t)sum->nr_tasks;
+	}
+	sum->tasks[*entry - 1] = *task; /* for its latest name */
+	add_words(snapshot_task_words(sum, run, *entry - 1), words,
+		  run->layout.rotations[UNIT_CORE].nr_words);
+}
+
+/* A task, and the cycles of its whole process. */
+struct ranked {
+	const struct task *task;
+	uint64_t cycles;
+};
+
+static int by_process(const void *a, const void *b)
+{
+	return task_compare_process(((const struct ranked *)a)->task,
+				    ((const struct ranked *)b)->task);
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+	const struct ranked *a = left, *b = right;
+
+	if (a->cycles != b->cycles)
+		return a->cycles > b->cycles ? -1 : 1;
+	return by_process(a, b);
+}
+
+static struct ranked *rank_tasks(const struct snapshot *sum, const struct run *run)
+{
+	struct ranked *ranks = xcalloc(sum->nr_tasks, sizeof(*ranks));
+
+	for (size_t i = 0; i < sum->nr_tasks; i++)
+		ranks[i] = (struct ranked){ &sum->tasks[i], *snapshot_task_words(sum, run, i) };
+	qsort(ranks, sum->nr_tasks, sizeof(*ranks), by_process);
+	for (size_t first = 0, end = 0; first < sum->nr_tasks;) {
+		uint64_t cycles = 0;
+
+		for (; end < sum->nr_tasks && !by_process(&ranks[first], &ranks[end]); end++)
+			cycles += ranks[end].cycles;
+		while (first < end)
+			ranks[first++].cycles = cycles;
+	}
+	qsort(ranks, sum->nr_tasks, sizeof(*ranks), busiest_first);
+	return ranks;
+}
+
+/* Keeps the busier half of the tasks, by whole processes. Totals stay exact. */
+static void fold_least_busy(struct snapshot *sum, const struct run *run)
+{
+	struct ranked *ranks = rank_tasks(sum, run);
+	struct snapshot old = *sum;
+	size_t kept = old.nr_tasks / 2;
+
+	while (kept && !by_process(&ranks[kept - 1], &ranks[kept]))
+		kept--;
+	sum->tasks = NULL;
+	sum->task_words = NULL;
+	sum->nr_tasks = sum->task_capacity = sum->task_index_size = 0;
+	for (size_t i = 0; i < old.nr_tasks; i++) {
+		const struct task *task = ranks[i].task;
+		struct task other = { .cpu = task->cpu,
+				      .flags = TASK_OTHER | (task->flags & TASK_WATCHED) };
+
+		add_task(sum, run, i < kept ? task : &other,
+			 snapshot_task_words(&old, run, (size_t)(task - old.tasks)));
+	}
+	free(ranks);
+	free(old.tasks);
+	free(old.task_words);
+}
+
+static void add_tiering(struct tiering *sum, const struct tiering *tiering)
+{
+	add_span(&sum->span, &tiering->span);
+	sum->promoted_pages += tiering->promoted_pages;
+	sum->demoted_pages += tiering->demoted_pages;
+	if (!tiering->nr_residency)
+		return;
+	sum->nr_residency = 0;
+	for (size_t i = 0; i < tiering->nr_residency; i++)
+		*APPEND(sum->residency, sum->nr_residency) = tiering->residency[i];
+}
+
+void snapshot_add(struct snapshot *sum, const struct snapshot *snapshot, const struct run *run)
+{
+	sum->number = snapshot->number;
+	add_span(&sum->span, &snapshot->span);
+	add_words(sum->words, snapshot->words, run->layout.nr_words);
+	for (size_t b = 0; b < run->topology.nr_boxes; b++)
+		if (snapshot->faults[b])
+			sum->faults[b] = snapshot->faults[b];
+
+	add_span(&sum->core_span, &snapshot->core_span);
+	for (size_t i = 0; i < snapshot->nr_tasks; i++) {
+		if (sum->nr_tasks >= SUM_TASKS_MAX)
+			fold_least_busy(sum, run);
+		add_task(sum, run, &snapshot->tasks[i], snapshot_task_words(snapshot, run, i));
+	}
+
+	sum->cost.busy_ns += snapshot->cost.busy_ns;
+	sum->cost.longest_ns = MAX(sum->cost.longest_ns, snapshot->cost.longest_ns);
+	sum->cost.ticks += snapshot->cost.ticks;
+	sum->cost.missed_ticks += snapshot->cost.missed_ticks;
+	add_tiering(&sum->tiering, &snapshot->tiering);
+}
