@@ -8,7 +8,9 @@
 #include "base/error.h"
 #include "data/topology.h"
 
-enum { NODES_MAX = 1024 };
+enum {
+	NODES_MAX = 1024
+};
 
 struct config {
 	bool has_slow_nodes, has_filter;
@@ -28,7 +30,9 @@ int config_load(struct config *config, const char *path, struct error *err);
 /* Refuses a node or port that the machine lacks. */
 int config_apply(const struct config *config, struct topology *topology, struct error *err);
 
-/* Writes the settings in force, as a file that config_load() reads back. */
+char *config_calibration_path(void); /* free the result */
+
+/* Writes a file that config_load() reads back. With no config, only the machine's settings. */
 void config_print(const struct config *config, const struct topology *topology, FILE *out);
 
 #endif

@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "machine/config.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/caller.h"
+#include "base/memory.h"
+#include "base/suggest.h"
+#include "data/selection.h"
+
+#define AT(field) offsetof(struct config, field), sizeof(((struct config *)0)->field)
+
+struct key;
+
+/* Gives what it expected, or NULL if the value was good. */
+typedef const char *key_parser(struct config *config, const struct key *key, const char *value);
+
+struct key {
+	const char *section, *name;
+	key_parser *parse;
+	size_t offset, size;
+};
+
+static void *field_of(struct config *config, const struct key *key)
+{
+	return (char *)config + key->offset;
+}
+
+static const char *parse_nodes(struct config *config, const struct key *key, const char *value)
+{
+	bool *nodes = memset(field_of(config, key), 0, key->size);
+
+	config->has_slow_nodes = strcasecmp(value, "auto") != 0;
+	if (!config->has_slow_nodes || !strcasecmp(value, "none"))
+		return NULL;
+	while (*(value += strspn(value, ",; \t"))) {
+		unsigned long first, last;
+		char *end;
+
+		if (!strncasecmp(value, "node", 4)) {
+			value += 4;
+			continue;
+		}
+		first = last = strtoul(value, &end, 10);
+		if (*end == '-' && isdigit((unsigned char)end[1]))
+			last = strtoul(end + 1, &end, 10);
+		if (!isdigit((unsigned char)*value) || first > last || last >= NODES_MAX)
+			return "node numbers such as 4 or 4,5, or none, or auto";
+		while (first <= last)
+			nodes[first++] = true;
+		value = end;
+	}
+	return NULL;
+}
+
+static const char *parse_port(struct config *config, const struct key *key, const char *value)
+{
+	struct range range = RANGE_ALL;
+	struct selection selection;
+	struct error err;
+
+	(void)key;
+	if (!selection_parse(&selection, NULL, value, &err) && selection.nr_components == 1 &&
+	    selection.components[0].stages == BIT(STAGE_PCIE))
+		range = selection.components[0].range;
+	selection_free(&selection);
+	config->tier.port_socket = range.socket;
+	config->tier.port_id = range.first;
+	if ((range.first == ANY || range.first != range.last) && strcasecmp(value, "auto") != 0)
+		return "one box, such as socket1-PCIe5, or auto";
+	return NULL;
+}
+
+static const char *parse_filter(struct config *config, const struct key *key, const char *value)
+{
+	(void)key;
+	if (!strncasecmp(value, "cxl_", 4) || !strncasecmp(value, "cxl-", 4))
+		value += 4;
+	config->has_filter = false;
+	for (enum cxl_filter filter = 0; filter < CXL_FILTERS; filter++) {
+		if (!strcasecmp(value, cxl_filter_name(filter))) {
+			config->tier.filter = filter;
+			config->has_filter = true;
+		}
+	}
+	return config->has_filter || !strcasecmp(value, "auto") ? NULL : "acc, exp, remote or auto";
+}
+
+static const char *parse_flag(struct config *config, const struct key *key, const char *value)
+{
+	static const char *const words[] = { "no", "yes", "false", "true", "off", "on", "0", "1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!strcasecmp(value, words[i])) {
+			*(bool *)field_of(config, key) = i % 2;
+			return NULL;
+		}
+	}
+	return "yes or no";
+}
+
+static const char *parse_ns(struct config *config, const struct key *key, const char *value)
+{
+	char *end;
+	double ns = strtod(value, &end);
+
+	*(double *)field_of(config, key) = ns;
+	end += strspn(end, " ");
+	if ((*end && strcasecmp(end, "ns") != 0) || !isfinite(ns) || ns <= 0)
+		return "nanoseconds with a decimal point, such as 355.3";
+	return NULL;
+}
+
+static const char *parse_tcp_port(struct config *config, const struct key *key, const char *value)
+{
+	char *end;
+	unsigned long port = strtoul(value, &end, 10);
+
+	*(unsigned int *)field_of(config, key) = (unsigned int)port;
+	return *end || !port || port > 65535 ? "a port number, such as 8086" : NULL;
+}
+
+static const char *parse_text(struct config *config, const struct key *key, const char *value)
+{
+	if ((size_t)snprintf(field_of(config, key), key->size, "%s", value) >= key->size)
+		return "something shorter";
+	return NULL;
+}
+
+static const struct key keys[] = {
+	{ "slow-tier", "nodes", parse_nodes, AT(slow_nodes) },
+	{ "slow-tier", "port", parse_port, AT(tier) },
+	{ "slow-tier", "filter", parse_filter, AT(tier) },
+	{ "slow-tier", "port-splits", parse_flag, AT(tier.port_splits) },
+	{ "idle-latency", "llc", parse_ns, AT(tier.idle_llc_ns) },
+	{ "idle-latency", "dram", parse_ns, AT(tier.idle_dram_ns) },
+	{ "idle-latency", "remote-dram", parse_ns, AT(tier.idle_remote_ns) },
+	{ "idle-latency", "cxl", parse_ns, AT(tier.idle_cxl_ns) },
+	{ "influx", "address", parse_text, AT(influx.address) },
+	{ "influx", "port", parse_tcp_port, AT(influx.port) },
+	{ "influx", "database", parse_text, AT(influx.database) },
+	{ "influx", "org", parse_text, AT(influx.org) },
+	{ "influx", "bucket", parse_text, AT(influx.bucket) },
+	{ "influx", "token-file", parse_text, AT(influx.token_file) },
+};
+
+struct reader {
+	struct config *config;
+	struct error problem;
+	bool seen[ARRAY_SIZE(keys)];
+};
+
+/* Letter case, and what stands between words, do not matter. */
+static bool same_name(const char *typed, const char *name)
+{
+	for (;; typed++, name++) {
+		typed += strspn(typed, "-_ ");
+		name += strspn(name, "-");
+		if (tolower((unsigned char)*typed) != *name)
+			return false;
+		if (!*name)
+			return true;
+	}
+}
+
+static int read_key(struct reader *reader, const struct key *key, const char *value)
+{
+	size_t length = strlen(value);
+	bool quoted = length > 1 && strchr("\"'", *value) && value[length - 1] == *value;
+	char *bare = xasprintf("%.*s", (int)length - 2 * quoted, value + quoted);
+	const char *expected = *bare ? key->parse(reader->config, key, bare) : NULL;
+
+	free(bare);
+	if (expected)
+		return fail(&reader->problem, "%s takes %s, not '%s'", key->name, expected, value);
+	if (reader->seen[key - keys])
+		return fail(&reader->problem, "%s is set twice; keep one", key->name);
+	reader->seen[key - keys] = true;
+	return 0;
+}
+
+/* inih takes 0 for a failure. */
+static int on_setting(void *context, const char *section, const char *name, const char *value)
+{
+	struct reader *reader = context;
+	struct suggestion suggestion = { .typed = name };
+
+	for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys); key++) {
+		char prefix[32];
+
+		if (same_name(section, key->section) && same_name(name, key->name))
+			return !read_key(reader, key, value);
+		snprintf(prefix, sizeof(prefix), "[%s] ", key->section);
+		suggestion_offer(&suggestion, prefix, key->name);
+	}
+	error_set(&reader->problem, false, "unknown setting '[%s] %s'%s", section, name,
+		  suggestion.hint);
+	return 0;
+}
+
+static int read_file(struct config *config, const char *path, bool optional, struct error *err)
+{
+	struct reader reader = { config, .problem.text = "expected [section] or name = value" };
+	FILE *file = fopen(path, "re");
+	int line;
+
+	if (!file && optional && (errno == ENOENT || errno == EACCES))
+		return 0;
+	if (!file)
+		return fail(err, "cannot read %s: %m; pfnl topo --write makes such a file", path);
+	ini_allow_multiline = false; /* an indented setting is a setting */
+	ini_stop_on_first_error = true;
+	ini_inline_comment_prefixes = ";#";
+	ini_max_line = 4096;
+	line = ini_parse_file(file, on_setting, &reader);
+	if (ferror(file))
+		line = fail(err, "cannot read %s: %m", path);
+	else if (line)
+		line = fail(err, "%s:%d: %s; pfnl topo --write makes a good file to start from",
+			    path, line, reader.problem.text);
+	fclose(file);
+	return line;
+}
+
+char *config_calibration_path(void)
+{
+	char *folder = caller_config_folder(), *path = xasprintf("%s/calibration.ini", folder);
+
+	free(folder);
+	return path;
+}
+
+int config_load(struct config *config, const char *path, struct error *err)
+{
+	char *calibration = config_calibration_path(), *folder = caller_config_folder();
+	char *usual = xasprintf("%s/config.ini", folder);
+	int ret;
+
+	*config = (struct config){ .tier = { .port_socket = ANY, .port_id = ANY } };
+	ret = read_file(config, calibration, true, err);
+	if (!ret)
+		ret = read_file(config, path ? path : usual, !path, err);
+	free(usual);
+	free(folder);
+	free(calibration);
+	return ret;
+}
+
+static int apply_nodes(const struct config *config, struct topology *topology, struct error *err)
+{
+	bool present[NODES_MAX] = { false };
+
+	for (struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
+	     node++) {
+		if (node->id < NODES_MAX) {
+			node->slow = config->slow_nodes[node->id];
+			present[node->id] = true;
+		}
+	}
+	for (int id = 0; id < NODES_MAX; id++)
+		if (config->slow_nodes[id] && !present[id])
+			return fail(
+				err,
+				"the settings put node %d in the slow tier, but the machine has "
+				"no such node; mend them, or run pfnl calibrate again",
+				id);
+	return 0;
+}
+
+int config_apply(const struct config *config, struct topology *topology, struct error *err)
+{
+	const struct slow_tier *tier = &config->tier;
+	bool has_port = tier->port_id == ANY || !topology->nr_boxes;
+	enum cxl_filter filter = config->has_filter ? tier->filter : topology->tier.filter;
+
+	for (const struct box *box = topology->boxes; box < topology->boxes + topology->nr_boxes;
+	     box++)
+		has_port |= box->unit == UNIT_M2PCIE && box->socket == tier->port_socket &&
+			    box->id == tier->port_id;
+	if (!has_port)
+		return fail(err,
+			    "the settings name the port socket%d-PCIe%d, but the machine has no "
+			    "such box; mend them, or run pfnl calibrate again",
+			    tier->port_socket, tier->port_id);
+	topology->tier = *tier;
+	topology->tier.filter = filter;
+	return config->has_slow_nodes ? apply_nodes(config, topology, err) : 0;
+}

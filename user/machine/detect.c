@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "machine/detect.h"
+
+#include <cpuid.h>
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <x86intrin.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "machine/processor.h"
+
+#define CPUID_HYPERVISOR (1U << 31)
+#define TRY_THE_TWIN "to see pfnl at work on an emulated Xeon, run make demo in its source folder"
+
+static int compare_ids(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+/* The numbers of the entries FOLDER/PREFIXn, in order. */
+static size_t list_ids(const char *folder, const char *prefix, int **ids)
+{
+	char *pattern = xasprintf("%s/%s[0-9]*", folder, prefix);
+	size_t nr = 0;
+	glob_t found;
+
+	*ids = xcalloc(1, sizeof(int));
+	if (!glob(pattern, GLOB_NOSORT, NULL, &found))
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			*APPEND(*ids, nr) = (int)strtol(
+				strrchr(found.gl_pathv[i], '/') + 1 + strlen(prefix), NULL, 10);
+	globfree(&found);
+	free(pattern);
+	qsort(*ids, nr, sizeof(int), compare_ids);
+	return nr;
+}
+
+static void add_cpus(struct topology *topology, const char *sysfs)
+{
+	char *folder = xasprintf("%s/devices/system/cpu", sysfs);
+	int *ids;
+	size_t nr = list_ids(folder, "cpu", &ids);
+
+	for (size_t i = 0; i < nr; i++) {
+		long socket = file_read_number(ANY, "%s/cpu%d/topology/physical_package_id", folder,
+					       ids[i]);
+
+		if (socket >= 0 && file_read_number(1, "%s/cpu%d/online", folder, ids[i]))
+			*APPEND(topology->cpus, topology->nr_cpus) =
+				(struct cpu){ ids[i], (int)socket, ANY };
+	}
+	free(ids);
+	free(folder);
+}
+
+static void add_node(struct topology *topology, const char *nodes, int id)
+{
+	char *folder = xasprintf("%s/node%d", nodes, id);
+	char *meminfo = file_read(NULL, "%s/meminfo", folder);
+	const char *total = meminfo ? strstr(meminfo, "MemTotal:") : NULL;
+	struct node node = { .id = id, .socket = ANY };
+	int *cpus;
+	size_t nr_cpus = list_ids(folder, "cpu", &cpus); /* offline ones too */
+
+	if (total)
+		node.bytes = strtoull(total + strlen("MemTotal:"), NULL, 10) << 10;
+	node.slow = node.bytes && !nr_cpus;
+	for (struct cpu *cpu = topology->cpus; cpu < topology->cpus + topology->nr_cpus; cpu++) {
+		if (bsearch(&cpu->id, cpus, nr_cpus, sizeof(int), compare_ids)) {
+			cpu->node = id;
+			node.socket = cpu->socket;
+		}
+	}
+	*APPEND(topology->nodes, topology->nr_nodes) = node;
+	free(cpus);
+	free(meminfo);
+	free(folder);
+}
+
+static void count_sockets_and_clusters(struct topology *topology)
+{
+	topology->nr_clusters = 1;
+	for (size_t i = 0; i < topology->nr_cpus; i++) {
+		int socket = topology->cpus[i].socket;
+		unsigned int nodes = 0;
+
+		for (size_t n = 0; n < topology->nr_nodes; n++)
+			nodes += topology->nodes[n].socket == socket;
+		if (nodes > topology->nr_clusters)
+			topology->nr_clusters = nodes;
+		if ((unsigned int)socket >= topology->nr_sockets)
+			topology->nr_sockets = (unsigned int)socket + 1;
+	}
+}
+
+int detect_nodes(struct topology *topology, const char *sysfs, struct error *err)
+{
+	char *nodes = xasprintf("%s/devices/system/node", sysfs);
+	int *ids;
+	size_t nr = list_ids(nodes, "node", &ids);
+
+	add_cpus(topology, sysfs);
+	for (size_t i = 0; i < nr; i++)
+		add_node(topology, nodes, ids[i]);
+	free(ids);
+	free(nodes);
+	count_sockets_and_clusters(topology);
+	topology->tier = (struct slow_tier){ .port_socket = ANY, .port_id = ANY };
+	if (!topology->nr_cpus)
+		return fail(err, "%s lists no CPU; mount sysfs there", sysfs);
+	return 0;
+}
+
+struct reading {
+	uint64_t ns, tsc;
+};
+
+/* Of a few tries, the one least disturbed between the two clocks. */
+static struct reading read_both_clocks(void)
+{
+	struct reading best = { 0 };
+	uint64_t shortest = UINT64_MAX;
+
+	for (int i = 0; i < 8; i++) {
+		uint64_t before = __rdtsc(), ns = clock_ns(CLOCK_MONOTONIC_RAW);
+		uint64_t length = __rdtsc() - before;
+
+		if (length < shortest) {
+			shortest = length;
+			best = (struct reading){ ns, before + length / 2 };
+		}
+	}
+	return best;
+}
+
+static double measure_tsc_hz(void)
+{
+	struct reading start = read_both_clocks(), end;
+
+	nanosleep(&(struct timespec){ .tv_nsec = 5000000 }, NULL);
+	end = read_both_clocks();
+	return (double)(end.tsc - start.tsc) * 1e9 / (double)(end.ns - start.ns);
+}
+
+void detect_processor(struct topology *topology)
+{
+	unsigned int brand[3][4] = { { 0 } }, eax = 0, ebx = 0, ecx = 0, edx = 0;
+	const struct processor *processor;
+	const char *text = (const char *)brand;
+	bool intel;
+
+	__get_cpuid(0, &eax, &ebx, &ecx, &edx);
+	intel = ebx == signature_INTEL_ebx;
+	__get_cpuid(1, &eax, &ebx, &ecx, &edx);
+	topology->stepping = eax & 0xf;
+	topology->model = (eax >> 4 & 0xf) | (eax >> 12 & 0xf0);
+	topology->family = (eax >> 8 & 0xf) + (eax >> 20 & 0xff);
+	for (unsigned int i = 0; i < 3; i++)
+		__get_cpuid(0x80000002 + i, &brand[i][0], &brand[i][1], &brand[i][2], &brand[i][3]);
+	snprintf(topology->brand, sizeof(topology->brand), "%.47s", text);
+
+	processor = intel ? processor_by_model(topology->family, topology->model) : NULL;
+	if (processor)
+		snprintf(topology->processor, sizeof(topology->processor), "%s", processor->name);
+	topology->tsc_hz = measure_tsc_hz();
+}
+
+int detect_support(const struct topology *topology, struct error *err)
+{
+	unsigned int eax = 0, ebx = 0, ecx = 0, edx = 0;
+
+	__get_cpuid(1, &eax, &ebx, &ecx, &edx);
+	if (ecx & CPUID_HYPERVISOR)
+		return fail(err, "this is a virtual machine, and its hypervisor hides the uncore "
+				 "counters; use the bare-metal host or, " TRY_THE_TWIN);
+	if (!*topology->processor)
+		return fail(err,
+			    "unknown CPU (%s; family %u, model 0x%x): pfnl knows the counters of "
+			    "Sapphire Rapids Xeons only; " TRY_THE_TWIN,
+			    topology->brand, topology->family, topology->model);
+	return 0;
+}
+
+void detect_clusters(struct topology *topology)
+{
+	struct box *boxes = topology->boxes;
+
+	for (size_t first = 0, end = 0; first < topology->nr_boxes; first = end) {
+		while (end < topology->nr_boxes && boxes[end].socket == boxes[first].socket &&
+		       boxes[end].unit == boxes[first].unit)
+			end++;
+		for (size_t b = first; b < end && boxes[b].unit == UNIT_CHA; b++)
+			boxes[b].cluster =
+				(int)((b - first) * topology->nr_clusters / (end - first));
+	}
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds out what machine this is. The boxes come from the module. */
+#ifndef PFNL_MACHINE_DETECT_H
+#define PFNL_MACHINE_DETECT_H
+
+#include "base/error.h"
+#include "data/topology.h"
+
+/* Fills in the CPUs and nodes from a sysfs tree, and takes nodes without CPUs to be slow. */
+int detect_nodes(struct topology *topology, const char *sysfs, struct error *err);
+
+/* Fills in the processor's identity and its TSC's rate. */
+void detect_processor(struct topology *topology);
+
+/* Fails, with the reason, on a machine whose counters pfnl must not touch. */
+int detect_support(const struct topology *topology, struct error *err);
+
+/* Splits each socket's CHAs evenly over its clusters, in order of id, as Linux's perf does. */
+void detect_clusters(struct topology *topology);
+
+/* PathFinder's server, for plans made elsewhere: 2 x 32 cores with SNC, and CXL as node 4. */
+void topology_example(struct topology *topology, unsigned int cores, unsigned int chas);
+
+#endif

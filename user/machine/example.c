@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "machine/detect.h"
+#include "machine/processor.h"
+
+enum {
+	SOCKETS = 2,
+	CLUSTERS = 2,
+	DRAM_NODES = SOCKETS * CLUSTERS
+};
+
+void topology_example(struct topology *topology, unsigned int cores, unsigned int chas)
+{
+	const unsigned int boxes[UNITS] = {
+		[UNIT_CHA] = chas, [UNIT_M2PCIE] = 6, [UNIT_IMC] = 8,
+		[UNIT_M2M] = 4,	   [UNIT_CXLCM] = 1,  [UNIT_CXLDP] = 1
+	};
+
+	*topology = (struct topology){
+		.brand = "an example Xeon",
+		.family = 6,
+		.model = processor_spr.model,
+		.tsc_hz = 2e9,
+		.nr_sockets = SOCKETS,
+		.nr_clusters = CLUSTERS,
+		.tier = { .port_socket = ANY, .port_id = ANY },
+	};
+	snprintf(topology->processor, sizeof(topology->processor), "%s", processor_spr.name);
+	for (unsigned int cpu = 0; cpu < SOCKETS * cores; cpu++)
+		*APPEND(topology->cpus, topology->nr_cpus) =
+			(struct cpu){ (int)cpu, (int)(cpu / cores), (int)(cpu * CLUSTERS / cores) };
+	for (int node = 0; node < DRAM_NODES; node++)
+		*APPEND(topology->nodes, topology->nr_nodes) =
+			(struct node){ node, node / CLUSTERS, 64ULL << 30, false };
+	*APPEND(topology->nodes, topology->nr_nodes) =
+		(struct node){ DRAM_NODES, ANY, 16ULL << 30, true };
+
+	for (int socket = 0; socket < SOCKETS; socket++)
+		for (enum unit unit = 0; unit < UNIT_CORE; unit++)
+			for (int id = 0; id < (int)boxes[unit]; id++)
+				*APPEND(topology->boxes, topology->nr_boxes) =
+					(struct box){ unit, socket, id,
+						      .counters = unit == UNIT_CXLCM ? 8 : 4 };
+	detect_clusters(topology);
+}
