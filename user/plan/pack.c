@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plan/pack.h"
+
+#include <sys/param.h>
+
+#include "base/memory.h"
+
+enum {
+	OFFCORE_REGISTERS = 2
+};
+
+static unsigned int allowed_counters(const struct packer *packer, int event)
+{
+	return processor_counters(packer->processor, &packer->layout->events[event]) &
+	       (BIT(packer->counters) - 1);
+}
+
+/*
+ * Gives each event a counter, the choosiest first, and otherwise in order, so that a resident
+ * event keeps its counter from group to group. False if they do not fit.
+ */
+static bool assign(const struct packer *packer, const struct group *group, struct group *placed)
+{
+	unsigned int taken = 0, offcore = 0;
+
+	placed->size = 0;
+	for (unsigned int i = 0; i < GROUP_SIZE_MAX; i++)
+		placed->events[i] = NO_EVENT;
+	for (int choices = 0; choices <= GROUP_SIZE_MAX; choices++) {
+		for (unsigned int i = 0; i < group->size; i++) {
+			unsigned int allowed = allowed_counters(packer, group->events[i]), counter;
+
+			if (__builtin_popcount(allowed) != choices)
+				continue;
+			if (!(allowed & ~taken))
+				return false;
+			counter = (unsigned int)__builtin_ctz(allowed & ~taken);
+			taken |= BIT(counter);
+			placed->events[counter] = group->events[i];
+			placed->size = MAX(placed->size, counter + 1);
+			offcore += event_is_offcore(&packer->layout->events[group->events[i]]);
+		}
+	}
+	return offcore <= OFFCORE_REGISTERS;
+}
+
+static bool group_has(const struct group *group, int event)
+{
+	for (unsigned int i = 0; i < group->size; i++)
+		if (group->events[i] == event)
+			return true;
+	return false;
+}
+
+static bool try_adding(const struct packer *packer, struct group *group, const int *events,
+		       unsigned int nr)
+{
+	struct group grown = *group, placed;
+
+	for (unsigned int i = 0; i < nr; i++) {
+		if (group_has(&grown, events[i]))
+			continue;
+		if (grown.size == GROUP_SIZE_MAX)
+			return false;
+		grown.events[grown.size++] = events[i];
+	}
+	if (!assign(packer, &grown, &placed))
+		return false;
+	*group = grown;
+	return true;
+}
+
+static bool holds_all(const struct group *group, const int *events, unsigned int nr)
+{
+	for (unsigned int i = 0; i < nr; i++)
+		if (!group_has(group, events[i]))
+			return false;
+	return true;
+}
+
+static bool try_packing(struct packer *packer, const int *events, unsigned int nr)
+{
+	struct rotation *rotation = &packer->layout->rotations[packer->unit];
+	size_t first = packer->unit == UNIT_CORE; /* nothing joins the pinned group */
+	struct group fresh = packer->resident;
+
+	for (size_t g = 0; g < rotation->nr_groups; g++)
+		if (holds_all(&rotation->groups[g], events, nr))
+			return true;
+	for (size_t g = first; g < rotation->nr_groups; g++)
+		if (try_adding(packer, &rotation->groups[g], events, nr))
+			return true;
+	if (!try_adding(packer, &fresh, events, nr))
+		return false;
+	*APPEND(rotation->groups, rotation->nr_groups) = fresh;
+	return true;
+}
+
+int pack_together(struct packer *packer, const int *events, unsigned int nr, struct error *err)
+{
+	if (try_packing(packer, events, nr))
+		return 0;
+	for (unsigned int i = 0; i < nr; i++)
+		if (!try_packing(packer, &events[i], 1))
+			return fail(err, "no free counter of the %s can count %s; leave it out",
+				    unit_label(packer->unit),
+				    packer->layout->events[events[i]].name);
+	return 0;
+}
+
+void pack_finish(struct packer *packer)
+{
+	struct rotation *rotation = &packer->layout->rotations[packer->unit];
+	unsigned int width = 0;
+
+	/* Linux chooses the core's counters. */
+	if (packer->unit == UNIT_CORE)
+		return;
+	for (size_t g = 0; g < rotation->nr_groups; g++) {
+		struct group loose = rotation->groups[g];
+
+		assign(packer, &loose, &rotation->groups[g]);
+		width = MAX(width, rotation->groups[g].size);
+	}
+	for (size_t g = 0; g < rotation->nr_groups; g++)
+		rotation->groups[g].size = width;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Packs events into groups that the counters can hold. */
+#ifndef PFNL_PLAN_PACK_H
+#define PFNL_PLAN_PACK_H
+
+#include "machine/processor.h"
+
+struct packer {
+	struct layout *layout;
+	const struct processor *processor;
+	enum unit unit;
+	unsigned int counters; /* that a group may use */
+	struct group resident; /* what every group starts with */
+};
+
+/*
+ * Puts events into the first group that holds them all, or a new one. If no group could, they
+ * go separately. Fails only for an event that fits no counter.
+ */
+int pack_together(struct packer *packer, const int *events, unsigned int nr, struct error *err);
+
+/* Gives a box's groups one size, with each event in the place of the counter that counts it. */
+void pack_finish(struct packer *packer);
+
+#endif

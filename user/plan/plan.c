@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plan/plan.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "plan/pack.h"
+#include "plan/rotate.h"
+
+struct planner {
+	struct layout *layout;
+	const struct plan_request *request;
+	const struct processor *processor;
+	const struct topology *topology;
+	uint64_t rows; /* the chosen ones */
+};
+
+static uint64_t rows_of(unsigned int stages, unsigned int paths)
+{
+	uint64_t rows = 0;
+
+	for (unsigned int stage = 0; stage < STAGES; stage++)
+		if (stages & BIT(stage))
+			rows |= (uint64_t)paths << stage * PATHS;
+	return rows;
+}
+
+static uint64_t chosen_rows(const struct plan_request *request)
+{
+	const struct selection *selection = request->selection;
+
+	if (!request->rows)
+		return 0;
+	/* Demand reads lend the other paths their latencies. */
+	if (request->whole_paths)
+		return rows_of(ALL_STAGES, selection->paths | BIT(PATH_DRD) | BIT(PATH_LD));
+	return rows_of(selection_stages(selection), selection->paths);
+}
+
+static bool bundle_wanted(const struct planner *planner, const struct bundle *bundle)
+{
+	const struct topology *topology = planner->topology;
+
+	if ((bundle->flags & BUNDLE_SNC && topology->nr_clusters < 2) ||
+	    (bundle->flags & BUNDLE_SOCKETS && topology->nr_sockets < 2) ||
+	    (bundle->flags & BUNDLE_PORT_SPLITS && !topology->tier.port_splits))
+		return false;
+	return bundle->rows & planner->rows;
+}
+
+static struct group add_bundle_events(const struct planner *planner, const struct bundle *bundle)
+{
+	struct group group = { 0 };
+
+	for (; group.size < BUNDLE_SIZE_MAX && bundle->events[group.size].name; group.size++) {
+		struct event event = processor_event(planner->processor, bundle->unit,
+						     &bundle->events[group.size],
+						     planner->topology->tier.filter);
+
+		group.events[group.size] = layout_add_event(planner->layout, &event);
+	}
+	return group;
+}
+
+static bool unit_wanted(const struct planner *planner, enum unit unit)
+{
+	const struct raw_events *raw = planner->request->raw;
+
+	for (size_t b = 0; b < planner->processor->nr_bundles; b++)
+		if (planner->processor->bundles[b].unit == unit &&
+		    bundle_wanted(planner, &planner->processor->bundles[b]))
+			return true;
+	for (size_t i = 0; raw && i < raw->nr; i++)
+		if (raw->list[i].event.unit == unit)
+			return true;
+	return false;
+}
+
+static bool box_chosen(const struct planner *planner, const struct box *box)
+{
+	const struct selection *selection = planner->request->selection;
+
+	for (size_t c = 0; c < selection->nr_components; c++) {
+		const struct component *component = &selection->components[c];
+		struct range boxes = planner->request->raw ?
+					     component->range :
+					     component_boxes(component, planner->topology);
+
+		if (unit_in_stages(box->unit, component->stages) &&
+		    range_has(&boxes, box->socket, box->id))
+			return true;
+		/* CXL reads are counted at the CHAs. */
+		if (box->unit == UNIT_CHA && component->stages & BIT(STAGE_CXL) &&
+		    planner->rows & ROW(CXL, LD))
+			return true;
+	}
+	return planner->request->whole_paths;
+}
+
+/* Raw events that all name their boxes, as uncore_cha_3 does, leave the other boxes alone. */
+static bool box_named(const struct planner *planner, const struct box *box)
+{
+	const struct raw_events *raw = planner->request->raw;
+
+	for (size_t i = 0; raw && i < raw->nr; i++)
+		if (raw->list[i].event.unit == box->unit &&
+		    (raw->list[i].box == ANY || raw->list[i].box == box->id))
+			return true;
+	return planner->request->rows;
+}
+
+/* Gives how many counters each of the chosen boxes has; 0 if none is chosen. */
+static unsigned int choose_boxes(const struct planner *planner, enum unit unit)
+{
+	unsigned int counters = 0;
+
+	for (size_t b = 0; b < planner->topology->nr_boxes; b++) {
+		const struct box *box = &planner->topology->boxes[b];
+
+		if (box->unit != unit || !box_chosen(planner, box) || !box_named(planner, box))
+			continue;
+		planner->layout->seats[b].counted = true;
+		counters = counters ? MIN(counters, box->counters) : box->counters;
+	}
+	return MIN(counters, GROUP_SIZE_MAX);
+}
+
+static void choose_cpus(const struct planner *planner)
+{
+	const struct selection *selection = planner->request->selection;
+	struct layout *layout = planner->layout;
+	bool everywhere =
+		planner->request->whole_paths && !(selection_stages(selection) & CORE_STAGES);
+
+	for (size_t i = 0; i < planner->topology->nr_cpus; i++) {
+		int cpu = planner->topology->cpus[i].id;
+		bool chosen = everywhere;
+
+		for (size_t c = 0; c < selection->nr_components; c++)
+			chosen |= selection->components[c].stages & CORE_STAGES &&
+				  range_has(&selection->components[c].range, ANY, cpu);
+		if (chosen)
+			*APPEND(layout->cpus, layout->nr_cpus) = cpu;
+	}
+}
+
+/* Its first event, cycles, is its clock and takes no place. */
+static void add_pinned_group(const struct planner *planner, const struct bundle *bundle)
+{
+	struct rotation *core = &planner->layout->rotations[UNIT_CORE];
+	struct group group = add_bundle_events(planner, bundle);
+
+	memmove(group.events, group.events + 1, --group.size * sizeof(group.events[0]));
+	*APPEND(core->groups, core->nr_groups) = group;
+}
+
+static int pack_bundles(const struct planner *planner, struct packer *packer, struct error *err)
+{
+	for (size_t b = 0; b < planner->processor->nr_bundles; b++) {
+		const struct bundle *bundle = &planner->processor->bundles[b];
+		struct group group;
+
+		if (bundle->unit != packer->unit)
+			continue;
+		if (bundle->flags & BUNDLE_PINNED)
+			add_pinned_group(planner, bundle);
+		if (!bundle_wanted(planner, bundle) || !packer->counters)
+			continue;
+		group = add_bundle_events(planner, bundle);
+		if (pack_together(packer, group.events, group.size, err))
+			return -1;
+		for (unsigned int i = 0; bundle->flags & BUNDLE_RESIDENT && i < group.size; i++)
+			packer->resident.events[packer->resident.size++] = group.events[i];
+	}
+	return 0;
+}
+
+static int pack_raw_events(const struct planner *planner, struct packer *packer, struct error *err)
+{
+	const struct raw_events *raw = planner->request->raw;
+	struct group group = { 0 };
+
+	for (size_t i = 0; raw && i < raw->nr; i++) {
+		const struct event *event = &raw->list[i].event, *known;
+		int index;
+
+		if (event->unit != packer->unit)
+			continue;
+		index = layout_add_event(planner->layout, event);
+		known = &planner->layout->events[index];
+		if (known->unit != event->unit || known->config != event->config ||
+		    known->config1 != event->config1)
+			return fail_usage(err, "two different events are named %s; rename one",
+					  event->name);
+		if (strcasecmp(event->name, EVENT_CYCLES) != 0)
+			group.events[group.size++] = index;
+		if (raw->list[i].joins_next && group.size < GROUP_SIZE_MAX)
+			continue;
+		if (pack_together(packer, group.events, group.size, err))
+			return -1;
+		group.size = 0;
+	}
+	return 0;
+}
+
+static int refuse_stray_raw_events(const struct planner *planner, enum unit unit, struct error *err)
+{
+	const struct raw_events *raw = planner->request->raw;
+
+	for (size_t i = 0; raw && i < raw->nr; i++) {
+		bool found = unit == UNIT_CORE && planner->layout->nr_cpus;
+
+		for (size_t b = 0; b < planner->topology->nr_boxes; b++)
+			found |= planner->layout->seats[b].counted &&
+				 planner->topology->boxes[b].unit == unit &&
+				 (raw->list[i].box == ANY ||
+				  raw->list[i].box == planner->topology->boxes[b].id);
+		if (raw->list[i].event.unit == unit && !found)
+			return fail_usage(
+				err,
+				"nothing can count %s: the machine lacks that %s, or --pmu "
+				"leaves it out; pfnl topo lists the boxes",
+				raw->list[i].event.name, unit_label(unit));
+	}
+	return 0;
+}
+
+static int plan_unit(const struct planner *planner, enum unit unit, struct error *err)
+{
+	struct packer packer = { planner->layout, planner->processor, unit, .counters = 0 };
+
+	if (!unit_wanted(planner, unit))
+		return 0;
+	if (unit == UNIT_CORE) {
+		choose_cpus(planner);
+		packer.counters =
+			MIN(planner->processor->core_counters, planner->request->core_group_max);
+	} else {
+		packer.counters = choose_boxes(planner, unit);
+	}
+	if (refuse_stray_raw_events(planner, unit, err))
+		return -1;
+	if (unit == UNIT_CORE ? !planner->layout->nr_cpus : !packer.counters)
+		return 0;
+	if (pack_bundles(planner, &packer, err) || pack_raw_events(planner, &packer, err))
+		return -1;
+	if (planner->layout->rotations[unit].nr_groups > ROTATION_MAX)
+		return fail_usage(err, "the %s's events need more than %d groups; choose fewer",
+				  unit_label(unit), ROTATION_MAX);
+	pack_finish(&packer);
+	return 0;
+}
+
+int plan_make(struct layout *layout, const struct plan_request *request,
+	      const struct processor *processor, const struct topology *topology, struct error *err)
+{
+	struct planner planner = { layout, request, processor, topology, chosen_rows(request) };
+	int ret = selection_check(request->selection, topology, err);
+
+	*layout = (struct layout){ .seats = xcalloc(topology->nr_boxes, sizeof(struct seat)) };
+	/* The core comes first, so that events are listed from the core outwards. */
+	for (unsigned int i = 0; !ret && i < UNITS; i++)
+		ret = plan_unit(&planner, (UNIT_CORE + i) % UNITS, err);
+	if (!ret && !layout->nr_events)
+		ret = fail_usage(err,
+				 "these components have none of these paths: cores and CHAs "
+				 "have DRd, RFO, HWPF and DWr; MC, PCIe and CXL have LD and ST");
+	if (ret) {
+		layout_free(layout);
+		return -1;
+	}
+	plan_rotations(layout, request, topology);
+	layout_finish(layout, topology);
+	return 0;
+}
+
+double plan_coverage(const struct layout *layout, size_t event)
+{
+	enum unit unit = layout->events[event].unit;
+	const struct rotation *rotation = &layout->rotations[unit];
+	size_t first = unit == UNIT_CORE, turns = 0;
+
+	for (size_t g = first; g < rotation->nr_groups; g++)
+		for (unsigned int i = 0; i < rotation->groups[g].size; i++)
+			turns += rotation->groups[g].events[i] == (int)event;
+	/* What takes no turns is pinned. */
+	return turns ? (double)turns / (double)(rotation->nr_groups - first) : 1;
+}

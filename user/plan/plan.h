@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A pure function from a request and a machine to counter groups. */
+#ifndef PFNL_PLAN_PLAN_H
+#define PFNL_PLAN_PLAN_H
+
+#include "machine/processor.h"
+#include "plan/raw_event.h"
+
+struct plan_request {
+	const struct selection *selection;
+	bool rows; /* count what the selection's rows need */
+	bool whole_paths; /* and every stage of their paths, as stalls and queues need */
+	const struct raw_events *raw; /* may be NULL */
+	uint64_t snapshot_ns;
+
+	/* What the kernel's perf can do. */
+	uint64_t core_turn_ns; /* how long it leaves a group on the counters */
+	unsigned int core_group_max; /* events beside the leader; 0 leaves only the pinned */
+};
+
+int plan_make(struct layout *layout, const struct plan_request *request,
+	      const struct processor *processor, const struct topology *topology,
+	      struct error *err);
+
+/* The share of the time for which one box or CPU counts the event. */
+double plan_coverage(const struct layout *layout, size_t event);
+
+#endif

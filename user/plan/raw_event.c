@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plan/raw_event.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/suggest.h"
+
+#define EXAMPLE "write it like uncore_cha/event=0x35,umask=0xc80ffe01,name=x/"
+
+enum {
+	BOX_ID_MAX = 65535,
+	ON_CORE = 1,
+	ON_BOX = 2
+};
+
+/* A term fills the set bits of its mask, from the lowest up. */
+static const struct term {
+	const char *name;
+	unsigned int where;
+	bool in_config1;
+	uint64_t mask;
+} terms[] = {
+	{ "event", ON_CORE | ON_BOX, false, 0xff },
+	{ "umask", ON_CORE, false, 0xff00 },
+	{ "umask", ON_BOX, false, 0xffffffff0000ff00 },
+	{ "edge", ON_CORE | ON_BOX, false, 1 << 18 },
+	{ "inv", ON_CORE | ON_BOX, false, 1 << 23 },
+	{ "cmask", ON_CORE, false, 0xff000000 },
+	{ "thresh", ON_BOX, false, 0xff000000 },
+	{ "config", ON_CORE | ON_BOX, false, UINT64_MAX },
+	{ "offcore_rsp", ON_CORE, true, UINT64_MAX },
+	{ "config1", ON_CORE, true, UINT64_MAX },
+};
+
+static unsigned int where(const struct event *event)
+{
+	return event->unit == UNIT_CORE ? ON_CORE : ON_BOX;
+}
+
+/* False if the value has more bits than the mask. */
+static bool deposit(uint64_t *word, uint64_t mask, uint64_t value)
+{
+	for (; mask; mask &= mask - 1, value >>= 1)
+		if (value & 1)
+			*word |= mask & -mask;
+	return !value;
+}
+
+static uint64_t extract(uint64_t word, uint64_t mask)
+{
+	uint64_t value = 0;
+
+	for (uint64_t bit = 1; mask; mask &= mask - 1, bit <<= 1)
+		if (word & mask & -mask)
+			value |= bit;
+	return value;
+}
+
+/* As in perf, a leading 0 does not mean octal. */
+static bool parse_number(const char *text, int base, uint64_t *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? base : 16);
+	return isxdigit((unsigned char)*text) && !*end && !errno;
+}
+
+static char *trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (end > text && strchr(" \t'\"", end[-1]))
+		*--end = '\0';
+	return text + strspn(text, " \t'\"");
+}
+
+static int set_name(struct event *event, const char *name, struct error *err)
+{
+	if (!*name || strlen(name) >= sizeof(event->name))
+		return fail_usage(err, "an event's name takes 1 to %d bytes; give one with name=",
+				  EVENT_NAME_MAX - 1);
+	snprintf(event->name, sizeof(event->name), "%s", name);
+	return 0;
+}
+
+static int parse_term(struct event *event, char *text, struct error *err)
+{
+	const char *name = trim(strsep(&text, "=")), *value = text ? trim(text) : "1";
+	struct suggestion suggestion = { .typed = name };
+	uint64_t number;
+
+	if (!strcasecmp(name, "name"))
+		return set_name(event, text ? value : "", err);
+	for (const struct term *term = terms; term < terms + ARRAY_SIZE(terms); term++) {
+		if (!(term->where & where(event)))
+			continue;
+		suggestion_offer(&suggestion, "", term->name);
+		if (strcasecmp(name, term->name) != 0)
+			continue;
+		if (!parse_number(value, 10, &number))
+			return fail_usage(err, "%s=%s is not a number; " EXAMPLE, name, value);
+		if (!deposit(term->in_config1 ? &event->config1 : &event->config, term->mask,
+			     number))
+			return fail_usage(err, "%s=%s is wider than the field's %d bits", name,
+					  value, __builtin_popcountll(term->mask));
+		return 0;
+	}
+	return fail_usage(err, "%s events have no term '%s'%s; " EXAMPLE, unit_name(event->unit),
+			  name, suggestion.hint);
+}
+
+static int parse_pmu(struct raw_event *raw, const char *pmu, struct error *err)
+{
+	const char *name = strncasecmp(pmu, "uncore_", 7) ? pmu : pmu + 7;
+
+	raw->event.unit = UNIT_CORE;
+	if (!strcasecmp(pmu, "cpu"))
+		return 0;
+	for (enum unit unit = 0; unit < UNIT_CORE; unit++) {
+		size_t length = strlen(unit_name(unit));
+		uint64_t id;
+
+		if (strncasecmp(name, unit_name(unit), length) != 0)
+			continue;
+		raw->event.unit = unit;
+		if (!name[length])
+			return 0;
+		if (name[length] == '_' && parse_number(name + length + 1, 10, &id) &&
+		    id <= BOX_ID_MAX) {
+			raw->box = (int)id;
+			return 0;
+		}
+	}
+	return fail_usage(err,
+			  "unknown PMU '%s'; choose among cpu, uncore_cha, uncore_imc, uncore_m2m, "
+			  "uncore_m2pcie, uncore_cxlcm and uncore_cxldp",
+			  pmu);
+}
+
+static int parse_with_terms(struct raw_event *raw, const char *text, struct error *err)
+{
+	char *copy = xstrdup(text), *rest = copy;
+	const char *pmu = strsep(&rest, "/");
+	char *list = strsep(&rest, "/");
+	int ret = rest && !*rest ?
+			  parse_pmu(raw, pmu, err) :
+			  fail_usage(err, "'%s' must end at its second slash; " EXAMPLE, text);
+
+	for (char *term; !ret && (term = strsep(&list, ","));)
+		if (*trim(term))
+			ret = parse_term(&raw->event, term, err);
+	free(copy);
+	if (!ret && !*raw->event.name)
+		return set_name(&raw->event, text, err);
+	return ret;
+}
+
+static int parse_event(struct raw_event *raw, const char *text, const struct processor *processor,
+		       struct error *err)
+{
+	static const char *const generic[][2] = { { "cycles", EVENT_CYCLES },
+						  { "instructions", "INST_RETIRED.ANY" },
+						  { "ref-cycles", "CPU_CLK_UNHALTED.REF_TSC" } };
+	struct event *event = &raw->event;
+
+	for (size_t i = 0; i < ARRAY_SIZE(generic); i++)
+		if (!strcasecmp(text, generic[i][0]))
+			text = generic[i][1];
+	if (processor_event_by_name(processor, text, event))
+		return 0;
+	if (strchr(text, '/')) {
+		if (parse_with_terms(raw, text, err))
+			return -1;
+	} else if (*text == 'r' && parse_number(text + 1, 16, &event->config)) {
+		event->unit = UNIT_CORE;
+		if (set_name(event, text, err))
+			return -1;
+	} else {
+		return fail_usage(err,
+				  "unknown event '%s'; name one that pfnl plan lists, or " EXAMPLE,
+				  text);
+	}
+	if (!(event->config & (event->unit == UNIT_CORE ? 0xffff : 0xff)))
+		return fail_usage(err, "'%s' has no event code; " EXAMPLE, text);
+	return 0;
+}
+
+/* Commas between slashes belong to the event. */
+static size_t event_length(const char *text)
+{
+	bool in_terms = false;
+	size_t length = 0;
+
+	for (; text[length] && (in_terms || !strchr(",{}", text[length])); length++)
+		in_terms ^= text[length] == '/';
+	return length;
+}
+
+int raw_events_parse(struct raw_events *events, const char *text, const struct processor *processor,
+		     struct error *err)
+{
+	bool in_braces = false, after_event = false;
+
+	while (*text) {
+		size_t length = event_length(text);
+		struct raw_event raw = { .box = ANY };
+		char *word;
+		int ret;
+
+		if (!length || isspace((unsigned char)*text)) {
+			if (*text == '{' || *text == '}') {
+				in_braces = *text == '{';
+				after_event = false;
+			}
+			text++;
+			continue;
+		}
+		if (events->nr == RAW_EVENTS_MAX)
+			return fail_usage(err, "more than %d events; choose fewer", RAW_EVENTS_MAX);
+		word = xasprintf("%.*s", (int)length, text);
+		ret = parse_event(&raw, trim(word), processor, err);
+		free(word);
+		if (ret)
+			return -1;
+		if (in_braces && after_event)
+			events->list[events->nr - 1].joins_next =
+				events->list[events->nr - 1].event.unit == raw.event.unit;
+		*APPEND(events->list, events->nr) = raw;
+		after_event = true;
+		text += length;
+	}
+	return 0;
+}
+
+const char *event_perf_terms(const struct event *event, char text[PERF_SYNTAX_MAX])
+{
+	uint64_t left[2] = { event->config, event->config1 };
+	int at = event->unit == UNIT_CORE ?
+			 snprintf(text, PERF_SYNTAX_MAX, "cpu/") :
+			 snprintf(text, PERF_SYNTAX_MAX, "uncore_%s/", unit_name(event->unit));
+
+	for (const struct term *term = terms; term < terms + ARRAY_SIZE(terms); term++) {
+		uint64_t value = extract(left[term->in_config1], term->mask);
+
+		if (!(term->where & where(event)) || (!value && term != terms))
+			continue;
+		left[term->in_config1] &= ~term->mask;
+		at += snprintf(text + at, PERF_SYNTAX_MAX - (size_t)at, "%s%s=0x%" PRIx64,
+			       term == terms ? "" : ",", term->name, value);
+	}
+	return text;
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plan/rotate.h"
+
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+/* Slower ticks leave a CHA's own figures to too few turns; faster ones only cost. */
+#define TICK_LONGEST_NS (100 * NS_PER_MS)
+#define TICK_SHORTEST_NS (10 * NS_PER_MS)
+/* Far inside the 24 minutes in which the fastest count wraps. */
+#define TICK_STATIC_NS (60 * NS_PER_SECOND)
+
+/* Repeats the groups that matter most, which are the first few, up to a length. */
+static void pad(struct rotation *rotation, size_t first, size_t length)
+{
+	for (size_t g = first; rotation->nr_groups < length; g++) {
+		struct group again = rotation->groups[g];
+
+		*APPEND(rotation->groups, rotation->nr_groups) = again;
+	}
+}
+
+static bool is_odd_prime(size_t n)
+{
+	for (size_t divisor = 2; divisor * divisor <= n; divisor++)
+		if (n % divisor == 0)
+			return false;
+	return n > 2;
+}
+
+/* Linux rotates without jitter: programs that take turns must not fall into step with it. */
+static void pad_core(struct rotation *rotation)
+{
+	size_t rotating = rotation->nr_groups ? rotation->nr_groups - 1 : 0;
+
+	if (rotating < 2)
+		return;
+	while (!is_odd_prime(rotating))
+		rotating++;
+	pad(rotation, 1, 1 + rotating);
+}
+
+static size_t common_divisor(size_t a, size_t b)
+{
+	while (b) {
+		size_t rest = a % b;
+
+		a = b;
+		b = rest;
+	}
+	return a;
+}
+
+/* Numbers the counted boxes within each cluster. Gives what divides every cluster of CHAs. */
+static size_t number_seats(struct layout *layout, const struct topology *topology)
+{
+	size_t divisor = 0;
+
+	for (size_t first = 0, end = 0; first < topology->nr_boxes; first = end) {
+		const struct box *a = &topology->boxes[first];
+		unsigned int seats = 0;
+
+		for (const struct box *b = a; end < topology->nr_boxes && b->unit == a->unit &&
+					      b->socket == a->socket && b->cluster == a->cluster;
+		     b++, end++)
+			if (layout->seats[end].counted)
+				layout->seats[end].phase = seats++;
+		if (a->unit == UNIT_CHA)
+			divisor = common_divisor(divisor, seats);
+	}
+	return divisor;
+}
+
+/*
+ * With a length that divides the cluster, each group is on the same number of CHAs at every
+ * moment, so a burst of traffic is weighed rightly whenever it comes.
+ */
+static void pad_chas(struct rotation *rotation, size_t cluster)
+{
+	for (size_t length = rotation->nr_groups;
+	     length && length <= MIN(cluster, MIN(2 * rotation->nr_groups, ROTATION_MAX));
+	     length++) {
+		if (cluster % length == 0) {
+			pad(rotation, 0, length);
+			return;
+		}
+	}
+}
+
+static uint64_t ticks_in_snapshot(const struct layout *layout, uint64_t snapshot_ns)
+{
+	uint64_t turns = layout->rotations[UNIT_CHA].nr_groups;
+
+	for (enum unit unit = 0; layout->rotations[UNIT_CHA].nr_groups < 2 && unit < UNIT_CORE;
+	     unit++)
+		turns = MAX(turns, layout->rotations[unit].nr_groups);
+	if (turns < 2)
+		return howmany(snapshot_ns, TICK_STATIC_NS);
+	if (snapshot_ns < turns * TICK_SHORTEST_NS)
+		return MAX(snapshot_ns / TICK_SHORTEST_NS, 1);
+	return turns * howmany(snapshot_ns, turns * TICK_LONGEST_NS);
+}
+
+void plan_rotations(struct layout *layout, const struct plan_request *request,
+		    const struct topology *topology)
+{
+	struct rotation *core = &layout->rotations[UNIT_CORE];
+	uint64_t ticks, core_rotation_ns;
+
+	pad_core(core);
+	pad_chas(&layout->rotations[UNIT_CHA], number_seats(layout, topology));
+	for (size_t b = 0; b < topology->nr_boxes; b++)
+		if (layout->seats[b].counted)
+			layout->seats[b].phase %=
+				layout->rotations[topology->boxes[b].unit].nr_groups;
+
+	ticks = ticks_in_snapshot(layout, request->snapshot_ns);
+	layout->ticks_per_snapshot = (unsigned int)ticks;
+	layout->tick_ns = (request->snapshot_ns + ticks / 2) / ticks;
+	core_rotation_ns = request->core_turn_ns * MAX(core->nr_groups, 1);
+	layout->snapshots_per_core_span =
+		(unsigned int)MAX(howmany(core_rotation_ns, request->snapshot_ns), 1);
+}
