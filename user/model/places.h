@@ -35,13 +35,16 @@ struct value cha_served(const struct counts *cha, enum path path, enum place pla
 struct value cha_requests(const struct counts *cha, enum path path);
 struct value cha_misses(const struct counts *cha, enum path path);
 
+/* The last is for a machine on which remote DRAM stands in for CXL. */
+#define CXL_EVENT_SPELLINGS(event)                                                                \
+	{                                                                                         \
+		"UNC_CHA_TOR_" event "_CXL_ACC", "UNC_CHA_TOR_" event "_CXL_EXP",                 \
+			"UNC_CHA_TOR_" event "_CXL_ACC_LOCAL",                                    \
+			"UNC_CHA_TOR_" event "_CXL_EXP_LOCAL", "UNC_CHA_TOR_" event "_REMOTE_DDR" \
+	}
+
 /* A TOR event under whichever CXL filter the run has: CHA_CXL(cha, "INSERTS.IA_MISS_DRD"). */
-#define CHA_CXL(cha, event)                                                                        \
-	cha_cxl(cha, (const char *const[]){ "UNC_CHA_TOR_" event "_CXL_ACC",                       \
-					    "UNC_CHA_TOR_" event "_CXL_EXP",                       \
-					    "UNC_CHA_TOR_" event "_CXL_ACC_LOCAL",                 \
-					    "UNC_CHA_TOR_" event "_CXL_EXP_LOCAL",                 \
-					    "UNC_CHA_TOR_" event "_REMOTE_DDR" })
+#define CHA_CXL(cha, event) cha_cxl(cha, (const char *const[])CXL_EVENT_SPELLINGS(event))
 struct value cha_cxl(const struct counts *cha, const char *const spellings[]);
 
 #endif

@@ -6,7 +6,9 @@
 #include "data/counts.h"
 #include "model/model.h"
 
-enum { NEIGHBOURS_MAX = 10 };
+enum {
+	NEIGHBOURS_MAX = 10
+};
 
 /* The application, a process or the rest, on a range of CPUs. */
 struct subject {
@@ -16,6 +18,7 @@ struct subject {
 	char label[128]; /* for a table or a sentence: "gups-r (pid 412)" */
 	struct range cpus;
 	unsigned int stages; /* the core stages chosen on these CPUs */
+	bool minor; /* did too little to earn a place in a table */
 	const struct counts *counts;
 };
 

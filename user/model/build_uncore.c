@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The path map beyond the cores: the CHAs, the memory controllers and the CXL port. */
+#include "base/memory.h"
+#include "model/build.h"
+
+/* The port counts two packing-buffer entries for each line written. */
+#define LINES_PER_CXL_WRITE_ENTRY 0.5
+
+static const char *const cha_columns[] = { "all", "LLC", "DRAM", "remote-DRAM", "CXL", NULL };
+static const char *const memory_columns[] = { "LD",	      "ST",	 "LD bandwidth",
+					      "ST bandwidth", "ingress", NULL };
+static const struct table cha_table = { "Requests at the CHAs, from all programs", cha_columns };
+static const struct table memory_table = { "Lines to and from memory, from all programs",
+					   memory_columns };
+
+static struct figure site_figure(const struct builder *builder, const char *component)
+{
+	struct figure figure =
+		model_figure(builder->analysis, &model_build, &builder->snapshot->span);
+
+	figure.component = component;
+	return figure;
+}
+
+static void build_cha(const struct site *site, void *context)
+{
+	const struct builder *builder = context;
+	struct figure figure = site_figure(builder, site->name);
+
+	for (enum path path = PATH_DRD; path <= PATH_DWR; path++) {
+		struct value all = cha_requests(site->counts, path);
+
+		if (!build_has_path(builder, path))
+			continue;
+		figure.path = path_name(path);
+		figure.place = NULL;
+		figure.cell = (struct cell){ &cha_table, site->name, figure.path, "all" };
+		build_show(builder, figure, "arrivals", "requests", all);
+		if (path != PATH_DWR)
+			build_emit(builder, figure, "misses", "requests",
+				   cha_misses(site->counts, path));
+
+		for (enum place place = PLACE_LLC; place < PLACES; place++) {
+			struct value served = cha_served(site->counts, path, place);
+
+			if (!cha_has_place(&builder->analysis->run->topology, path, place))
+				continue;
+			figure.place = figure.cell.column = place_name(place);
+			build_emit_traffic(builder, &figure, served);
+			if (value_known(all) && all.number > 0)
+				build_emit(builder, figure, "share", "fraction",
+					   value_divide(served, all));
+		}
+	}
+}
+
+static void emit_lines(const struct builder *builder, const char *component, const char *place,
+		       bool in_table, struct value loads, struct value stores)
+{
+	struct figure figure = site_figure(builder, component);
+
+	figure.place = place;
+	figure.cell = (struct cell){ in_table ? &memory_table : NULL, .row = component };
+	for (enum path path = PATH_LD; path <= PATH_ST; path++) {
+		struct value lines = path == PATH_LD ? loads : stores;
+
+		if (!build_has_path(builder, path))
+			continue;
+		figure.path = figure.cell.column = path_name(path);
+		build_show(builder, figure, "requests", "requests", lines);
+		figure.cell.column = path == PATH_LD ? "LD bandwidth" : "ST bandwidth";
+		build_show(builder, figure, "bandwidth", "bytes/s",
+			   build_bandwidth(&figure, lines));
+	}
+}
+
+static void build_controllers(const struct site *site, void *context)
+{
+	emit_lines(context, site->name, place_name(PLACE_DRAM), true,
+		   counts_get(site->counts, "UNC_M_CAS_COUNT.RD"),
+		   counts_get(site->counts, "UNC_M_CAS_COUNT.WR"));
+}
+
+static void build_port(const struct site *site, void *context)
+{
+	const struct builder *builder = context;
+	struct figure figure = site_figure(builder, site->name);
+	struct value loads = counts_get(site->counts, "UNC_M2P_TxC_INSERTS.BL");
+	struct value stores = counts_get(site->counts, "UNC_M2P_TxC_INSERTS.AK");
+
+	if (!builder->analysis->run->topology.tier.port_splits)
+		loads = stores =
+			value_unavailable("Intel publishes no events for a port's loads and "
+					  "stores; pfnl calibrate tries some");
+	emit_lines(builder, site->name, NULL, site->boxes.first != ANY, loads, stores);
+	if (!build_has_path(builder, PATH_LD) && !build_has_path(builder, PATH_ST))
+		return;
+	figure.cell = (struct cell){ &memory_table, NULL, site->name, "ingress" };
+	build_show(builder, figure, "ingress", "requests",
+		   counts_get(site->counts, "UNC_M2P_RxC_INSERTS.ALL"));
+}
+
+static void build_device(const struct builder *builder, const struct range *boxes)
+{
+	const struct run *run = builder->analysis->run;
+	struct value loads = value_measured(0), stores;
+	char name[COMPONENT_NAME_MAX];
+	struct counts ports;
+
+	/* Reads are counted by the asker's CHA, which does not know the port. */
+	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++)
+		loads = value_add(loads, cha_served(&builder->all_chas, path, PLACE_CXL));
+	if (boxes->socket != ANY)
+		loads = value_unavailable(
+			"this processor counts CXL reads only for the whole machine");
+
+	counts_init(&ports, run);
+	counts_of_boxes(&ports, builder->snapshot, UNIT_CXLCM, boxes);
+	stores = value_times(counts_get(&ports, "UNC_CXLCM_TxC_PACK_BUF_INSERTS.MEM_DATA"),
+			     LINES_PER_CXL_WRITE_ENTRY);
+	if (run->topology.tier.filter == CXL_FILTER_REMOTE)
+		stores =
+			value_unavailable("remote DRAM stands in for CXL: its writes are the MC's");
+	emit_lines(builder, box_component_name(name, boxes, stage_name(STAGE_CXL)),
+		   place_name(PLACE_CXL), true, loads, stores);
+	counts_free(&ports);
+}
+
+void build_uncore(struct builder *builder)
+{
+	const struct analysis *analysis = builder->analysis;
+	const struct selection *selection = analysis->selection;
+
+	sites_visit(analysis, builder->snapshot, UNIT_CHA, build_cha, builder);
+	sites_visit(analysis, builder->snapshot, UNIT_IMC, build_controllers, builder);
+	sites_visit(analysis, builder->snapshot, UNIT_M2PCIE, build_port, builder);
+	for (size_t c = 0; c < selection->nr_components; c++)
+		if (selection->components[c].stages & BIT(STAGE_CXL))
+			build_device(builder, &selection->components[c].range);
+}

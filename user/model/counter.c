@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The raw counts: for each box and CPU, unless a range or --by process asks for sums. */
+#include <stdio.h>
+
+#include "model/subjects.h"
+
+static const struct table box_table = { "Counts on each box", NULL };
+static const struct table core_table = { "Counts on the cores", NULL };
+
+static void emit_events(const struct analysis *analysis, struct figure *figure,
+			const struct counts *counts, enum unit unit)
+{
+	const struct layout *layout = &analysis->run->layout;
+
+	for (size_t e = 0; e < layout->nr_events; e++) {
+		const struct event *event = &layout->events[e];
+
+		if (event->unit != unit)
+			continue;
+		figure->metric = figure->cell.column = event->name;
+		figure->unit = *event->measure ? event->measure : "events";
+		figure->value = counts->values[e];
+		analysis->sink->figure(analysis->sink, figure);
+	}
+}
+
+static void emit_subject(const struct subject *subject, void *context)
+{
+	const struct analysis *analysis = context;
+	struct figure figure = model_figure(analysis, &model_counter, &subject->counts->span);
+	char name[COMPONENT_NAME_MAX];
+
+	subject_claim(subject, &figure);
+	figure.component = core_component_name(name, &subject->cpus, NULL);
+	figure.cell = (struct cell){ subject->minor ? NULL : &core_table, .row = subject->label };
+	emit_events(analysis, &figure, subject->counts, UNIT_CORE);
+}
+
+static void emit_boxes(const struct analysis *analysis, const struct snapshot *snapshot,
+		       struct counts *counts, enum unit unit, const struct range *range)
+{
+	struct figure figure = model_figure(analysis, &model_counter, &snapshot->span);
+	char name[COMPONENT_NAME_MAX];
+
+	counts_of_boxes(counts, snapshot, unit, range);
+	figure.component = box_component_name(name, range, unit_label(unit));
+	figure.cell = (struct cell){ &box_table, .row = name };
+	emit_events(analysis, &figure, counts, unit);
+}
+
+static void emit_component(const struct analysis *analysis, const struct snapshot *snapshot,
+			   struct counts *counts, const struct component *component)
+{
+	const struct run *run = analysis->run;
+	const struct range *range = &component->range;
+	unsigned int summed = 0;
+
+	for (size_t b = 0; b < run->topology.nr_boxes; b++) {
+		const struct box *box = &run->topology.boxes[b];
+		struct range one = { box->socket, box->id, box->id };
+
+		if (!run->layout.seats[b].counted || summed & 1U << box->unit ||
+		    !unit_in_stages(box->unit, component->stages) ||
+		    !range_has(range, box->socket, box->id))
+			continue;
+		if (range->socket != ANY)
+			summed |= 1U << box->unit;
+		emit_boxes(analysis, snapshot, counts, box->unit, summed ? range : &one);
+	}
+}
+
+static void counter_analyse(const struct analysis *analysis, const struct snapshot *snapshot)
+{
+	struct selection selection = *analysis->selection;
+	struct analysis cores = *analysis;
+	struct counts counts;
+
+	selection.by_core = !selection.by_process;
+	cores.selection = &selection;
+	subjects_visit(&cores, snapshot, emit_subject, &cores);
+
+	counts_init(&counts, analysis->run);
+	for (size_t c = 0; c < selection.nr_components; c++)
+		emit_component(analysis, snapshot, &counts, &selection.components[c]);
+	counts_free(&counts);
+}
+
+const struct model model_counter = { .name = "counter", .analyse = counter_analyse };

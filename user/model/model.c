@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/model.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/suggest.h"
+
+static const struct model *const models[] = {
+	&model_build,
+	&model_counter,
+};
+
+const struct model *model_find(const char *name, struct error *err)
+{
+	struct suggestion suggestion = { .typed = name };
+	char names[256] = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
+		const struct model *model = models[i];
+		size_t used = strlen(names);
+
+		if (!strcasecmp(name, model->name) ||
+		    (model->alias && !strcasecmp(name, model->alias)))
+			return model;
+		suggestion_offer(&suggestion, "", model->name);
+		snprintf(names + used, sizeof(names) - used, "%s%s", i ? ", " : "", model->name);
+	}
+	error_set(err, true, "unknown model or view '%s'%s; choose among %s", name, suggestion.hint,
+		  names);
+	return NULL;
+}
+
+struct figure model_figure(const struct analysis *analysis, const struct model *model,
+			   const struct span *span)
+{
+	return (struct figure){ .run = analysis->run,
+				.model = model->name,
+				.start_ns = span->start_ns,
+				.end_ns = span->end_ns };
+}
+
+void model_finding(const struct analysis *analysis, const struct figure *about, const char *format,
+		   ...)
+{
+	char sentence[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(sentence, sizeof(sentence), format, args);
+	va_end(args);
+	analysis->sink->finding(analysis->sink, about, sentence);
+}

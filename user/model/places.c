@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/places.h"
+
+#include <math.h>
+
+/* Counts from different groups agree to about this; a smaller remainder is only noise. */
+#define MULTIPLEXING_NOISE 0.10
+
+#define TOR "UNC_CHA_TOR_INSERTS.IA_"
+
+enum {
+	CORE_PATHS = PATH_DWR + 1,
+	OPCODES_MAX = 4,
+	CXL_SPELLINGS = 4
+};
+
+#define FAR_PLACES(request)                                  \
+	[PLACE_SNC_LLC] = "OCR." request ".SNC_CACHE",       \
+	[PLACE_REMOTE_LLC] = "OCR." request ".REMOTE_CACHE", \
+	[PLACE_DRAM] = "OCR." request ".LOCAL_DRAM",         \
+	[PLACE_SNC_DRAM] = "OCR." request ".SNC_DRAM",       \
+	[PLACE_REMOTE_DRAM] = "OCR." request ".REMOTE_DRAM", [PLACE_CXL] = "OCR." request ".PMM"
+
+/* The LLC and "other" are remainders, as is the L2 for prefetches. */
+static const struct core_path {
+	const char *leaving, *llc_misses;
+	const char *served[PLACES];
+} core_paths[CORE_PATHS] = {
+	[PATH_DRD] = { "OFFCORE_REQUESTS.DEMAND_DATA_RD",
+		       "OCR.DEMAND_DATA_RD.L3_MISS",
+		       { [PLACE_L1D] = "MEM_LOAD_RETIRED.L1_HIT",
+			 [PLACE_LFB] = "MEM_LOAD_RETIRED.FB_HIT",
+			 [PLACE_L2] = "MEM_LOAD_RETIRED.L2_HIT",
+			 FAR_PLACES("DEMAND_DATA_RD") } },
+	[PATH_RFO] = { "OFFCORE_REQUESTS.DEMAND_RFO",
+		       "OCR.DEMAND_RFO.L3_MISS",
+		       { [PLACE_L2] = "L2_RQSTS.RFO_HIT", FAR_PLACES("DEMAND_RFO") } },
+	[PATH_HWPF] = { "OCR.HWPF.ANY_RESPONSE",
+			"OCR.HWPF.L3_MISS",
+			{ [PLACE_L2] = "L2_RQSTS.ALL_HWPF", FAR_PLACES("HWPF") } },
+	/* No counter tells where a write-back goes. */
+	[PATH_DWR] = { "OCR.MODIFIED_WRITE.ANY_RESPONSE",
+		       NULL,
+		       { [PLACE_SB] = "MEM_INST_RETIRED.ALL_STORES",
+			 [PLACE_L2] = "MEM_STORE_RETIRED.L2_HIT",
+			 [PLACE_OTHER] = "OCR.MODIFIED_WRITE.ANY_RESPONSE" } },
+};
+
+struct opcode {
+	const char *all, *hit, *miss, *local, *remote;
+	const char *cxl[CXL_SPELLINGS + 1];
+};
+
+#define OPCODE(name, hit)                                                       \
+	{                                                                       \
+		TOR name, hit, TOR "MISS_" name, TOR "MISS_" name "_LOCAL_DDR", \
+			TOR "MISS_" name "_REMOTE_DDR",                         \
+			CXL_EVENT_SPELLINGS("INSERTS.IA_MISS_" name)            \
+	}
+
+static const struct opcode opcodes[CORE_PATHS][OPCODES_MAX] = {
+	[PATH_DRD] = { OPCODE("DRD", TOR "HIT_DRD") },
+	[PATH_RFO] = { OPCODE("RFO", TOR "HIT_RFO") },
+	[PATH_HWPF] = { OPCODE("DRD_PREF", NULL), OPCODE("RFO_PREF", NULL),
+			OPCODE("LLCPREFDATA", NULL), OPCODE("LLCPREFRFO", NULL) },
+	[PATH_DWR] = { { .all = TOR "WBMTOI" }, { .all = TOR "WBMTOE" } },
+};
+
+const char *place_name(enum place place)
+{
+	static const char *const names[PLACES] = {
+		"SB",	      "L1D",  "LFB",	  "L2",		 "LLC", "SNC-LLC",
+		"remote-LLC", "DRAM", "SNC-DRAM", "remote-DRAM", "CXL", "other"
+	};
+
+	return names[place];
+}
+
+static bool machine_has_place(const struct topology *topology, enum place place)
+{
+	if (place == PLACE_SNC_LLC || place == PLACE_SNC_DRAM)
+		return topology->nr_clusters != 1;
+	if (place == PLACE_REMOTE_DRAM && topology->tier.filter == CXL_FILTER_REMOTE)
+		return false;
+	if (place == PLACE_REMOTE_LLC || place == PLACE_REMOTE_DRAM)
+		return topology->nr_sockets != 1;
+	return true;
+}
+
+bool core_has_place(const struct topology *topology, enum path path, enum place place)
+{
+	if (path > PATH_DWR || !machine_has_place(topology, place))
+		return false;
+	return core_paths[path].served[place] ||
+	       (core_paths[path].llc_misses && (place == PLACE_LLC || place == PLACE_OTHER));
+}
+
+static struct value uncountable(void)
+{
+	return value_unavailable("no counter tells this path at this place");
+}
+
+struct value core_leaving(const struct counts *core, enum path path)
+{
+	return path > PATH_DWR ? uncountable() : counts_get(core, core_paths[path].leaving);
+}
+
+struct value core_llc_misses(const struct counts *core, enum path path)
+{
+	return path > PATH_HWPF ? uncountable() : counts_get(core, core_paths[path].llc_misses);
+}
+
+static struct value core_counted(const struct counts *core, enum path path, enum place place)
+{
+	if (place == PLACE_CXL && core->run->topology.tier.filter == CXL_FILTER_REMOTE)
+		place = PLACE_REMOTE_DRAM;
+	return counts_get(core, core_paths[path].served[place]);
+}
+
+static struct value core_unexplained(const struct counts *core, enum path path)
+{
+	struct value misses = core_llc_misses(core, path), rest = misses;
+
+	for (enum place place = PLACE_SNC_LLC; place < PLACE_OTHER; place++)
+		if (core_has_place(&core->run->topology, path, place))
+			rest = value_excess(rest, core_counted(core, path, place));
+	if (rest.status == STATUS_SCALED && rest.number < MULTIPLEXING_NOISE * misses.number)
+		return value_unavailable("too few to tell from the noise of multiplexing");
+	return rest;
+}
+
+struct value core_served(const struct counts *core, enum path path, enum place place)
+{
+	if (!core_has_place(&core->run->topology, path, place))
+		return uncountable();
+	if (path == PATH_HWPF && place == PLACE_L2)
+		return value_excess(core_counted(core, path, place),
+				    counts_get(core, "L2_RQSTS.HWPF_MISS"));
+	if (core_paths[path].served[place])
+		return core_counted(core, path, place);
+	if (place == PLACE_LLC)
+		return value_excess(core_leaving(core, path), core_llc_misses(core, path));
+	return core_unexplained(core, path);
+}
+
+/* Both filters are watched, since a device answers to one of them and we may have guessed. */
+static bool device_answers_to_other_filter(const struct counts *cha)
+{
+	struct value acc = counts_get(cha, TOR "MISS_CXL_ACC");
+	struct value exp = counts_get(cha, TOR "MISS_CXL_EXP");
+	bool on_exp = cha->run->topology.tier.filter == CXL_FILTER_EXP;
+	double ours = on_exp ? exp.number : acc.number, other = on_exp ? acc.number : exp.number;
+
+	return !cha->run->layout.prescaled && value_known(acc) && value_known(exp) &&
+	       other > 100 * fmax(ours, 10);
+}
+
+struct value cha_cxl(const struct counts *cha, const char *const spellings[])
+{
+	struct value value = counts_get(cha, spellings[0]);
+
+	if (cha->run->topology.tier.filter == CXL_FILTER_REMOTE)
+		return counts_get(cha, spellings[CXL_SPELLINGS]);
+	if (device_answers_to_other_filter(cha))
+		return value_unavailable(
+			"the device answers to the CHA's other CXL filter; run pfnl calibrate");
+	/* An imported run may have several spellings, of which one is live. */
+	for (size_t i = 1; i < CXL_SPELLINGS; i++) {
+		struct value next = counts_get(cha, spellings[i]);
+
+		if (value_known(next) && (!value_known(value) || next.number > value.number))
+			value = next;
+	}
+	return value;
+}
+
+bool cha_has_place(const struct topology *topology, enum path path, enum place place)
+{
+	return path <= PATH_HWPF && machine_has_place(topology, place) &&
+	       (place == PLACE_LLC || place == PLACE_DRAM || place == PLACE_REMOTE_DRAM ||
+		place == PLACE_CXL);
+}
+
+static struct value opcode_served(const struct counts *cha, const struct opcode *opcode,
+				  enum place place)
+{
+	if (place == PLACE_CXL)
+		return cha_cxl(cha, opcode->cxl);
+	if (place != PLACE_LLC)
+		return counts_get(cha, place == PLACE_DRAM ? opcode->local : opcode->remote);
+	if (opcode->hit)
+		return counts_get(cha, opcode->hit);
+	return value_excess(counts_get(cha, opcode->all), counts_get(cha, opcode->miss));
+}
+
+#define for_each_opcode(opcode, path)                     \
+	for (const struct opcode *opcode = opcodes[path]; \
+	     opcode < opcodes[path] + OPCODES_MAX && opcode->all; opcode++)
+
+struct value cha_served(const struct counts *cha, enum path path, enum place place)
+{
+	struct value sum = value_measured(0);
+
+	if (!cha_has_place(&cha->run->topology, path, place))
+		return uncountable();
+	for_each_opcode(opcode, path)
+		sum = value_add(sum, opcode_served(cha, opcode, place));
+	return sum;
+}
+
+struct value cha_requests(const struct counts *cha, enum path path)
+{
+	struct value sum = value_measured(0);
+
+	if (path > PATH_DWR)
+		return uncountable();
+	for_each_opcode(opcode, path)
+		sum = value_add(sum, counts_get(cha, opcode->all));
+	return sum;
+}
+
+struct value cha_misses(const struct counts *cha, enum path path)
+{
+	struct value sum = value_measured(0);
+
+	if (path > PATH_HWPF)
+		return uncountable();
+	for_each_opcode(opcode, path)
+		sum = value_add(sum, counts_get(cha, opcode->miss));
+	return sum;
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/subjects.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* A table shows a process that has this share of the cycles, and is among the first few. */
+#define MAJOR_SHARE 0.01
+enum {
+	MAJOR_PROCESSES_MAX = 6
+};
+
+struct walk {
+	const struct run *run;
+	subject_visitor *visit;
+	void *context;
+	struct processes processes;
+	struct counts counts;
+	struct subject subject; /* its cpus, stages and counts stay from visit to visit */
+};
+
+static void visit_subject(struct walk *walk, enum scope scope, size_t first, size_t nr,
+			  const char *label)
+{
+	struct subject *subject = &walk->subject;
+	char cpus[COMPONENT_NAME_MAX];
+	bool somewhere = subject->cpus.first != ANY;
+
+	subject->scope = scope;
+	snprintf(subject->label, sizeof(subject->label), "%.64s%s%s", label,
+		 somewhere ? " on " : "",
+		 somewhere ? core_component_name(cpus, &subject->cpus, NULL) : "");
+	counts_of_processes(&walk->counts, &walk->processes, first, nr);
+	walk->visit(subject, walk->context);
+}
+
+static void visit_total(struct walk *walk, enum scope scope, size_t first, size_t nr,
+			const char *label)
+{
+	walk->subject.process = NULL;
+	walk->subject.pid = 0;
+	walk->subject.minor = false;
+	visit_subject(walk, scope, first, nr, label);
+}
+
+static double cycles_of(const struct processes *processes, size_t first, size_t nr)
+{
+	double cycles = 0;
+
+	for (size_t i = first; i < first + nr; i++)
+		cycles += (double)processes->list[i].words[0];
+	return cycles;
+}
+
+static void visit_processes(struct walk *walk, enum scope scope, size_t first, size_t nr,
+			    size_t limit)
+{
+	/* A neighbour is measured against the application too. */
+	double cycles = cycles_of(&walk->processes, 0, first + nr);
+	size_t major = scope == SCOPE_NEIGHBOUR ? limit : MAJOR_PROCESSES_MAX;
+
+	for (size_t i = first, rank = 0; i < first + nr && rank < limit; i++) {
+		const struct process *process = &walk->processes.list[i];
+		const struct task *task = &process->task;
+		bool pooled = task->flags == (TASK_OTHER | TASK_WATCHED);
+		char label[64];
+
+		if (task->flags & TASK_IDLE || (!*task->name && !pooled))
+			continue;
+		walk->subject.process = pooled ? "(other)" : task->name;
+		walk->subject.pid = task->pid;
+		walk->subject.minor =
+			rank++ >= major || (double)process->words[0] < MAJOR_SHARE * cycles;
+		if (task->pid)
+			snprintf(label, sizeof(label), "%s (pid %d)", task->name, task->pid);
+		visit_subject(walk, scope, i, 1, task->pid ? label : walk->subject.process);
+	}
+}
+
+static void visit_cpus(struct walk *walk, const struct snapshot *snapshot, struct range cpus,
+		       bool totals_only)
+{
+	size_t nr, watched;
+
+	walk->subject.cpus = cpus;
+	processes_sum(&walk->processes, snapshot, walk->run, &cpus);
+	nr = walk->processes.nr;
+	watched = walk->processes.nr_watched;
+	if (!walk->run->application) {
+		visit_total(walk, SCOPE_MACHINE, 0, nr, "the whole machine");
+		if (!totals_only)
+			visit_processes(walk, SCOPE_PROCESS, 0, nr, NEIGHBOURS_MAX);
+	} else {
+		visit_total(walk, SCOPE_APPLICATION, 0, watched, "the application");
+		if (!totals_only)
+			visit_processes(walk, SCOPE_PROCESS, 0, watched, watched);
+		/* An imported run knows nothing of the rest. */
+		if (!walk->run->layout.prescaled)
+			visit_total(walk, SCOPE_REST, watched, nr - watched,
+				    "the rest of the machine");
+		if (!totals_only)
+			visit_processes(walk, SCOPE_NEIGHBOUR, watched, nr - watched,
+					NEIGHBOURS_MAX);
+	}
+	processes_free(&walk->processes);
+}
+
+void subjects_visit(const struct analysis *analysis, const struct snapshot *snapshot,
+		    subject_visitor *visit, void *context)
+{
+	const struct selection *selection = analysis->selection;
+	const struct layout *layout = &analysis->run->layout;
+	struct walk walk = { .run = analysis->run, .visit = visit, .context = context };
+	bool some_cpus = layout->nr_cpus < analysis->run->topology.nr_cpus;
+
+	if (!snapshot->core_span.end_ns)
+		return;
+	counts_init(&walk.counts, analysis->run);
+	walk.subject.counts = &walk.counts;
+	for (size_t c = 0; c < selection->nr_components; c++) {
+		const struct component *component = &selection->components[c];
+
+		walk.subject.stages = component->stages & CORE_STAGES;
+		if (!walk.subject.stages)
+			continue;
+		/* A sum over the few CPUs that a run counted would pass for the machine's. */
+		if (component->range.first != ANY || !(selection->by_core || some_cpus) ||
+		    !layout->nr_cpus) {
+			visit_cpus(&walk, snapshot, component->range, selection->by_core);
+			continue;
+		}
+		for (const int *cpu = layout->cpus; cpu < layout->cpus + layout->nr_cpus; cpu++)
+			visit_cpus(&walk, snapshot, (struct range){ ANY, *cpu, *cpu },
+				   selection->by_core);
+	}
+	counts_free(&walk.counts);
+}
+
+void subject_claim(const struct subject *subject, struct figure *figure)
+{
+	figure->scope = subject->scope;
+	figure->process = subject->process;
+	figure->pid = subject->pid;
+	figure->start_ns = subject->counts->span.start_ns;
+	figure->end_ns = subject->counts->span.end_ns;
+}
+
+void sites_visit(const struct analysis *analysis, const struct snapshot *snapshot, enum unit unit,
+		 site_visitor *visit, void *context)
+{
+	const struct topology *topology = &analysis->run->topology;
+	struct counts counts;
+	struct site site = { .unit = unit, .counts = &counts };
+
+	counts_init(&counts, analysis->run);
+	for (size_t c = 0; c < analysis->selection->nr_components; c++) {
+		const struct component *component = &analysis->selection->components[c];
+		struct range boxes = component_boxes(component, topology);
+		const struct box *previous = NULL;
+
+		if (!unit_in_stages(unit, component->stages))
+			continue;
+		for (const struct box *box = topology->boxes;
+		     box < topology->boxes + topology->nr_boxes; box++) {
+			if (box->unit != unit || (previous && previous->socket == box->socket) ||
+			    !range_has(&boxes, box->socket, box->id))
+				continue;
+			previous = box;
+			site.boxes = boxes;
+			site.boxes.socket = box->socket;
+			box_component_name(site.name, &site.boxes, unit_label(unit));
+			counts_of_boxes(&counts, snapshot, unit, &site.boxes);
+			visit(&site, context);
+		}
+	}
+	counts_free(&counts);
+}
