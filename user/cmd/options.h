@@ -13,10 +13,11 @@ struct words {
 	size_t nr;
 };
 
-/* What was not given is NULL, 0 or false. Strings point into argv. */
+/* What was not given is NULL, 0 or false. */
 struct options {
 	struct words apps, app_exists, pids, events;
 	struct words arguments; /* what is not an option */
+	bool dashes; /* there was a "--" */
 	const char *path, *pmu, *by;
 	const char *online, *view;
 	const char *savename, *influx, *file, *format;

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "support/fixture.h"
+
+static void keep(struct capture *capture, const char **text)
+{
+	if (*text)
+		*text = *APPEND(capture->strings, capture->nr_strings) = xstrdup(*text);
+}
+
+static void take_figure(struct sink *sink, const struct figure *figure)
+{
+	struct capture *capture = container_of(sink, struct capture, sink);
+	struct figure *copy = APPEND(capture->figures, capture->nr_figures);
+	const char **strings[] = { &copy->process,	&copy->component, &copy->path,
+				   &copy->place,	&copy->metric,	  &copy->unit,
+				   &copy->cell.heading, &copy->cell.row,  &copy->cell.column };
+
+	*copy = *figure;
+	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
+		keep(capture, strings[i]);
+}
+
+static void take_finding(struct sink *sink, const struct figure *about, const char *sentence)
+{
+	struct capture *capture = container_of(sink, struct capture, sink);
+	char *findings = xasprintf("%s%s\n", capture->findings, sentence);
+
+	(void)about;
+	free(capture->findings);
+	capture->findings = findings;
+}
+
+void capture_init(struct capture *capture)
+{
+	*capture =
+		(struct capture){ .sink = { take_figure, take_finding }, .findings = xstrdup("") };
+}
+
+void capture_free(struct capture *capture)
+{
+	for (size_t i = 0; i < capture->nr_strings; i++)
+		free(capture->strings[i]);
+	free(capture->strings);
+	free(capture->figures);
+	free(capture->findings);
+}
+
+void capture_model(struct capture *capture, const struct model *model, const struct run *run,
+		   const struct snapshot *snapshot, const char *path, const char *pmu)
+{
+	struct selection selection;
+	struct error err;
+
+	capture_init(capture);
+	if (selection_parse(&selection, path, pmu, &err))
+		fail_msg("%s", err.text);
+	model->analyse(&(struct analysis){ run, &selection, .sink = &capture->sink }, snapshot);
+	selection_free(&selection);
+}
+
+static bool like(const char *text, const char *pattern)
+{
+	return !pattern || (text && !strcmp(text, pattern));
+}
+
+const struct figure *capture_find(const struct capture *capture, struct figure pattern)
+{
+	for (const struct figure *f = capture->figures; f < capture->figures + capture->nr_figures;
+	     f++)
+		if ((!pattern.scope || f->scope == pattern.scope) &&
+		    (!pattern.pid || f->pid == pattern.pid) && like(f->process, pattern.process) &&
+		    like(f->component, pattern.component) && like(f->path, pattern.path) &&
+		    like(f->place, pattern.place) && like(f->metric, pattern.metric))
+			return f;
+	return NULL;
+}
+
+struct value capture_value(const struct capture *capture, struct figure pattern)
+{
+	const struct figure *figure = capture_find(capture, pattern);
+
+	if (figure)
+		return figure->value;
+	fail_msg("no such figure: %s", pattern.metric ? pattern.metric : "any metric");
+	return value_unavailable("not captured");
+}

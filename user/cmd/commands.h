@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The subcommands, each in a file of its own. main.c is their table. */
+#ifndef PFNL_CMD_COMMANDS_H
+#define PFNL_CMD_COMMANDS_H
+
+#include "cmd/options.h"
+
+extern const struct command command_topo;
+
+#endif

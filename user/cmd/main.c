@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/caller.h"
+#include "base/memory.h"
+#include "base/suggest.h"
+#include "cmd/commands.h"
+
+enum {
+	EXIT_USAGE = 2
+};
+
+static const struct command *const commands[] = {
+	&command_topo,
+};
+
+static void print_overview(FILE *out)
+{
+	fputs("pfnl: a profiler for CXL memory on Intel Xeons\n\n"
+	      "usage: pfnl COMMAND [OPTION]...\n\n",
+	      out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\npfnl COMMAND --help shows a command's options and an example.\n", out);
+}
+
+static const struct command *find_command(const char *name, struct error *err)
+{
+	struct suggestion suggestion = { .typed = name };
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		const struct command *command = commands[i];
+
+		if (!strcmp(name, command->name) ||
+		    (command->alias && !strcmp(name, command->alias)))
+			return command;
+		suggestion_offer(&suggestion, "", command->name);
+	}
+	error_set(err, true, "unknown command '%s'%s; see pfnl --help", name, suggestion.hint);
+	return NULL;
+}
+
+static int dispatch(int argc, char **argv, struct error *err)
+{
+	bool help =
+		!strcmp(argv[0], "help") || !strcmp(argv[0], "--help") || !strcmp(argv[0], "-h");
+	const struct command *command;
+	struct options options;
+	int status;
+
+	if (!strcmp(argv[0], "--version")) {
+		puts("pfnl " PFNL_VERSION);
+		return 0;
+	}
+	if (help && argc == 1) {
+		print_overview(stdout);
+		return 0;
+	}
+	command = find_command(argv[help], err);
+	if (!command)
+		return -1;
+	status = options_parse(&options, command, argc - help, argv + help, err);
+	if (!status && (help || options.help))
+		options_print_help(command, stdout);
+	else if (!status)
+		status = caller_adopt_files(err) ? -1 : command->run(command, &options, err);
+	options_free(&options);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	struct error err = { 0 };
+	int status;
+
+	if (argc < 2) {
+		print_overview(stderr);
+		return EXIT_USAGE;
+	}
+	status = dispatch(argc - 1, argv + 1, &err);
+	if (!status && fflush(stdout))
+		status = fail(&err, "cannot write to standard output: %m");
+	if (status >= 0)
+		return status;
+	note("%s", err.text);
+	return err.usage ? EXIT_USAGE : EXIT_FAILURE;
+}

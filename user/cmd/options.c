@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/shell.h"
+#include "base/suggest.h"
+
+enum option_type {
+	FLAG,
+	TEXT,
+	LIST,
+	WORDS,
+	SECONDS,
+	COUNT,
+	NUMBER
+};
+
+#define AT(field) offsetof(struct options, field)
+
+static const struct option_spec {
+	const char *name, *argument;
+	enum option_type type;
+	size_t offset;
+	const char *help;
+} specs[] = {
+	{ "app", "APP", WORDS, AT(apps),
+	  "a command to launch; offline, a run's name, glob or path" },
+	{ "app-exist", "NAME", WORDS, AT(app_exists),
+	  "running programs by name, as in parsec_gups; offline, as --app" },
+	{ "pid", "PID", WORDS, AT(pids), "a running process and its descendants" },
+	{ "wait", NULL, FLAG, AT(wait), "wait until --app-exist matches" },
+	{ "path", "LIST", LIST, AT(path), "of DRd, RFO, HWPF, DWr, LD and ST (default: all)" },
+	{ "pmu", "LIST", LIST, AT(pmu), "components: L2, core32-SB, MC, socket1-CHA0-31, default" },
+	{ "by", "process|core", TEXT, AT(by), "what the core's rows are split by" },
+	{ "event", "EVENT", WORDS, AT(events), "count a raw event, in perf's syntax; may repeat" },
+	{ "time", "SECONDS", SECONDS, AT(time_ns), "a snapshot's length, from 0.001 (default: 5)" },
+	{ "count", "N", COUNT, AT(count), "stop after this many snapshots" },
+	{ "duration", "SECONDS", SECONDS, AT(duration_ns), "stop after this long" },
+	{ "online", "LIST", LIST, AT(online), "models to show as it runs (default: build)" },
+	{ "view", "NAME", LIST, AT(view), "a further view to show as it runs" },
+	{ "savename", "RUN", TEXT, AT(savename), "the recording's name" },
+	{ "overwrite", NULL, FLAG, AT(overwrite), "replace a run of that name" },
+	{ "quiet", NULL, FLAG, AT(quiet), "only record" },
+	{ "skip-busy", NULL, FLAG, AT(skip_busy), "leave alone, and mark, boxes that others use" },
+	{ "force", NULL, FLAG, AT(force), "take boxes that others use" },
+	{ "series", NULL, FLAG, AT(series), "figures for each snapshot, not for the whole run" },
+	{ "every", "SECONDS", SECONDS, AT(every_ns), "a series of spans of this length" },
+	{ "from", "TIME|MARK", TEXT, AT(from),
+	  "start at these seconds into the run, or this mark" },
+	{ "to", "TIME|MARK", TEXT, AT(to), "end there" },
+	{ "option", "cluster|trend", TEXT, AT(model.option), "find phases, or trend and season" },
+	{ "placement", "cxl|dram", TEXT, AT(model.placement), "where all the run's memory was" },
+	{ "latency-ratio", "R", NUMBER, AT(model.latency_ratio), "slow latency over DRAM latency" },
+	{ "explain", NULL, FLAG, AT(model.explain), "show each figure's formula and raw counts" },
+	{ "influx", "URL", TEXT, AT(influx), "an InfluxDB server" },
+	{ "file", "FILE", TEXT, AT(file), "write here; the ending chooses the format" },
+	{ "format", "FORMAT", TEXT, AT(format), "table, json, csv or influx" },
+	{ "perf", NULL, FLAG, AT(perf), "print the perf stat command for these events" },
+	{ "config", "FILE", TEXT, AT(config), "settings, as topo --write saves them" },
+	{ "write", "FILE", TEXT, AT(write), "save the settings as an editable file" },
+	{ "help", NULL, FLAG, AT(help), "show this" },
+};
+
+#define for_each_spec(spec) \
+	for (const struct option_spec *spec = specs; spec < specs + ARRAY_SIZE(specs); spec++)
+
+static bool command_takes(const struct command *command, const struct option_spec *spec)
+{
+	char *list = xasprintf(" %s help ", command->options),
+	     *word = xasprintf(" %s ", spec->name);
+	bool takes = strstr(list, word);
+
+	free(list);
+	free(word);
+	return takes;
+}
+
+static const struct option_spec *find_spec(const struct command *command, const char *word,
+					   struct error *err)
+{
+	char name[64];
+	struct suggestion suggestion = { .typed = name };
+	int length = (int)strcspn(word, "=");
+
+	/* PathFinder writes -app_exist for --app-exist. */
+	snprintf(name, sizeof(name), "%.*s", length, word);
+	memmove(name, name + strspn(name, "-"), strlen(name) - strspn(name, "-") + 1);
+	for (char *underscore; (underscore = strchr(name, '_'));)
+		*underscore = '-';
+	for_each_spec(spec) {
+		if (!command_takes(command, spec))
+			continue;
+		if (!strcmp(spec->name, strcmp(name, "h") ? name : "help"))
+			return spec;
+		suggestion_offer(&suggestion, "--", spec->name);
+	}
+	error_set(err, true, "%s has no option '%.*s'%s; see pfnl %s --help", command->name, length,
+		  word, suggestion.hint, command->name);
+	return NULL;
+}
+
+static int parse_seconds(const char *name, const char *text, uint64_t *ns, struct error *err)
+{
+	static const struct {
+		const char *suffix;
+		double ns;
+	} units[] = { { "", 1e9 }, { "s", 1e9 }, { "ms", 1e6 }, { "m", 60e9 }, { "h", 3600e9 } };
+	char *end;
+	double number = strtod(text, &end);
+
+	for (size_t i = 0; end != text && i < ARRAY_SIZE(units); i++) {
+		double value = round(number * units[i].ns);
+
+		if (strcasecmp(end, units[i].suffix) != 0)
+			continue;
+		if (!(value >= 1e6 && value <= 1e17))
+			return fail_usage(
+				err,
+				"--%s %s is out of range; give from 0.001 to 100000000 seconds",
+				name, text);
+		*ns = (uint64_t)value;
+		return 0;
+	}
+	return fail_usage(err, "--%s takes seconds, such as 5 or 0.01, not '%s'", name, text);
+}
+
+static int parse_count(const char *name, const char *text, uint64_t *count, struct error *err)
+{
+	char *end;
+
+	errno = 0;
+	*count = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || !*count)
+		return fail_usage(err, "--%s takes a whole number above 0, not '%s'", name, text);
+	return 0;
+}
+
+static int parse_number(const char *name, const char *text, double *number, struct error *err)
+{
+	char *end;
+
+	*number = strtod(text, &end);
+	if (*end || !isfinite(*number) || *number <= 0)
+		return fail_usage(err, "--%s takes a number above 0, such as 2.25, not '%s'", name,
+				  text);
+	return 0;
+}
+
+/* A list that is given twice is one list. */
+static void extend_list(const char **list, const char *text)
+{
+	char *joined = *list ? xasprintf("%s,%s", *list, text) : xstrdup(text);
+
+	free((char *)*list);
+	*list = joined;
+}
+
+static int store(struct options *options, const struct option_spec *spec, const char *text,
+		 struct error *err)
+{
+	void *field = (char *)options + spec->offset;
+	struct words *words = field;
+
+	switch (spec->type) {
+	case FLAG:
+		*(bool *)field = true;
+		break;
+	case TEXT:
+		*(const char **)field = text;
+		break;
+	case LIST:
+		extend_list(field, text);
+		break;
+	case WORDS:
+		*APPEND(words->list, words->nr) = text;
+		break;
+	case SECONDS:
+		return parse_seconds(spec->name, text, field, err);
+	case COUNT:
+		return parse_count(spec->name, text, field, err);
+	case NUMBER:
+		return parse_number(spec->name, text, field, err);
+	}
+	return 0;
+}
+
+/* Gives how many words the option used. */
+static int parse_option(struct options *options, const struct command *command, char **words,
+			struct error *err)
+{
+	const struct option_spec *spec = find_spec(command, words[0], err);
+	const char *equals = strchr(words[0], '=');
+	const char *text = equals ? equals + 1 : words[1];
+
+	if (!spec)
+		return -1;
+	if (spec->type == FLAG && equals)
+		return fail_usage(err, "--%s takes no value", spec->name);
+	if (spec->type != FLAG && (!text || !*text))
+		return fail_usage(err, "--%s needs a value: --%s %s", spec->name, spec->name,
+				  spec->argument);
+	if (store(options, spec, text, err))
+		return -1;
+	return spec->type == FLAG || equals ? 1 : 2;
+}
+
+static int parse_selection(struct options *options, struct error *err)
+{
+	struct selection *selection = &options->selection;
+
+	if (selection_parse(selection, options->path, options->pmu, err))
+		return -1;
+	selection->by_core = options->by && !strcasecmp(options->by, "core");
+	selection->by_process = options->by && !strcasecmp(options->by, "process");
+	if (options->by && !selection->by_core && !selection->by_process)
+		return fail_usage(err, "--by takes process or core, not '%s'", options->by);
+	return 0;
+}
+
+int options_parse(struct options *options, const struct command *command, int argc, char **argv,
+		  struct error *err)
+{
+	char *typed = shell_join((const char *const *)argv, (size_t)argc);
+
+	*options = (struct options){ .command_line = xasprintf("pfnl %s", typed) };
+	free(typed);
+	for (int i = 1, used; i < argc; i += used) {
+		used = 1;
+		if (!options->dashes && !strcmp(argv[i], "--"))
+			options->dashes = true;
+		else if (!options->dashes && argv[i][0] == '-' && argv[i][1])
+			used = parse_option(options, command, argv + i, err);
+		else if (command->arguments)
+			*APPEND(options->arguments.list, options->arguments.nr) = argv[i];
+		else
+			return fail_usage(
+				err, "%s does not know what to do with '%s'; see pfnl %s --help",
+				command->name, argv[i], command->name);
+		if (used < 0)
+			return -1;
+	}
+	return parse_selection(options, err);
+}
+
+void options_free(struct options *options)
+{
+	for_each_spec(spec) {
+		void *field = (char *)options + spec->offset;
+
+		if (spec->type == LIST)
+			free(*(char **)field);
+		if (spec->type == WORDS)
+			free(((struct words *)field)->list);
+	}
+	free(options->arguments.list);
+	free(options->command_line);
+	selection_free(&options->selection);
+}
+
+void options_print_help(const struct command *command, FILE *out)
+{
+	fprintf(out, "usage: pfnl %s [OPTION]...%s%s\n%s.\n\n", command->name,
+		command->arguments ? " " : "", command->arguments ? command->arguments : "",
+		command->summary);
+	for_each_spec(spec) {
+		char synopsis[64];
+
+		snprintf(synopsis, sizeof(synopsis), "--%s %s", spec->name,
+			 spec->argument ? spec->argument : "");
+		if (command_takes(command, spec))
+			fprintf(out, "  %-24s %s\n", synopsis, spec->help);
+	}
+	fprintf(out, "\nExample:\n  %s\n", command->example);
+}
