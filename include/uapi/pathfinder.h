@@ -36,7 +36,8 @@
  *   A rotation is a list of groups and the boxes that run it. A group is one
  *   control word for each of PF_ROTATION_A_WIDTH counters, 0 for a counter that
  *   rests. During tick t a box runs group (t + phase) % groups, so boxes with
- *   different phases run different groups at the same moment.
+ *   different phases run different groups at the same moment. Missed ticks do
+ *   not count towards t, so that a stretched timer starves no group.
  *
  *   PF_A_CORE_GROUPS gives the size of each perf group, its leader included.
  *
@@ -66,7 +67,14 @@
  *   A datagram holds one or more messages and at most PF_DATAGRAM_MAX bytes.
  *   Short snapshots are sent in batches, at least every PF_BATCH_NS. Snapshots
  *   are numbered from 0; if the subscriber falls so far behind that the ring is
- *   full, numbers are skipped.
+ *   full, numbers are skipped. Nothing else skips a number.
+ *
+ *   A snapshot's span begins where the one before ended, and all but the final
+ *   one end on a multiple of tick_ns x ticks_per_snapshot. The boxes are read a
+ *   little after that. If a late timer would make the time that a socket really
+ *   counted differ from the span by more than an eighth, the snapshot runs on
+ *   to a later multiple. So take a snapshot's length from its span, and a
+ *   count's exact time from its group's nanoseconds.
  *
  *   PF_A_WORDS, joined over the parts, is the uncore's counts: for each planned
  *   box, in the order of GET_BOXES, and each group of its rotation, the
@@ -77,7 +85,9 @@
  *   PF_A_CORE_SPAN is present when core counts closed with this snapshot. Each
  *   PF_A_TASK then holds what one process counted on one CPU during that span:
  *   a struct pf_task, then a __u64 for each descriptor of PF_A_FDS. Core spans
- *   follow one another with no gap, even where snapshots were lost.
+ *   follow one another with no gap, even where snapshots were lost. They end
+ *   when the CPUs were read, shortly after the snapshot does. PF_A_LOST_CPUS
+ *   comes with each core span that ends while a CPU has lost its events.
  *
  *   PF_A_COST is in the last part.
  */
@@ -93,6 +103,8 @@
 #define PF_BATCH_NS 200000000ULL
 #define PF_TICK_MIN_NS 1000000ULL
 #define PF_TICK_MAX_NS 60000000000ULL
+#define PF_SNAPSHOT_MAX_NS 86400000000000ULL
+#define PF_SESSION_BYTES_MAX (512U << 20)
 #define PF_COUNTERS_MAX 8
 #define PF_GROUPS_MAX 64
 #define PF_CORE_EVENTS_MAX 256
@@ -185,6 +197,7 @@ enum pf_fault_reason {
 	PF_FAULT_UNREADABLE,	/* an access failed, or read all ones */
 	PF_FAULT_JUMPED,	/* a count moved faster than it can: a foreign reset */
 	PF_FAULT_NO_READER,	/* the box's die had no CPU online */
+	PF_FAULT_FROZEN,	/* another program froze the socket's boxes */
 };
 
 struct pf_owner {

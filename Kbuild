@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+obj-m := pathfinder.o
+pathfinder-y := $(addprefix kmod/, box.o core.o cores.o datagram.o debugfs.o delivery.o \
+	discovery.o events.o main.o netlink.o plan.o processor.o reader.o refusal.o ring.o \
+	rotor.o session.o tasks.o timeline.o tracepoints.o unit.o watch.o)
+
+ccflags-y := -I$(src)/include -I$(obj)
+
+# Vendors backport, so kmod/compat.h goes by what compiles, not by version numbers.
+quiet_cmd_probe = PROBE   $@
+      cmd_probe = $(CONFIG_SHELL) $(src)/kmod/probe $< $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \
+		  $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) $(KBUILD_CFLAGS_MODULE) >$@
+
+$(obj)/features.h: $(src)/kmod/probes.c $(objtree)/include/generated/utsrelease.h FORCE
+	$(call if_changed,probe)
+
+$(addprefix $(obj)/,$(pathfinder-y)): $(obj)/features.h
+targets += features.h
+clean-files := features.h

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bitfield.h>
+#include <linux/ioport.h>
+#include <linux/mm.h>
+#include <linux/pci.h>
+
+#include "box.h"
+
+static bool msr_write(u32 msr, u64 value)
+{
+	bool written = false;
+
+	asm volatile("1: wrmsr\nmovb $1, %0\n2:\n" _ASM_EXTABLE(1b, 2b)
+		     : "+q" (written)
+		     : "c" (msr), "a" (lower_32_bits(value)), "d" (upper_32_bits(value))
+		     : "memory");
+	return written;
+}
+
+/* A failed access reads all ones. */
+static u32 config_read(const struct pf_box *box, u32 offset)
+{
+	u32 value;
+
+	offset += FIELD_GET(PF_PCI_OFFSET, box->address);
+	return pci_read_config_dword(box->pci, offset, &value) ? U32_MAX : value;
+}
+
+static bool config_write(const struct pf_box *box, u32 offset, u32 value)
+{
+	offset += FIELD_GET(PF_PCI_OFFSET, box->address);
+	return !pci_write_config_dword(box->pci, offset, value);
+}
+
+/* The low half may carry between the two reads; it cannot do so twice in a row. */
+static u64 config_read_count(const struct pf_box *box, u32 offset)
+{
+	u32 high = config_read(box, offset + 4);
+	u32 low = config_read(box, offset);
+	u32 high_after = config_read(box, offset + 4);
+
+	if (high != high_after)
+		low = config_read(box, offset);
+	return (u64)high_after << 32 | low;
+}
+
+/* The event code starts the counter, so its half is the last to be set and the first cleared. */
+static bool config_write_control(const struct pf_box *box, u32 offset, u64 control)
+{
+	if (!control)
+		return config_write(box, offset, 0) && config_write(box, offset + 4, 0);
+	return config_write(box, offset + 4, upper_32_bits(control)) &&
+	       config_write(box, offset, lower_32_bits(control));
+}
+
+u64 pf_box_read_control(const struct pf_box *box, unsigned int counter)
+{
+	u32 offset = box->control_offset + counter * box->control_step;
+	u32 low;
+
+	if (box->info.access == PF_ACCESS_MSR)
+		return pf_msr_read(box->address + offset);
+
+	low = box->mmio ? readl(box->mmio + offset) : config_read(box, offset);
+	if (low == U32_MAX)
+		return PF_UNREADABLE;
+	return box->mmio ? low : (u64)config_read(box, offset + 4) << 32 | low;
+}
+
+u64 pf_box_read_count(const struct pf_box *box, unsigned int counter)
+{
+	u32 offset = box->count_offset + counter * box->count_step;
+
+	if (box->info.access == PF_ACCESS_MSR)
+		return pf_msr_read(box->address + offset);
+	return box->mmio ? readq(box->mmio + offset) : config_read_count(box, offset);
+}
+
+bool pf_box_write_control(const struct pf_box *box, unsigned int counter, u64 control)
+{
+	u32 offset = box->control_offset + counter * box->control_step;
+
+	if (box->info.access == PF_ACCESS_MSR)
+		return msr_write(box->address + offset, control);
+	if (!box->mmio)
+		return config_write_control(box, offset, control);
+	writel(control, box->mmio + offset);
+	return true;
+}
+
+static bool could_hold_box(const struct pci_dev *device)
+{
+	unsigned int class = device->class >> 16;
+
+	return device->vendor == PCI_VENDOR_ID_INTEL && class != PCI_BASE_CLASS_STORAGE &&
+	       class != PCI_BASE_CLASS_NETWORK && class != PCI_BASE_CLASS_DISPLAY;
+}
+
+static bool lies_in_foreign_device(u64 start, u64 end)
+{
+	struct pci_dev *device = NULL;
+	int bar;
+
+	for_each_pci_dev(device) {
+		for (bar = 0; bar < PCI_STD_NUM_BARS && !could_hold_box(device); bar++) {
+			if (pci_resource_flags(device, bar) & IORESOURCE_MEM &&
+			    start <= pci_resource_end(device, bar) &&
+			    end > pci_resource_start(device, bar)) {
+				pci_dev_put(device);
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+static int map_mmio(struct pf_box *box)
+{
+	u64 start = box->address & PAGE_MASK;
+	u64 end = PAGE_ALIGN(box->address + pf_box_size(box));
+
+	if ((end - 1) >> boot_cpu_data.x86_phys_bits ||
+	    region_intersects(start, end - start, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) !=
+	    REGION_DISJOINT || lies_in_foreign_device(start, end))
+		return -ERANGE;
+	box->mmio = ioremap(box->address, pf_box_size(box));
+	return box->mmio ? 0 : -ENOMEM;
+}
+
+static int map_pci(struct pf_box *box)
+{
+	struct pci_dev *device;
+
+	device = pci_get_domain_bus_and_slot(FIELD_GET(PF_PCI_DOMAIN, box->address),
+					     FIELD_GET(PF_PCI_BUS, box->address),
+					     FIELD_GET(PF_PCI_DEVFN, box->address));
+	if (!device || !could_hold_box(device) ||
+	    FIELD_GET(PF_PCI_OFFSET, box->address) + pf_box_size(box) > device->cfg_size) {
+		pci_dev_put(device);
+		return -ENODEV;
+	}
+	box->pci = device;
+	return 0;
+}
+
+/* Claims no region and binds no driver, so that Linux's own uncore driver can run beside us. */
+int pf_box_map(struct pf_box *box)
+{
+	if (box->info.access == PF_ACCESS_MMIO)
+		return map_mmio(box);
+	return box->info.access == PF_ACCESS_PCI ? map_pci(box) : 0;
+}
+
+void pf_box_unmap(struct pf_box *box)
+{
+	if (box->mmio)
+		iounmap(box->mmio);
+	pci_dev_put(box->pci);
+}
+
+bool pf_box_overlaps(const struct pf_box *a, const struct pf_box *b)
+{
+	if (a->info.access != b->info.access)
+		return false;
+	if (a->info.access == PF_ACCESS_MSR && a->info.socket != b->info.socket)
+		return false;
+	return a->address < b->address + pf_box_size(b) && b->address < a->address + pf_box_size(a);
+}
+
+const char *pf_box_name(const struct pf_box *box, char name[PF_BOX_NAME_SIZE])
+{
+	snprintf(name, PF_BOX_NAME_SIZE, "socket%u-%s%u", box->info.socket,
+		 pf_box_type_name(box->info.type), box->info.id);
+	return name;
+}

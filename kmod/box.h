@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An uncore box, and access to its registers. */
+#ifndef PF_BOX_H
+#define PF_BOX_H
+
+#include <linux/io.h>
+#include <linux/kernel.h>
+#include <asm/asm.h>
+
+#include "processor.h"
+
+/* The address of a box in PCI configuration space. */
+#define PF_PCI_OFFSET	GENMASK_ULL(11, 0)
+#define PF_PCI_DEVFN	GENMASK_ULL(19, 12)
+#define PF_PCI_BUS	GENMASK_ULL(27, 20)
+#define PF_PCI_DOMAIN	GENMASK_ULL(30, 28)
+
+/* Never changes after discovery. */
+struct pf_box {
+	struct pf_box_info info;
+	const struct pf_box_kind *kind;
+	u64 legal_bits;
+	u64 address;
+	/* In MSR numbers or in bytes, by info.access. */
+	u32 control_offset;
+	u32 control_step;
+	u32 count_offset;
+	u32 count_step;
+	void __iomem *mmio;
+	struct pci_dev *pci;
+};
+
+#define PF_BOX_NAME_SIZE sizeof("socket65535-M2PCIe65535")
+
+/* What a read yields when it fails, as it does from a device that has gone. */
+#define PF_UNREADABLE U64_MAX
+
+int pf_box_map(struct pf_box *box);
+void pf_box_unmap(struct pf_box *box);
+bool pf_box_overlaps(const struct pf_box *a, const struct pf_box *b);
+const char *pf_box_name(const struct pf_box *box, char name[PF_BOX_NAME_SIZE]);
+
+/* These work in interrupt context. An MSR box must be reached from a CPU of its socket. */
+u64 pf_box_read_control(const struct pf_box *box, unsigned int counter);
+u64 pf_box_read_count(const struct pf_box *box, unsigned int counter);
+bool pf_box_write_control(const struct pf_box *box, unsigned int counter, u64 control);
+
+static inline u32 pf_box_size(const struct pf_box *box)
+{
+	return max(box->control_offset + box->info.counters * box->control_step,
+		   box->count_offset + box->info.counters * box->count_step);
+}
+
+/*
+ * The kernel's own helper costs several times the instructions, through
+ * paravirtual calls that bare metal does not need. A fault leaves all ones.
+ */
+static __always_inline u64 pf_msr_read(u32 msr)
+{
+	u64 low = PF_UNREADABLE, high;
+
+	asm volatile("1: rdmsr\n2:\n" _ASM_EXTABLE(1b, 2b) : "+a" (low), "=d" (high) : "c" (msr));
+	return low | high << 32;
+}
+
+#endif

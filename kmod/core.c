@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ktime.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+
+#include "core.h"
+
+/*
+ * A task runs on for a moment after it has been reaped. It then has no ids,
+ * and its leader may have been freed. Interrupts are off, which holds back RCU.
+ */
+static struct task_struct *live_leader(struct task_struct *task)
+{
+	return pid_alive(task) ? READ_ONCE(task->group_leader) : NULL;
+}
+
+static noinline void rename(struct pf_row *row, const struct task_struct *leader)
+{
+	memcpy(row->comm, leader->comm, PF_COMM_LEN);
+	/* What follows the NUL may be left over from older names. */
+	strscpy_pad(row->task.name, (const char *)row->comm, PF_COMM_LEN);
+	row->named_ns = ktime_get_mono_fast_ns();
+}
+
+/* A process can change its name while it runs, or become watched. */
+static __always_inline void refresh(const struct pf_core *core, struct task_struct *task)
+{
+	struct task_struct *leader = thread_group_leader(task) ? task : live_leader(task);
+	struct pf_row *row = core->row;
+	const u64 *comm;
+
+	if (!row->tgid || !leader)
+		return;
+	comm = (const u64 *)leader->comm;
+	if (unlikely(comm[0] != row->comm[0] || comm[1] != row->comm[1]))
+		rename(row, leader);
+	if (pf_watch_has(core->watch, task) && pid_alive(task))
+		row->task.flags |= PF_TASK_WATCHED;
+}
+
+static noinline struct pf_row *add_row(struct pf_core *core, struct task_struct *task,
+				       struct task_struct *leader)
+{
+	struct pf_row *row = leader ? pf_tasks_add(&core->open, task->tgid, leader->start_time) :
+				      NULL;
+	bool watched = pf_watch_has(core->watch, task);
+
+	if (!row)
+		return pf_tasks_fixed(&core->open, watched ? PF_ROW_OTHER_WATCHED : PF_ROW_OTHER);
+
+	rcu_read_lock();
+	row->task.pid = task_tgid_nr_ns(task, core->namespace);
+	row->task.parent = task_ppid_nr_ns(task, core->namespace);
+	rcu_read_unlock();
+	row->task.flags = watched ? PF_TASK_WATCHED : 0;
+	rename(row, leader);
+	return row;
+}
+
+static __always_inline struct pf_row *row_of(struct pf_core *core, struct task_struct *task)
+{
+	struct task_struct *leader;
+	struct pf_row *row;
+
+	if (!task->tgid)
+		return pf_tasks_fixed(&core->open, PF_ROW_IDLE);
+	leader = live_leader(task);
+	row = pf_tasks_find(&core->open, task->tgid);
+	if (likely(row && (!leader || row->task.born_ns == leader->start_time)))
+		return row;
+	return add_row(core, task, leader);
+}
+
+static __always_inline void book(struct pf_core *core, struct task_struct *task)
+{
+	pf_events_book(core->events, core->row->counts);
+	refresh(core, task);
+}
+
+void pf_core_start(struct pf_core *core)
+{
+	pf_events_take_baseline(core->events);
+	core->row = row_of(core, current);
+}
+
+void pf_core_stop(struct pf_core *core)
+{
+	if (core->row)
+		book(core, current);
+	core->row = NULL;
+}
+
+/* Under the runqueue's lock: it must not allocate, or wake anything. */
+void pf_core_switch(struct pf_core *core, struct task_struct *prev, struct task_struct *next)
+{
+	if (!core->row || prev->signal == next->signal)
+		return;
+	book(core, prev);
+	core->row = row_of(core, next);
+}
+
+/* The closed table must be empty. A core that is not counting may be closed from any CPU. */
+void pf_core_close_span(struct pf_core *core)
+{
+	if (core->row)
+		book(core, current);
+	swap(core->open, core->closed);
+	if (core->row)
+		core->row = row_of(core, current);
+}

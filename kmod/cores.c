@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/ktime.h>
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+
+#include "cores.h"
+#include "refusal.h"
+#include "tracepoints.h"
+
+int pf_cores_init(struct pf_cores *cores, const struct pf_plan *plan)
+{
+	int error;
+
+	cores->plan = plan;
+	mutex_init(&cores->lock);
+	cores->by_cpu = kcalloc(nr_cpu_ids, sizeof(*cores->by_cpu), GFP_KERNEL);
+	if (!cores->by_cpu)
+		return -ENOMEM;
+	error = pf_watch_init(&cores->watch);
+	if (error)
+		goto free_cpus;
+	error = plan->core_event_count ? pf_tracepoints_hook(cores) : 0;
+	if (error)
+		goto uninit_watch;
+	cores->namespace = get_pid_ns(task_active_pid_ns(current));
+	return 0;
+
+uninit_watch:
+	pf_watch_uninit(&cores->watch);
+free_cpus:
+	kfree(cores->by_cpu);
+	return error;
+}
+
+static void free_core(struct pf_core *core)
+{
+	pf_events_drop(core->events);
+	pf_tasks_uninit(&core->closed);
+	pf_tasks_uninit(&core->open);
+	kfree(core);
+}
+
+void pf_cores_uninit(struct pf_cores *cores)
+{
+	int cpu;
+
+	if (cores->plan->core_event_count)
+		pf_tracepoints_unhook(cores);
+	for_each_cpu(cpu, &cores->added)
+		free_core(cores->by_cpu[cpu]);
+	put_pid_ns(cores->namespace);
+	pf_watch_uninit(&cores->watch);
+	kfree(cores->by_cpu);
+	mutex_destroy(&cores->lock);
+}
+
+static struct pf_core *new_core(struct pf_cores *cores, unsigned int cpu)
+{
+	struct pf_core *core = kzalloc_node(sizeof(*core), GFP_KERNEL, cpu_to_node(cpu));
+	unsigned int slots = cores->plan->timing.task_slots;
+	unsigned int events = cores->plan->core_event_count;
+
+	if (!core)
+		return NULL;
+	core->watch = &cores->watch;
+	core->namespace = cores->namespace;
+	if (pf_tasks_init(&core->open, cpu, slots, events) ||
+	    pf_tasks_init(&core->closed, cpu, slots, events)) {
+		free_core(core);
+		return NULL;
+	}
+	return core;
+}
+
+static void start_here(void *cores)
+{
+	pf_core_start(pf_cores_at(cores, smp_processor_id()));
+}
+
+static void stop_here(void *cores)
+{
+	pf_core_stop(pf_cores_at(cores, smp_processor_id()));
+}
+
+static void close_here(void *cores)
+{
+	pf_core_close_span(pf_cores_at(cores, smp_processor_id()));
+}
+
+static int install(struct pf_cores *cores, unsigned int cpu, struct pf_events *events,
+		   struct netlink_ext_ack *extack)
+{
+	struct pf_core *core;
+
+	lockdep_assert_held(&cores->lock);
+	if (cpumask_test_cpu(cpu, &cores->live))
+		return pf_refuse(extack, -EEXIST, "CPU %u has its events already", cpu);
+	core = cores->by_cpu[cpu] ?: new_core(cores, cpu);
+	if (!core)
+		return pf_refuse(extack, -ENOMEM, "no memory for the tables of CPU %u", cpu);
+
+	core->events = events;
+	/* Pairs with pf_cores_at(). */
+	smp_store_release(&cores->by_cpu[cpu], core);
+	cpumask_set_cpu(cpu, &cores->added);
+	cpumask_set_cpu(cpu, &cores->live);
+	if (cores->counting)
+		smp_call_function_single(cpu, start_here, cores, true);
+	return 0;
+}
+
+int pf_cores_add(struct pf_cores *cores, unsigned int cpu, const struct nlattr *fds,
+		 struct netlink_ext_ack *extack)
+{
+	struct pf_events *events;
+	int error;
+
+	if (!cores->plan->core_event_count)
+		return pf_refuse(extack, -EINVAL, "the plan has no core groups");
+	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
+		return pf_refuse(extack, -ENODEV, "CPU %u is not online", cpu);
+	events = pf_events_take(cores->plan, cpu, fds, extack);
+	if (IS_ERR(events))
+		return PTR_ERR(events);
+
+	mutex_lock(&cores->lock);
+	error = install(cores, cpu, events, extack);
+	mutex_unlock(&cores->lock);
+	if (error)
+		pf_events_drop(events);
+	return error;
+}
+
+/* Before the CPU goes offline, and perf ends its events for good. Its counts so far are kept. */
+void pf_cores_lose(struct pf_cores *cores, unsigned int cpu)
+{
+	mutex_lock(&cores->lock);
+	if (cpumask_test_and_clear_cpu(cpu, &cores->live)) {
+		smp_call_function_single(cpu, stop_here, cores, true);
+		pf_events_drop(cores->by_cpu[cpu]->events);
+		cores->by_cpu[cpu]->events = NULL;
+	}
+	mutex_unlock(&cores->lock);
+}
+
+void pf_cores_start(struct pf_cores *cores, u64 origin_ns)
+{
+	mutex_lock(&cores->lock);
+	cores->origin_ns = origin_ns;
+	cores->counting = true;
+	on_each_cpu_mask(&cores->live, start_here, cores, true);
+	mutex_unlock(&cores->lock);
+}
+
+/* The counts stay in the open tables, since the closed ones may still wait to be sent. */
+void pf_cores_stop(struct pf_cores *cores)
+{
+	mutex_lock(&cores->lock);
+	cores->stopped_ns = ktime_get_ns() - cores->origin_ns;
+	cores->counting = false;
+	on_each_cpu_mask(&cores->live, stop_here, cores, true);
+	mutex_unlock(&cores->lock);
+}
+
+static void share_names(struct pf_cores *cores)
+{
+	struct pf_names *names = &cores->closed.names;
+	int cpu;
+
+	for_each_cpu(cpu, &cores->added)
+		pf_names_gather(names, &cores->by_cpu[cpu]->closed);
+	for_each_cpu(cpu, &cores->added)
+		pf_names_apply(names, &cores->by_cpu[cpu]->closed);
+	memset(names, 0, sizeof(*names));
+}
+
+/* Once counting has stopped, what is left belongs to the final snapshot and to no other. */
+bool pf_cores_close_span(struct pf_cores *cores, bool final)
+{
+	struct pf_core_span *closed = &cores->closed;
+	bool closes;
+	int cpu;
+
+	cpus_read_lock();
+	mutex_lock(&cores->lock);
+	closes = cores->counting || final;
+	if (closes) {
+		closed->span.start_ns = closed->span.end_ns;
+		closed->span.end_ns = final ? cores->stopped_ns : ktime_get_ns() - cores->origin_ns;
+		on_each_cpu_mask(&cores->live, close_here, cores, true);
+		cpumask_andnot(&closed->lost, &cores->added, &cores->live);
+		for_each_cpu(cpu, &closed->lost)
+			pf_core_close_span(cores->by_cpu[cpu]);
+		share_names(cores);
+	}
+	mutex_unlock(&cores->lock);
+	cpus_read_unlock();
+	return closes;
+}
+
+void pf_cores_clear_span(struct pf_cores *cores)
+{
+	int cpu;
+
+	mutex_lock(&cores->lock);
+	for_each_cpu(cpu, &cores->added)
+		pf_tasks_clear(&cores->by_cpu[cpu]->closed);
+	mutex_unlock(&cores->lock);
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bitfield.h>
+#include <linux/cpu.h>
+#include <linux/mm.h>
+#include <linux/pci.h>
+#include <linux/slab.h>
+#include <linux/sort.h>
+
+#include "discovery.h"
+#include "unit.h"
+
+/* The vendor-specific PCI capability that points to a discovery table. */
+#define CAPABILITY_ID		0x23
+#define CAPABILITY_ENTRY	0x8
+#define ENTRY_KIND		GENMASK(15, 0)
+#define ENTRY_KIND_PMON		1
+#define CAPABILITY_LOCATION	0xc
+#define LOCATION_BAR		GENMASK(2, 0)
+#define CAPABILITIES_MAX	(PCI_CFG_SPACE_EXP_SIZE / 16)
+
+/* The table's first word. */
+#define TABLE_STRIDE		GENMASK_ULL(15, 8)
+#define TABLE_UNITS		GENMASK_ULL(25, 16)
+
+struct pf_uncore pf_uncore;
+
+struct table {
+	u64 address;
+	unsigned int socket;
+	u64 cha_limit;
+};
+
+/* Tables are read from the BAR itself, since firmware may hide it from Linux's resources. */
+static u64 read_bar(struct pci_dev *device, unsigned int bar)
+{
+	unsigned int offset = PCI_BASE_ADDRESS_0 + bar * sizeof(u32);
+	u32 low, high = 0;
+
+	if (bar >= PCI_STD_NUM_BARS || pci_read_config_dword(device, offset, &low) ||
+	    low & PCI_BASE_ADDRESS_SPACE_IO)
+		return 0;
+	if (low & PCI_BASE_ADDRESS_MEM_TYPE_64 && pci_read_config_dword(device, offset + 4, &high))
+		return 0;
+	return (u64)high << 32 | (low & PCI_BASE_ADDRESS_MEM_MASK);
+}
+
+static u64 table_address(struct pci_dev *device, int capability)
+{
+	u32 entry, location;
+
+	if (pci_read_config_dword(device, capability + CAPABILITY_ENTRY, &entry) ||
+	    FIELD_GET(ENTRY_KIND, entry) != ENTRY_KIND_PMON ||
+	    pci_read_config_dword(device, capability + CAPABILITY_LOCATION, &location))
+		return 0;
+	return read_bar(device, FIELD_GET(LOCATION_BAR, location));
+}
+
+/* Without NUMA, the order in which tables were found is all there is to go by. */
+static int table_socket(struct pci_dev *device, unsigned int tables_before)
+{
+	int node = dev_to_node(&device->dev);
+	int cpu;
+
+	if (node == NUMA_NO_NODE || num_online_nodes() == 1)
+		return tables_before;
+	for_each_present_cpu(cpu)
+		if (cpu_to_node(cpu) == node && (cpu_online(cpu) || cpu_data(cpu).initialized))
+			return topology_physical_package_id(cpu);
+	return -ENODEV;
+}
+
+static void read_cha_count(void *count)
+{
+	*(u64 *)count = pf_msr_read(pf_uncore.processor->cha_count_msr);
+}
+
+/* Some tables list more CHAs than exist. Where the MSR reads 0, the table is right. */
+static u64 cha_limit(unsigned int socket)
+{
+	u64 count = 0;
+	int cpu;
+
+	for_each_online_cpu(cpu) {
+		if (topology_physical_package_id(cpu) == socket) {
+			smp_call_function_single(cpu, read_cha_count, &count, true);
+			break;
+		}
+	}
+	return count ?: U64_MAX;
+}
+
+static s64 box_order(const struct pf_box *box)
+{
+	return (s64)box->info.socket << 32 | (s64)box->info.type << 16 | box->info.id;
+}
+
+static int compare_boxes(const void *a, const void *b)
+{
+	return (box_order(a) > box_order(b)) - (box_order(a) < box_order(b));
+}
+
+/* Two names for one set of registers would count its traffic twice. */
+static bool clashes(const struct pf_box *box)
+{
+	const struct pf_box *known;
+
+	for (known = pf_uncore.boxes; known < pf_uncore.boxes + pf_uncore.box_count; known++)
+		if (box_order(known) == box_order(box) || pf_box_overlaps(known, box))
+			return true;
+	return false;
+}
+
+static void add_unit(const struct table *table, const u64 *words)
+{
+	struct pf_box box;
+	enum pf_unit_verdict verdict = pf_unit_decode(pf_uncore.processor, words, &box);
+
+	if (verdict == PF_UNIT_IGNORED ||
+	    (box.info.type == PF_BOX_CHA && box.info.id >= table->cha_limit))
+		return;
+
+	box.info.socket = table->socket;
+	if (verdict == PF_UNIT_BROKEN || pf_uncore.box_count == PF_BOXES_MAX || clashes(&box) ||
+	    pf_box_map(&box))
+		pf_uncore.rejected_count++;
+	else
+		pf_uncore.boxes[pf_uncore.box_count++] = box;
+}
+
+static void __iomem *map_table(const struct table *table, size_t size)
+{
+	if (table->address >> boot_cpu_data.x86_phys_bits ||
+	    region_intersects(table->address, size, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) !=
+	    REGION_DISJOINT)
+		return NULL;
+	return ioremap(table->address, size);
+}
+
+static void read_table(const struct table *table)
+{
+	unsigned int stride, units, unit, i;
+	u64 words[PF_UNIT_WORDS], header;
+	u64 __iomem *mapped;
+
+	mapped = map_table(table, sizeof(header));
+	if (!mapped)
+		return;
+	header = readq(mapped);
+	iounmap(mapped);
+
+	stride = FIELD_GET(TABLE_STRIDE, header);
+	units = FIELD_GET(TABLE_UNITS, header);
+	if (header == U64_MAX || stride < PF_UNIT_WORDS)
+		return;
+
+	mapped = map_table(table, (units + 1) * stride * sizeof(u64));
+	if (!mapped)
+		return;
+	for (unit = 1; unit <= units; unit++) {
+		for (i = 0; i < PF_UNIT_WORDS; i++)
+			words[i] = readq(mapped + unit * stride + i);
+		add_unit(table, words);
+	}
+	iounmap(mapped);
+}
+
+static void scan_device(struct pci_dev *device, unsigned int *tables)
+{
+	int capability = 0, socket, i;
+	struct table table;
+
+	for (i = 0; i < CAPABILITIES_MAX; i++) {
+		capability = pci_find_next_ext_capability(device, capability, CAPABILITY_ID);
+		if (!capability)
+			return;
+		table.address = table_address(device, capability);
+		if (!table.address)
+			continue;
+		socket = table_socket(device, (*tables)++);
+		if (socket < 0)
+			continue;
+		table.socket = socket;
+		table.cha_limit = cha_limit(socket);
+		read_table(&table);
+	}
+}
+
+static void find_boxes(void)
+{
+	struct pci_dev *device = NULL;
+	unsigned int tables = 0, i;
+
+	cpus_read_lock();
+	while ((device = pci_get_device(PCI_VENDOR_ID_INTEL, PCI_ANY_ID, device)))
+		scan_device(device, &tables);
+	cpus_read_unlock();
+
+	sort(pf_uncore.boxes, pf_uncore.box_count, sizeof(struct pf_box), compare_boxes, NULL);
+	for (i = 0; i < pf_uncore.box_count; i++)
+		pf_uncore.boxes[i].info.index = i;
+}
+
+int pf_uncore_init(void)
+{
+	if (boot_cpu_has(X86_FEATURE_HYPERVISOR)) {
+		pf_uncore.problem = PF_PROBLEM_HYPERVISOR;
+		return 0;
+	}
+	if (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL)
+		pf_uncore.processor = pf_processor_find(boot_cpu_data.x86, boot_cpu_data.x86_model);
+	if (!pf_uncore.processor) {
+		pf_uncore.problem = PF_PROBLEM_UNKNOWN_CPU;
+		return 0;
+	}
+
+	pf_uncore.boxes = kvcalloc(PF_BOXES_MAX, sizeof(struct pf_box), GFP_KERNEL);
+	if (!pf_uncore.boxes)
+		return -ENOMEM;
+	find_boxes();
+	if (!pf_uncore.box_count)
+		pf_uncore.problem = PF_PROBLEM_NO_BOXES;
+	return 0;
+}
+
+void pf_uncore_uninit(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < pf_uncore.box_count; i++)
+		pf_box_unmap(&pf_uncore.boxes[i]);
+	kvfree(pf_uncore.boxes);
+}
+
+const char *pf_problem_text(enum pf_problem problem)
+{
+	static const char *const texts[] = {
+		[PF_PROBLEM_NONE] = "none",
+		[PF_PROBLEM_HYPERVISOR] = "this is a virtual machine, whose uncore is the host's",
+		[PF_PROBLEM_UNKNOWN_CPU] = "this processor is not one that the module knows",
+		[PF_PROBLEM_NO_BOXES] = "the firmware's discovery table lists no usable box",
+	};
+
+	return texts[problem];
+}

@@ -1,0 +1,358 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/topology.h>
+
+#include "compat.h"
+#include "reader.h"
+#include "refusal.h"
+
+#define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
+/* A visit has stalled if it takes this part of a tick, and longer than the slowest box does. */
+#define STALL_DIVISOR 128
+#define STALL_MIN_NS (250 * NSEC_PER_USEC)
+
+#define for_each_reader(reader, readers) \
+	for (reader = (readers)->each; reader < (readers)->each + (readers)->count; reader++)
+
+static bool is_on_socket(const struct pf_reader *reader, int cpu)
+{
+	return topology_physical_package_id(cpu) == reader->socket;
+}
+
+static void mark_all(struct pf_reader *reader, enum pf_fault_reason reason)
+{
+	unsigned int i;
+
+	for (i = 0; i < reader->rotor_count; i++)
+		pf_rotor_mark(&reader->rotors[i], &reader->sweep, reason);
+}
+
+/* A freeze spoils the tick in which it is seen, and the one in which it ends. */
+static void check_freeze(struct pf_reader *reader)
+{
+	u64 control = pf_msr_read(pf_uncore.processor->global_control_msr);
+	bool frozen = control != PF_UNREADABLE && control & PF_GLOBAL_FREEZE;
+
+	if (frozen || reader->was_frozen)
+		mark_all(reader, PF_FAULT_FROZEN);
+	reader->was_frozen = frozen;
+}
+
+/* Returns when the sweep began; reader->sweep.now_ns is when it ended. */
+static u64 sweep(struct pf_reader *reader)
+{
+	u64 began = ktime_get_ns(), took;
+
+	reader->sweep.now_ns = began;
+	if (!is_on_socket(reader, reader->cpu)) {
+		mark_all(reader, PF_FAULT_NO_READER);
+	} else if (reader->rotor_count) {
+		pf_rotors_sweep(reader->rotors, reader->rotor_count, &reader->sweep);
+		check_freeze(reader);
+	}
+
+	took = reader->sweep.now_ns - began;
+	reader->cost.busy_ns += took;
+	reader->cost.longest_ns = max(reader->cost.longest_ns, took);
+	reader->cost.ticks++;
+	return began;
+}
+
+static void hand_in(struct pf_reader *reader)
+{
+	struct pf_timeline *timeline = reader->timeline;
+	unsigned int i;
+
+	pf_timeline_add(timeline, &reader->share, reader->words, &reader->cost);
+	reader->share.to_ns = reader->sweep.now_ns - timeline->origin_ns;
+	for (i = 0; reader->sweep.any_fault && i < reader->rotor_count; i++) {
+		if (reader->rotors[i].fault)
+			pf_timeline_add_fault(timeline, reader->first_box + i,
+					      reader->rotors[i].fault);
+		reader->rotors[i].fault = PF_FAULT_NONE;
+	}
+	reader->sweep.any_fault = false;
+}
+
+static void pass_boundary(struct pf_reader *reader, u64 tick)
+{
+	struct pf_timeline *timeline = reader->timeline;
+	u32 ticks = timeline->plan->timing.ticks_per_snapshot;
+	u64 boundary = tick / ticks;
+	bool announce;
+
+	reader->next_boundary_tick = (boundary + 1) * ticks;
+	raw_spin_lock(&timeline->lock);
+	hand_in(reader);
+	reader->share.boundary = boundary;
+	announce = pf_timeline_advance(timeline, boundary);
+	raw_spin_unlock(&timeline->lock);
+	if (announce)
+		pf_delivery_wake(reader->delivery);
+}
+
+static ktime_t next_expiry(const struct pf_reader *reader)
+{
+	const struct pf_timeline *timeline = reader->timeline;
+
+	return ns_to_ktime(timeline->origin_ns +
+			   reader->next_tick * timeline->plan->timing.tick_ns);
+}
+
+/* Hard interrupt context. */
+static enum hrtimer_restart on_tick(struct hrtimer *timer)
+{
+	struct pf_reader *reader = container_of(timer, struct pf_reader, timer);
+	u64 tick_ns = reader->timeline->plan->timing.tick_ns;
+	u64 origin = reader->timeline->origin_ns;
+	u64 began = sweep(reader), ended = reader->sweep.now_ns;
+	u64 tick = max((began - origin) / tick_ns, reader->next_tick);
+	u64 due = reader->next_tick;
+
+	/* Resting as long as the sweep took leaves the CPU half its time, whatever the plan. */
+	reader->next_tick = max((ended + (ended - began) - origin) / tick_ns, tick) + 1;
+	reader->cost.missed_ticks += reader->next_tick - due - 1;
+	if (tick >= reader->next_boundary_tick)
+		pass_boundary(reader, tick);
+	hrtimer_set_expires(timer, next_expiry(reader));
+	return HRTIMER_RESTART;
+}
+
+/*
+ * The last housekeeping CPU of the socket, since the first is often the
+ * busiest. With none of its CPUs online, another socket's keeps the time.
+ */
+static int choose_cpu(const struct pf_reader *reader, int leaving_cpu)
+{
+	int wanted = reader->timeline->plan->timing.reader_cpu;
+	int cpu, merit, best = -1, best_merit = -1;
+
+	for_each_online_cpu(cpu) {
+		if (cpu == leaving_cpu)
+			continue;
+		merit = 8 * is_on_socket(reader, cpu) + 4 * (cpu == wanted) +
+			2 * housekeeping_cpu(cpu, HK_TYPE_TIMER) +
+			housekeeping_cpu(cpu, HK_TYPE_DOMAIN);
+		if (merit >= best_merit) {
+			best = cpu;
+			best_merit = merit;
+		}
+	}
+	return best;
+}
+
+/* Runs function on the reader's CPU, with interrupts off, and waits for it. */
+static void call(struct pf_reader *reader, smp_call_func_t function)
+{
+	smp_call_function_single(reader->cpu, function, reader, true);
+}
+
+static void arm(void *data)
+{
+	struct pf_reader *reader = data;
+
+	hrtimer_start(&reader->timer, next_expiry(reader), TIMER_MODE);
+}
+
+static void claim_and_arm(void *data)
+{
+	struct pf_reader *reader = data;
+	struct pf_timeline *timeline = reader->timeline;
+	bool force = timeline->plan->busy_policy == PF_BUSY_FORCE;
+	unsigned int i;
+
+	if (reader->rotor_count && is_on_socket(reader, reader->cpu)) {
+		for (i = 0; i < reader->rotor_count; i++)
+			pf_rotor_claim(&reader->rotors[i], force);
+		check_freeze(reader);
+	}
+	raw_spin_lock(&timeline->lock);
+	reader->share.from_ns = ktime_get_ns() - timeline->origin_ns;
+	raw_spin_unlock(&timeline->lock);
+	arm(reader);
+}
+
+static void release(void *data)
+{
+	struct pf_reader *reader = data;
+	unsigned int i;
+
+	if (is_on_socket(reader, reader->cpu))
+		for (i = 0; i < reader->rotor_count; i++)
+			pf_rotor_release(&reader->rotors[i], PF_FAULT_NO_READER);
+}
+
+static void finish(void *data)
+{
+	struct pf_reader *reader = data;
+
+	sweep(reader);
+	release(reader);
+	raw_spin_lock(&reader->timeline->lock);
+	hand_in(reader);
+	raw_spin_unlock(&reader->timeline->lock);
+}
+
+void pf_readers_start(struct pf_readers *readers)
+{
+	struct pf_reader *reader;
+
+	for_each_reader(reader, readers) {
+		reader->cpu = choose_cpu(reader, -1);
+		call(reader, claim_and_arm);
+	}
+}
+
+/* After a CPU has come, or before leaving_cpu goes. */
+void pf_readers_move(struct pf_readers *readers, int leaving_cpu)
+{
+	struct pf_reader *reader;
+	int cpu;
+
+	for_each_reader(reader, readers) {
+		cpu = choose_cpu(reader, leaving_cpu);
+		if (cpu == reader->cpu)
+			continue;
+		hrtimer_cancel(&reader->timer);
+		if (!is_on_socket(reader, cpu))
+			call(reader, release);
+		reader->cpu = cpu;
+		call(reader, arm);
+	}
+}
+
+/* Gives the boxes back, and adds their last counts to the open snapshot. Returns when. */
+u64 pf_readers_stop(struct pf_readers *readers)
+{
+	struct pf_reader *reader;
+	u64 stopped_ns;
+
+	for_each_reader(reader, readers)
+		hrtimer_cancel(&reader->timer);
+	stopped_ns = ktime_get_ns();
+	for_each_reader(reader, readers)
+		call(reader, finish);
+	return stopped_ns;
+}
+
+struct busy_search {
+	const struct pf_rotor *rotor;
+	int counter;
+	u64 control;
+};
+
+static void find_busy(void *data)
+{
+	struct busy_search *search = data;
+
+	search->counter = pf_rotor_find_busy(search->rotor, &search->control);
+}
+
+/* A box that cannot be read is no reason to refuse: snapshots will mark it. */
+int pf_readers_check_free(struct pf_readers *readers, struct netlink_ext_ack *extack)
+{
+	char name[PF_BOX_NAME_SIZE];
+	struct busy_search search;
+	struct pf_reader *reader;
+	unsigned int i;
+	int cpu;
+
+	for_each_reader(reader, readers) {
+		cpu = choose_cpu(reader, -1);
+		for (i = 0; i < reader->rotor_count && is_on_socket(reader, cpu); i++) {
+			search.rotor = &reader->rotors[i];
+			smp_call_function_single(cpu, find_busy, &search, true);
+			if (search.counter < 0 || search.control == PF_UNREADABLE)
+				continue;
+			return pf_refuse(extack, -EBUSY,
+					 "%s is in use by another program: counter %d holds %#llx",
+					 pf_box_name(search.rotor->box, name), search.counter,
+					 search.control);
+		}
+	}
+	return 0;
+}
+
+static int add_rotors(struct pf_reader *reader, const struct pf_plan *plan)
+{
+	const struct pf_planned_box *boxes = &plan->boxes[reader->first_box];
+	struct pf_share *share = &reader->share;
+	unsigned int i, offset;
+
+	reader->socket = boxes->box->info.socket;
+	share->first_word = boxes->first_word;
+	for (i = 0; reader->first_box + i < plan->box_count &&
+		    boxes[i].box->info.socket == reader->socket; i++)
+		share->word_count += pf_rotation_words(boxes[i].rotation);
+	reader->rotor_count = i;
+
+	reader->rotors = kvcalloc(reader->rotor_count, sizeof(*reader->rotors), GFP_KERNEL);
+	reader->words = kvcalloc(share->word_count, sizeof(u64), GFP_KERNEL);
+	reader->echoes = kvcalloc(share->word_count, sizeof(u64), GFP_KERNEL);
+	if (!reader->rotors || !reader->words || !reader->echoes)
+		return -ENOMEM;
+
+	for (i = 0; i < reader->rotor_count; i++) {
+		offset = boxes[i].first_word - share->first_word;
+		pf_rotor_init(&reader->rotors[i], &boxes[i], reader->words + offset,
+			      reader->echoes + offset);
+	}
+	return 0;
+}
+
+/* A plan with no boxes still gets one reader, to keep the time. */
+static unsigned int count_readers(const struct pf_plan *plan)
+{
+	unsigned int count = 1, i;
+
+	for (i = 1; i < plan->box_count; i++)
+		count += plan->boxes[i].box->info.socket != plan->boxes[i - 1].box->info.socket;
+	return count;
+}
+
+int pf_readers_init(struct pf_readers *readers, struct pf_timeline *timeline,
+		    struct pf_delivery *delivery)
+{
+	const struct pf_plan *plan = timeline->plan;
+	unsigned int first_box = 0;
+	struct pf_reader *reader;
+
+	readers->count = count_readers(plan);
+	readers->each = kcalloc(readers->count, sizeof(*reader), GFP_KERNEL);
+	if (!readers->each)
+		return -ENOMEM;
+
+	for_each_reader(reader, readers) {
+		reader->timeline = timeline;
+		reader->delivery = delivery;
+		reader->socket = UINT_MAX;
+		reader->first_box = first_box;
+		reader->cpu = -1;
+		reader->next_tick = 1;
+		reader->next_boundary_tick = plan->timing.ticks_per_snapshot;
+		reader->sweep.stall_ns = max_t(u64, plan->timing.tick_ns / STALL_DIVISOR,
+					       STALL_MIN_NS);
+		hrtimer_setup(&reader->timer, on_tick, CLOCK_MONOTONIC, TIMER_MODE);
+		list_add_tail(&reader->share.link, &timeline->shares);
+		if (plan->box_count && add_rotors(reader, plan)) {
+			pf_readers_uninit(readers);
+			return -ENOMEM;
+		}
+		first_box += reader->rotor_count;
+	}
+	return 0;
+}
+
+void pf_readers_uninit(struct pf_readers *readers)
+{
+	struct pf_reader *reader;
+
+	for_each_reader(reader, readers) {
+		kvfree(reader->echoes);
+		kvfree(reader->words);
+		kvfree(reader->rotors);
+	}
+	kfree(readers->each);
+}

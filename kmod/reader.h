@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A reader is the timer that sweeps one socket's boxes. Between init and
+ * uninit, the functions here need the CPU hotplug lock.
+ */
+#ifndef PF_READER_H
+#define PF_READER_H
+
+#include <linux/hrtimer.h>
+
+#include "delivery.h"
+#include "rotor.h"
+#include "timeline.h"
+
+struct pf_reader {
+	struct pf_timeline *timeline;
+	struct pf_delivery *delivery;
+	unsigned int socket;
+	unsigned int first_box;		/* in the plan */
+	unsigned int rotor_count;
+	struct pf_share share;		/* guarded by the timeline's lock */
+	struct hrtimer timer;
+	int cpu;			/* changes only while the timer is cancelled */
+
+	/* Only cpu touches these, with interrupts off. */
+	struct pf_rotor *rotors;
+	u64 *words;
+	u64 *echoes;
+	u64 next_tick;
+	u64 next_boundary_tick;
+	struct pf_sweep sweep;
+	struct pf_cost cost;
+	bool was_frozen;
+};
+
+struct pf_readers {
+	struct pf_reader *each;
+	unsigned int count;
+};
+
+int pf_readers_init(struct pf_readers *readers, struct pf_timeline *timeline,
+		    struct pf_delivery *delivery);
+void pf_readers_uninit(struct pf_readers *readers);
+int pf_readers_check_free(struct pf_readers *readers, struct netlink_ext_ack *extack);
+void pf_readers_start(struct pf_readers *readers);
+void pf_readers_move(struct pf_readers *readers, int leaving_cpu);
+u64 pf_readers_stop(struct pf_readers *readers);
+
+#endif

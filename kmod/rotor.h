@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A rotor runs one box through its rotation. Except for pf_rotor_init(), all
+ * of this runs with interrupts off on the CPU that reads the box's socket.
+ */
+#ifndef PF_ROTOR_H
+#define PF_ROTOR_H
+
+#include "plan.h"
+
+struct pf_counter {
+	u64 control;	/* what we wrote; 0 if the counter is not ours */
+	u64 echo;	/* how that reads back */
+	u64 count;	/* at the last visit */
+	u64 delta;	/* what the last visit added */
+};
+
+struct pf_rotor {
+	const struct pf_box *box;
+	const struct pf_rotation *rotation;
+	u64 *words;		/* this box's share of the snapshot to come */
+	u64 *echoes;		/* [groups][width]; PF_UNREADABLE until first seen */
+	u64 count_mask;
+	u64 visited_ns;
+	unsigned int group;
+	enum pf_fault_reason absence;	/* why the box is not ours now, if it is not */
+	enum pf_fault_reason fault;	/* the first since the words were last taken */
+	struct pf_counter counters[PF_COUNTERS_MAX];
+};
+
+/* One pass over a socket's rotors. */
+struct pf_sweep {
+	u64 now_ns;		/* each visit moves it on */
+	u64 stall_ns;		/* a visit longer than this cannot be timed */
+	bool any_fault;
+};
+
+void pf_rotor_init(struct pf_rotor *rotor, const struct pf_planned_box *planned, u64 *words,
+		   u64 *echoes);
+int pf_rotor_find_busy(const struct pf_rotor *rotor, u64 *control);
+void pf_rotor_claim(struct pf_rotor *rotor, bool force);
+void pf_rotor_release(struct pf_rotor *rotor, enum pf_fault_reason reason);
+void pf_rotor_mark(struct pf_rotor *rotor, struct pf_sweep *sweep, enum pf_fault_reason reason);
+void pf_rotors_sweep(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep);
+
+static inline u64 pf_count_delta(u64 before, u64 after, u64 mask)
+{
+	return (after - before) & mask;
+}
+
+#endif
