@@ -2,17 +2,16 @@
 /* Giga-updates per second: read, change and write back random words of a large table. */
 #include "workload.h"
 
-static void step(uint64_t *table)
+static void step(uint64_t *table, uint64_t *seed)
 {
-	static uint64_t seed = 1;
-	uint64_t state = seed;
+	uint64_t state = *seed;
 
 	for (int i = 0; i < 1024; i++)
 		table[next_random(&state) % TABLE_WORDS] ^= i;
-	seed = state;
+	*seed = state;
 }
 
 int main(int argc, char **argv)
 {
-	return workload_run(argc, argv, step);
+	return workload_run(argc, argv, &(struct workload){ .step = step });
 }

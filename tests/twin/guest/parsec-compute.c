@@ -2,10 +2,10 @@
 /* Stands in for a PARSEC benchmark: arithmetic on scattered inputs, with results stored in order. */
 #include "workload.h"
 
-static void step(uint64_t *table)
+static void step(uint64_t *table, uint64_t *seed)
 {
-	static uint64_t seed = 1, results;
-	uint64_t state = seed, next = results;
+	static __thread uint64_t results;
+	uint64_t state = *seed, next = results;
 
 	for (int i = 0; i < 1024; i++) {
 		uint64_t value = table[next_random(&state) % TABLE_WORDS];
@@ -14,11 +14,11 @@ static void step(uint64_t *table)
 			value += next_random(&value);
 		table[next++ % TABLE_WORDS] = value;
 	}
-	seed = state;
+	*seed = state;
 	results = next;
 }
 
 int main(int argc, char **argv)
 {
-	return workload_run(argc, argv, step);
+	return workload_run(argc, argv, &(struct workload){ .step = step });
 }

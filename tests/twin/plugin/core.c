@@ -45,7 +45,8 @@ static void follow(int cpu, unsigned int bit, bool counting)
 	if (bit < GENERAL) {
 		counter = &pmu->general[bit];
 		select = counter->control;
-		counting &= select & SELECT_ENABLE && fits(bit, select & 0xff);
+		if (!(select & SELECT_ENABLE) || !fits(bit, select & 0xff))
+			return;
 	} else {
 		unsigned int index = bit - FIRST_FIXED_BIT, rings = pmu->fixed_control >> 4 * index;
 
@@ -53,8 +54,8 @@ static void follow(int cpu, unsigned int bit, bool counting)
 		select = fixed_events[index] | (rings & 1 ? SELECT_KERNEL : 0) |
 			 (rings & 2 ? SELECT_USER : 0);
 	}
-	counter_follow(counter, core_event(cpu, select, pmu->offcore),
-		       counting && pmu->global >> bit & 1);
+	if (pmu->global >> bit & 1)
+		counter_follow(counter, core_event(cpu, select, pmu->offcore), counting);
 }
 
 static void follow_all(int cpu, bool counting)

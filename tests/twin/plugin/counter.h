@@ -24,9 +24,12 @@ static inline uint64_t ticks(uint64_t ns, unsigned int mhz)
 	return ns * mhz / 1000;
 }
 
+extern uint64_t last_fingerprinted;
+
 /* The source of an event outside the model: two tools agree on it only if their bits agree. */
 static inline uint64_t fingerprint(uint64_t control)
 {
+	__atomic_store_n(&last_fingerprinted, control, __ATOMIC_RELAXED);
 	return ticks(guest_ns(), 1 + (scatter(control) >> 54));
 }
 

@@ -10,6 +10,8 @@
 #include "uncore.h"
 #include "witness.h"
 
+uint64_t last_fingerprinted;
+
 static uint64_t names[MAX_CPUS][NAME_SIZE / 8];
 
 /* The guest asks one question at a time, so these need no lock. */
@@ -26,7 +28,8 @@ static void print_status(FILE *out)
 	fprintf(out, "{\"time\":%.6f,\"instructions\":%" PRIu64 ",", (double)guest_ns() / 1e9,
 		instructions);
 	uncore_print_status(out);
-	fputs("}\n", out);
+	fprintf(out, ",\"unmodelled\":\"0x%" PRIx64 "\"}\n",
+		__atomic_exchange_n(&last_fingerprinted, 0, __ATOMIC_RELAXED));
 }
 
 static void print_ledger(FILE *out, char *span)

@@ -1,0 +1,53 @@
+# shellcheck shell=bash disable=SC2016,SC2034
+# pfnl against perf stat, which programs the same boxes through Linux's intel_uncore.
+kernels=(6.12) # 6.1 does not know the CXL boxes
+
+guest_control_words_equal_perfs() {
+	local events
+
+	pfnl plan --format json >plan.json
+	twin controls >/dev/null
+	pfnl monitor --time 1 --count 1 --quiet
+	twin controls >pfnl.json
+
+	# One CHA is enough. perf takes turns with what does not fit at once.
+	mapfile -t events < <(sed -n 's/.*"perf":"\(uncore_[^"]*\)".*/-e\1/p' plan.json |
+		sed 's|uncore_cha/|uncore_cha_0/|' | sort -u)
+	modprobe intel_uncore
+	perf stat -a -o counts "${events[@]}" -- sleep 2
+	twin controls >perf.json
+}
+
+check_control_words_equal_perfs() {
+	holds 'def words: map(select(.unit != "core") | [.unit, (.config | sub("0x0*"; ""))]) | unique;
+		[$plan, $pfnl, $perf | words] as [$planned, $ours, $theirs]
+		| same("only from pfnl"; $ours - $theirs; []), same("only from perf"; $theirs - $ours; []),
+		  same("written"; $ours; $planned),
+		  {ok: ($ours | length > 30), note: "\($ours | length) control words"}'
+}
+
+# Outside the twin's model, each of these counts at a rate that depends on every one of its bits.
+guest_rates_equal_perfs() {
+	local events=(
+		'uncore_cha/event=0x35,umask=0x30c8f3fe04,name=cha/'
+		'uncore_m2pcie/event=0x41,umask=0x03,name=m2pcie/'
+		'uncore_imc/event=0x02,umask=0xff,name=imc/'
+		'uncore_m2m/event=0x21,umask=0x301,name=m2m/'
+		'uncore_cxlcm/event=0x43,umask=0x01,name=cxlcm/'
+		'uncore_cxldp/event=0x02,umask=0x01,name=cxldp/')
+
+	pfnl monitor "${events[@]/#/--event=}" --time 5 --count 1 --format json >figures.json
+	modprobe intel_uncore
+	perf stat -a -j -o counts "${events[@]/#/-e}" -- sleep 5
+	grep '^{' counts | sed 's/, *$/}/' >perf.json
+}
+
+check_rates_equal_perfs() {
+	holds '{cha: 64, m2pcie: 12, imc: 16, m2m: 8, cxlcm: 5, cxldp: 5} | to_entries[] as $kind
+		| ($perf | one({event: $kind.key}) | (."counter-value" | tonumber) / ."event-runtime" * 1e9)
+		  as $rate
+		| $figures | where({metric: $kind.key}) | map(select(.component | test("[0-9]$")))
+		| same("\($kind.key) boxes"; length; $kind.value),
+		  within("worst \($kind.key), a second"; map(.value / .seconds) | max_by(. - $rate | fabs);
+			$rate; 1)'
+}

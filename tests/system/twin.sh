@@ -1,0 +1,77 @@
+# shellcheck shell=bash disable=SC2016,SC2034
+# The rig itself, seen through Linux's own drivers and bare registers.
+kernels=(6.12)
+
+guest_perf_agrees_with_the_ledger() {
+	local events=(
+		'uncore_cha/event=0x35,umask=0x10c8178201,name=inserts/'
+		'uncore_cha/event=0x36,umask=0x10c8178201,name=occupancy/'
+		'uncore_cha/event=0x35,umask=0xc8178201,name=narrow/'
+		'uncore_cha/event=0x35,umask=0x20c8178201,name=other_filter/'
+		'cpu/event=0x2a,umask=1,offcore_rsp=0x703c00001,name=offcore/')
+
+	modprobe intel_uncore
+	perf stat -a -j -o counts "${events[@]/#/-e}" -- \
+		sh -c 'timeout 1 numactl --physcpubind=2 --membind=4 gups-r; twin ledger '"$(twin status time)"' >ledger.json'
+	grep '^{' counts | sed 's/, *$/}/' >perf.json
+}
+
+check_perf_agrees_with_the_ledger() {
+	holds '($perf | map({(.event): (."counter-value" | tonumber)}) | add) as $count
+		| ($ledger | one({process: "gups-r", path: "DRd", place: "CXL"}).requests) as $truth
+		| within("CHA"; $count.inserts; $truth; 1), within("core"; $count.offcore; $truth; 1),
+		  within("latency"; $count.occupancy / $count.inserts / 2.2; 355; 10),
+		  same("narrow mask"; $count.narrow; 0), same("CXL_EXP"; $count.other_filter; 0)'
+}
+
+guest_a_stream_on_another_core_slows_cxl() {
+	start 2 4 gups-r
+	local from
+	from=$(twin status time)
+	sleep 0.5
+	twin ledger "$from" >alone.json
+	from=$(twin status time)
+	numactl --physcpubind=3 --membind=4 mbw -q -n 10 -t 1 16
+	twin ledger "$from" >crowded.json
+}
+
+check_a_stream_on_another_core_slows_cxl() {
+	holds '[$alone, $crowded | one({process: "gups-r", path: "DRd", place: "CXL"}) | .ns / .requests]
+		| {ok: (.[1] > 1.2 * .[0]), note: "CXL latency \(.[0] | round) ns, then \(.[1] | round)"}'
+}
+
+guest_limits_and_freeze_stop_counters() {
+	local occupancy=0x00c001ff00000136 clock=1 before
+
+	modprobe msr allow_writes=on
+	wrmsr 0x2000 0x300
+	wrmsr 0x2002 $occupancy
+	wrmsr 0x2003 $occupancy
+	wrmsr 0x2004 $clock
+	numactl --physcpubind=0 --membind=0 mbw -q -n 1 -t 1 4
+	[ "$(rdmsr 0x2008)" != 0 ]
+	equal "$(rdmsr 0x2009)" 0 "occupancy on counter 1"
+
+	wrmsr 0x2ff0 1
+	before=$(rdmsr 0x200a)
+	equal "$(rdmsr 0x200a)" "$before" "frozen clock"
+	wrmsr 0x2ff0 0
+	[ "$(rdmsr 0x200a)" != "$before" ]
+	wrmsr 0x2000 0x300
+}
+
+guest_the_model_drives_the_default_plan() {
+	start_pair 2
+	start 0 1 gups-r
+	start 1 2 gups-r
+	numactl --physcpubind=3 --membind=4 mbw -q -n 0 -t 1 16 >/dev/null &
+	twin status >/dev/null
+	pfnl monitor --online counter --time 2 --count 1 --format json >figures.json
+	equal "$(twin status unmodelled)" 0x0 "an event outside the model"
+	pfnl plan --format json >plan.json
+}
+
+check_the_model_drives_the_default_plan() {
+	holds '($figures | map(select(.value > 0).metric)) as $moved
+		| same("events that stood still"; $plan | map(.event) - $moved; [])'
+}
