@@ -24,6 +24,13 @@ char *text_printable(const char *bytes)
 	return g_string_free(text, false);
 }
 
+bool text_is_printable(const char *bytes)
+{
+	g_autofree char *text = text_printable(bytes);
+
+	return !strcmp(text, bytes);
+}
+
 size_t text_width(const char *printable)
 {
 	size_t width = 0;

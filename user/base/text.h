@@ -12,11 +12,14 @@ char *text_utf8(const char *bytes) NEVER_NULL;
 
 /* One line that is safe for a terminal: control and invisible characters become U+FFFD too. */
 char *text_printable(const char *bytes) NEVER_NULL;
+bool text_is_printable(const char *bytes); /* already */
 
 /* The terminal columns that printable text takes. */
 size_t text_width(const char *printable);
 
-enum { NUMBER_TEXT_MAX = 32 };
+enum {
+	NUMBER_TEXT_MAX = 32
+};
 
 /* For programs: whole numbers exactly, others to 12 digits. */
 const char *text_number(char text[NUMBER_TEXT_MAX], double number);

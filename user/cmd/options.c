@@ -104,7 +104,7 @@ static const struct option_spec *find_spec(const struct command *command, const 
 	return NULL;
 }
 
-static int parse_seconds(const char *name, const char *text, uint64_t *ns, struct error *err)
+bool seconds_parse(const char *text, double *ns)
 {
 	static const struct {
 		const char *suffix;
@@ -114,19 +114,26 @@ static int parse_seconds(const char *name, const char *text, uint64_t *ns, struc
 	double number = strtod(text, &end);
 
 	for (size_t i = 0; end != text && i < ARRAY_SIZE(units); i++) {
-		double value = round(number * units[i].ns);
-
-		if (strcasecmp(end, units[i].suffix) != 0)
-			continue;
-		if (!(value >= 1e6 && value <= 1e17))
-			return fail_usage(
-				err,
-				"--%s %s is out of range; give from 0.001 to 100000000 seconds",
-				name, text);
-		*ns = (uint64_t)value;
-		return 0;
+		*ns = round(number * units[i].ns);
+		if (!strcasecmp(end, units[i].suffix))
+			return true;
 	}
-	return fail_usage(err, "--%s takes seconds, such as 5 or 0.01, not '%s'", name, text);
+	return false;
+}
+
+static int parse_seconds(const char *name, const char *text, uint64_t *ns, struct error *err)
+{
+	double value;
+
+	if (!seconds_parse(text, &value))
+		return fail_usage(err, "--%s takes seconds, such as 5 or 0.01, not '%s'", name,
+				  text);
+	if (!(value >= 1e6 && value <= 1e17))
+		return fail_usage(err,
+				  "--%s %s is out of range; give from 0.001 to 100000000 seconds",
+				  name, text);
+	*ns = (uint64_t)value;
+	return 0;
 }
 
 static int parse_count(const char *name, const char *text, uint64_t *count, struct error *err)

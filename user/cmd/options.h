@@ -48,4 +48,7 @@ int options_parse(struct options *options, const struct command *command, int ar
 void options_free(struct options *options);
 void options_print_help(const struct command *command, FILE *out);
 
+/* A number with s, ms, m, h or no unit. Its range is not checked. */
+bool seconds_parse(const char *text, double *ns);
+
 #endif
