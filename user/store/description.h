@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0 */
 /* The frames that open and close a recording: all of a run but its snapshots and marks. */
 #ifndef PFNL_STORE_DESCRIPTION_H
 #define PFNL_STORE_DESCRIPTION_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0 */
 /* What a recording is made of: numbers, in tagged sections, in checksummed zstd frames. */
 #ifndef PFNL_STORE_FRAME_H
 #define PFNL_STORE_FRAME_H
@@ -9,7 +9,7 @@
 #include <zstd.h>
 
 enum {
-	RECORDING_FORMAT = 1,
+	RECORDING_FORMAT = 1, /* of the file, and the first number in each frame */
 	FRAME_CONTENT_MAX = 256 << 20,
 	NUMBER_BYTES_MAX = 10,
 };
@@ -23,6 +23,11 @@ struct bytes {
 uint8_t *bytes_reserve(struct bytes *bytes, size_t more);
 void bytes_append(struct bytes *bytes, const void *data, size_t size);
 void bytes_free(struct bytes *bytes);
+
+static inline void bytes_extend_to(struct bytes *bytes, const uint8_t *end)
+{
+	bytes->size = (size_t)(end - bytes->data);
+}
 
 /* Seven bits a byte, the lowest first. */
 static inline uint8_t *number_write(uint8_t *at, uint64_t number)

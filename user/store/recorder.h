@@ -1,11 +1,13 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0 */
 /* Writes a run into the store. docs/recordings.md describes the file. */
 #ifndef PFNL_STORE_RECORDER_H
 #define PFNL_STORE_RECORDER_H
 
 #include "data/snapshot.h"
 
-enum { NO_EXIT_STATUS = -1 };
+enum {
+	NO_EXIT_STATUS = -1
+};
 
 enum recorder_mode {
 	/* Others can read the run as it grows, and adding to it never waits for the disk. */

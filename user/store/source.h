@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0 */
 /* Reads a run back, one snapshot at a time, from a recording or from InfluxDB. */
 #ifndef PFNL_STORE_SOURCE_H
 #define PFNL_STORE_SOURCE_H
@@ -9,8 +9,11 @@
 struct source;
 
 struct source_ops {
-	/* Gives 1 and the first readable chunk after source->chunk, 0 at the end, or -1. */
-	int (*next_chunk)(struct source *source, struct chunk *chunk, struct error *err);
+	/* Gives 1 and the frame of the first chunk after *number, and its number; 0; or -1. */
+	int (*fetch)(struct source *source, uint64_t *number, struct bytes *frame,
+		     struct error *err);
+	/* How many chunks end before this time. Fewer is safe. */
+	uint64_t (*chunks_before)(struct source *source, uint64_t time_ns);
 	void (*close)(struct source *source);
 };
 
@@ -18,21 +21,46 @@ struct source {
 	struct run run;
 	struct identity identity;
 	struct ending ending;
-	struct tally tally; /* of all that had been written when it was opened */
-	bool live; /* still being written */
-	bool damaged; /* some of what was asked for could not be read; the user has been told */
-	uint64_t from_ns; /* set before reading, it lets earlier chunks be skipped */
+	struct tally tally; /* of what had been written when it was opened, which is all it gives */
+	bool end_unknown; /* the end is damaged: the tally has only an upper bound on chunks */
+	bool live; /* known to be still growing */
+	bool remote; /* in InfluxDB, which cannot tell that */
+	bool lacks_log; /* a file with no write-ahead log beside it */
+	bool newer; /* from a later release, which may have stored what this one skips */
+	char *origin; /* the file, or the run and its database, for messages */
 
-	/* For the readers. */
+	/* Damaged parts are skipped. Whoever reads must pass this on. */
+	unsigned int nr_damaged;
+	struct error damage; /* the first */
+
 	const struct source_ops *ops;
-	char *origin; /* the file or database, for messages */
-	struct chunk chunk; /* the last one read */
+	struct bytes opening, closing, chunk; /* frames as they are stored */
+	uint64_t fetched, decoded; /* numbers of chunks */
+	struct unpacker unpacker;
 	struct chunk_decoder decoder;
 };
 
 /* Gives 1 and a snapshot that lasts until the next call, 0 at the end, or -1. */
 int source_next(struct source *source, const struct snapshot **snapshot, struct error *err);
 
+/* The two steps of source_next(). The first gives the same; the second NULL at a chunk's end. */
+int source_next_chunk(struct source *source, struct error *err);
+const struct snapshot *source_next_in_chunk(struct source *source);
+
+/* Before reading: passes over chunks that are not wanted. */
+void source_skip_chunks(struct source *source, uint64_t chunks);
+void source_skip_to(struct source *source, uint64_t time_ns);
+
+/* The wall-clock time of the run's start; for an import that lacks one, of the import. */
+int64_t source_epoch_ns(const struct source *source);
+
 void source_close(struct source *source);
+
+/* For the readers: decodes the opening and closing frames that they have fetched. */
+int source_describe(struct source *source, struct error *err);
+/* Sets the tally from source->chunk: the last one, or empty if there is none. */
+void source_tally_last_chunk(struct source *source, bool fetched);
+void source_add_mark(struct source *source, uint64_t time_ns, const char *text);
+void source_note_damage(struct source *source, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

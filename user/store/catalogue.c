@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "store/catalogue.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <glib.h>
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "store/draft.h"
+#include "store/influx_source.h"
+#include "store/recording.h"
+
+static bool same(const char *a, const char *b)
+{
+	return a && b && !strcmp(a, b);
+}
+
+static int is_recording(const struct dirent *file)
+{
+	return !fnmatch("*" RECORDING_ENDING, file->d_name, FNM_PERIOD);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(((const struct entry *)a)->name, ((const struct entry *)b)->name);
+}
+
+static int read_folder(struct catalogue *catalogue, struct error *err)
+{
+	struct dirent **files = NULL;
+	int nr = scandir(catalogue->place, &files, is_recording, NULL);
+
+	if (nr < 0 && errno != ENOENT)
+		return fail(err, "cannot read the runs in %s: %m", catalogue->place);
+	for (int i = 0; i < nr; i++) {
+		const char *file = files[i]->d_name;
+
+		*APPEND(catalogue->entries, catalogue->nr_entries) = (struct entry){
+			.name = xasprintf("%.*s", (int)(strlen(file) - strlen(RECORDING_ENDING)),
+					  file),
+			.path = xasprintf("%s/%s", catalogue->place, file),
+		};
+		free(files[i]);
+	}
+	free(files);
+	return 0;
+}
+
+int catalogue_read(struct catalogue *catalogue, struct influx *influx, struct error *err)
+{
+	*catalogue = (struct catalogue){
+		.influx = influx,
+		.place = influx ? xstrdup(influx_name(influx)) : store_folder(),
+	};
+	if (influx ? influx_list_runs(influx, &catalogue->entries, &catalogue->nr_entries, err) :
+		     read_folder(catalogue, err))
+		return -1;
+	if (catalogue->nr_entries)
+		qsort(catalogue->entries, catalogue->nr_entries, sizeof(struct entry),
+		      compare_names);
+	return 0;
+}
+
+/* A file that cannot be read is placed by its time, so that an older run is not taken for it. */
+static const struct entry *described(struct entry *entry)
+{
+	struct source *source;
+	struct stat status;
+	struct error err;
+
+	if (entry->described)
+		return entry;
+	entry->described = true;
+	source = recording_open(entry->path, &err);
+	if (source) {
+		/* A file that was renamed has left its family. */
+		if (!entry->name || same(entry->name, source->run.name))
+			entry->asked_name = g_strdup(source->identity.asked_name);
+		entry->stored_name = g_strdup(source->run.name);
+		entry->application = g_strdup(source->run.application);
+		entry->host = g_strdup(source->run.host);
+		entry->created_ns = source->identity.created_ns;
+	} else if (!stat(entry->path, &status)) {
+		entry->created_ns = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+	}
+	source_close(source);
+	return entry;
+}
+
+static void choose(struct catalogue *catalogue, size_t entry)
+{
+	for (size_t i = 0; i < catalogue->nr_chosen; i++)
+		if (catalogue->chosen[i] == entry)
+			return;
+	*APPEND(catalogue->chosen, catalogue->nr_chosen) = entry;
+}
+
+typedef bool matcher(struct entry *entry, const char *word);
+
+/* Gives what follows the prefix, or NULL. */
+static const char *after(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+static bool is_of_family(struct entry *entry, const char *word)
+{
+	const char *rest = after(entry->name, word);
+
+	if (!rest || !*rest)
+		return rest;
+	if (rest[0] != '.' || !rest[1] || rest[1 + strspn(rest + 1, "0123456789")])
+		return false;
+	return same(described(entry)->asked_name, word) || (entry->path && !entry->stored_name);
+}
+
+/* NAME.1 is the first of a family, and NAME@HOST one host's. */
+static bool has_longer_name(struct entry *entry, const char *word)
+{
+	const char *rest = after(word, entry->name);
+
+	return rest &&
+	       (same(rest, ".1") || (*rest == '@' && same(rest + 1, described(entry)->host)));
+}
+
+static bool ran_command(struct entry *entry, const char *word)
+{
+	return same(described(entry)->application, word);
+}
+
+static bool ran_program(struct entry *entry, const char *word)
+{
+	const char *command = described(entry)->application;
+	char *program;
+	bool found;
+
+	if (!command)
+		return false;
+	program = xasprintf("%.*s", (int)strcspn(command, " "), command);
+	found = same(program, word) || same(basename(program), word);
+	free(program);
+	return found;
+}
+
+static bool choose_newest(struct catalogue *catalogue, matcher *matches, const char *word)
+{
+	struct entry *newest = NULL;
+	size_t nr = 0;
+
+	for (size_t i = 0; i < catalogue->nr_entries; i++) {
+		struct entry *entry = &catalogue->entries[i];
+
+		if (!entry->name || !matches(entry, word))
+			continue;
+		if (!nr++ || described(entry)->created_ns >= described(newest)->created_ns)
+			newest = entry;
+	}
+	if (nr > 1) {
+		char *text = xasprintf("%zu runs match %s; reading the newest, %s%s%s", nr, word,
+				       newest->name, newest->path || !newest->host ? "" : "@",
+				       newest->path || !newest->host ? "" : newest->host);
+		char *shown = text_printable(text);
+
+		note("%s", shown);
+		free(shown);
+		free(text);
+	}
+	if (nr)
+		choose(catalogue, (size_t)(newest - catalogue->entries));
+	return nr;
+}
+
+static bool choose_names(struct catalogue *catalogue, const char *pattern)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < catalogue->nr_entries; i++) {
+		const char *name = catalogue->entries[i].name;
+
+		if (name && !fnmatch(pattern, name, 0)) {
+			choose(catalogue, i);
+			found = true;
+		}
+	}
+	return found;
+}
+
+static bool choose_path(struct catalogue *catalogue, const char *path)
+{
+	size_t i = 0;
+
+	if (catalogue->influx || !recording_is_at(path))
+		return false;
+	while (i < catalogue->nr_entries && !same(catalogue->entries[i].path, path))
+		i++;
+	if (i == catalogue->nr_entries)
+		*APPEND(catalogue->entries, catalogue->nr_entries) =
+			(struct entry){ .path = xstrdup(path) };
+	choose(catalogue, i);
+	return true;
+}
+
+static bool choose_paths(struct catalogue *catalogue, const char *pattern)
+{
+	bool found = false;
+	glob_t paths;
+
+	if (glob(pattern, 0, NULL, &paths))
+		return false;
+	for (size_t i = 0; i < paths.gl_pathc; i++)
+		found |= choose_path(catalogue, paths.gl_pathv[i]);
+	globfree(&paths);
+	return found;
+}
+
+static int no_such_run(const struct catalogue *catalogue, const char *word, struct error *err)
+{
+	struct suggestion suggestion = { .typed = word };
+	char *shown = text_printable(word);
+	struct stat status;
+
+	for (size_t i = 0; i < catalogue->nr_entries; i++)
+		if (catalogue->entries[i].name)
+			suggestion_offer(&suggestion, "", catalogue->entries[i].name);
+	if (!catalogue->influx && !stat(word, &status))
+		error_set(
+			err, false,
+			"%s is not a recording, nor the command of a run in %s; 'pfnl list' shows the runs",
+			shown, catalogue->place);
+	else
+		error_set(err, false, "there is no run %s in %s%s; 'pfnl list' shows the runs",
+			  shown, catalogue->place, suggestion.hint);
+	free(shown);
+	return -1;
+}
+
+int catalogue_choose(struct catalogue *catalogue, const char *word, struct error *err)
+{
+	if (choose_newest(catalogue, is_of_family, word) ||
+	    choose_newest(catalogue, has_longer_name, word) || choose_path(catalogue, word) ||
+	    choose_names(catalogue, word) || choose_paths(catalogue, word) ||
+	    choose_newest(catalogue, ran_command, word) ||
+	    choose_newest(catalogue, ran_program, word))
+		return 0;
+	return no_such_run(catalogue, word, err);
+}
+
+static int compare_ages(const void *a, const void *b, void *entries)
+{
+	int64_t first = described((struct entry *)entries + *(const size_t *)a)->created_ns;
+	int64_t second = described((struct entry *)entries + *(const size_t *)b)->created_ns;
+
+	return (first > second) - (first < second);
+}
+
+void catalogue_choose_all(struct catalogue *catalogue)
+{
+	choose_names(catalogue, "*");
+	if (catalogue->nr_chosen)
+		qsort_r(catalogue->chosen, catalogue->nr_chosen, sizeof(size_t), compare_ages,
+			catalogue->entries);
+}
+
+static const char *name_of(struct entry *entry)
+{
+	return entry->name ? entry->name : described(entry)->stored_name;
+}
+
+static char *distinct_name(struct catalogue *catalogue, struct entry *entry, const char *name)
+{
+	for (size_t i = 0; i < catalogue->nr_chosen; i++) {
+		struct entry *other = &catalogue->entries[catalogue->chosen[i]];
+
+		if (other != entry && same(name_of(other), name))
+			return entry->path ?
+				       xstrdup(entry->path) :
+				       xasprintf("%s@%s", name, entry->host ? entry->host : "");
+	}
+	return xstrdup(name);
+}
+
+struct source *catalogue_open(struct catalogue *catalogue, size_t choice, struct error *err)
+{
+	struct entry *entry = &catalogue->entries[catalogue->chosen[choice]];
+	struct source *source = entry->path ? recording_open(entry->path, err) :
+					      influx_open_run(catalogue->influx, entry, err);
+	char *name;
+
+	if (!source)
+		return NULL;
+	name = distinct_name(catalogue, entry, entry->name ? entry->name : source->run.name);
+	free(source->run.name);
+	source->run.name = name;
+	return source;
+}
+
+void catalogue_free(struct catalogue *catalogue)
+{
+	for (size_t i = 0; i < catalogue->nr_entries; i++)
+		entry_free(&catalogue->entries[i]);
+	free(catalogue->entries);
+	free(catalogue->chosen);
+	free(catalogue->place);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The runs in the store or in InfluxDB, and which of them a user's word means. */
+#ifndef PFNL_STORE_CATALOGUE_H
+#define PFNL_STORE_CATALOGUE_H
+
+#include "store/entry.h"
+#include "store/influx.h"
+#include "store/source.h"
+
+struct catalogue {
+	struct influx *influx; /* borrowed; NULL for the store */
+	char *place; /* for messages */
+	struct entry *entries;
+	size_t nr_entries;
+	size_t *chosen; /* indices into entries, each once */
+	size_t nr_chosen;
+};
+
+/* Free it whether this fails or not. */
+int catalogue_read(struct catalogue *catalogue, struct influx *influx, struct error *err);
+
+/* Adds the runs of a name, path, monitored command or glob to those chosen. */
+int catalogue_choose(struct catalogue *catalogue, const char *word, struct error *err);
+void catalogue_choose_all(struct catalogue *catalogue); /* from the oldest */
+
+/* Opens one of the chosen, under a name that none of the others has. */
+struct source *catalogue_open(struct catalogue *catalogue, size_t choice, struct error *err);
+
+void catalogue_free(struct catalogue *catalogue);
+
+#endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "store/source.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+
+static struct cursor unpack(struct source *source, const struct bytes *frame)
+{
+	return frame_unpack(&source->unpacker, frame->data, frame->size);
+}
+
+int source_describe(struct source *source, struct error *err)
+{
+	source->ending.exit_status = -1;
+	if (!opening_decode(unpack(source, &source->opening), &source->run, &source->identity))
+		return fail(
+			err,
+			"%s is damaged where it describes the run, so none of it can be read; look for another copy",
+			source->origin);
+	if (source->closing.size &&
+	    !closing_decode(unpack(source, &source->closing), &source->run, &source->ending))
+		source_note_damage(source, "how the run ended cannot be read");
+	chunk_decoder_init(&source->decoder, &source->run);
+	return 0;
+}
+
+void source_tally_last_chunk(struct source *source, bool fetched)
+{
+	const struct ending *ending = &source->ending;
+
+	if (fetched && source->chunk.size)
+		fetched = chunk_decoder_begin(&source->decoder, unpack(source, &source->chunk));
+	source->tally = source->decoder.tally;
+	source->end_unknown =
+		!fetched || (ending->closed && source->tally.chunks != ending->chunks);
+	if (source->end_unknown)
+		source->tally =
+			(struct tally){ .chunks = ending->closed ? ending->chunks : INT64_MAX };
+	source_skip_chunks(source, 0);
+}
+
+void source_add_mark(struct source *source, uint64_t time_ns, const char *text)
+{
+	*APPEND(source->run.marks, source->run.nr_marks) = (struct mark){ time_ns, xstrdup(text) };
+}
+
+void source_note_damage(struct source *source, const char *format, ...)
+{
+	va_list args;
+
+	if (source->nr_damaged++)
+		return;
+	va_start(args, format);
+	vsnprintf(source->damage.text, sizeof(source->damage.text), format, args);
+	va_end(args);
+}
+
+static void note_missing_snapshots(struct source *source)
+{
+	uint64_t end_ns = source->decoder.snapshot.span.end_ns;
+
+	if (end_ns)
+		source_note_damage(source, "snapshots after %.3f s cannot be read",
+				   (double)end_ns / 1e9);
+	else
+		source_note_damage(source, "the first snapshots cannot be read");
+}
+
+int source_next_chunk(struct source *source, struct error *err)
+{
+	struct chunk_decoder *decoder = &source->decoder;
+
+	while (source->fetched < source->tally.chunks) {
+		uint64_t number = source->fetched;
+		int ret = source->ops->fetch(source, &number, &source->chunk, err);
+
+		if (ret < 0)
+			return -1;
+		if (!ret || number <= source->fetched || number > source->tally.chunks)
+			break;
+		source->fetched = number;
+		if (!chunk_decoder_begin(decoder, unpack(source, &source->chunk)) ||
+		    decoder->tally.chunks != number)
+			continue;
+		if (number != source->decoded + 1)
+			note_missing_snapshots(source);
+		source->decoded = number;
+		return 1;
+	}
+	if (source->decoded < source->tally.chunks)
+		note_missing_snapshots(source);
+	source_skip_chunks(source, source->tally.chunks);
+	return 0;
+}
+
+const struct snapshot *source_next_in_chunk(struct source *source)
+{
+	int ret = chunk_decode(&source->decoder);
+
+	if (ret < 0)
+		note_missing_snapshots(source);
+	return ret > 0 ? &source->decoder.snapshot : NULL;
+}
+
+int source_next(struct source *source, const struct snapshot **snapshot, struct error *err)
+{
+	int ret = 1;
+
+	while (ret > 0 && !(*snapshot = source_next_in_chunk(source)))
+		ret = source_next_chunk(source, err);
+	return ret;
+}
+
+void source_skip_chunks(struct source *source, uint64_t chunks)
+{
+	source->fetched = source->decoded = chunks;
+	source->decoder.rest = (struct cursor){ 0 };
+}
+
+void source_skip_to(struct source *source, uint64_t time_ns)
+{
+	source_skip_chunks(source, time_ns ? source->ops->chunks_before(source, time_ns) : 0);
+}
+
+int64_t source_epoch_ns(const struct source *source)
+{
+	return source->run.started_ns ? source->run.started_ns : source->identity.created_ns;
+}
+
+void source_close(struct source *source)
+{
+	if (!source)
+		return;
+	source->ops->close(source);
+	chunk_decoder_free(&source->decoder);
+	unpacker_free(&source->unpacker);
+	bytes_free(&source->opening);
+	bytes_free(&source->closing);
+	bytes_free(&source->chunk);
+	run_free(&source->run);
+	free(source->identity.asked_name);
+	free(source->origin);
+	free(source);
+}
