@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0 */
 /* Drives every command that reads runs back. */
 #ifndef PFNL_CMD_OFFLINE_H
 #define PFNL_CMD_OFFLINE_H

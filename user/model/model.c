@@ -11,7 +11,14 @@
 static const struct model *const models[] = {
 	&model_build,
 	&model_counter,
+	&model_tiering,
+	&model_marks,
 };
+
+const struct model *model_at(size_t index)
+{
+	return index < ARRAY_SIZE(models) ? models[index] : NULL;
+}
 
 const struct model *model_find(const char *name, struct error *err)
 {

@@ -7,7 +7,9 @@
 #include "data/selection.h"
 #include "data/snapshot.h"
 
-enum { LINE_BYTES = 64 };
+enum {
+	LINE_BYTES = 64
+};
 
 struct model_options {
 	const char *option; /* mater: "cluster" or "trend" */
@@ -37,6 +39,9 @@ struct model {
 };
 
 extern const struct model model_build, model_counter;
+extern const struct model model_tiering, model_marks;
+
+const struct model *model_at(size_t index); /* NULL past the last */
 
 /* By name or alias, in any letter case. */
 const struct model *model_find(const char *name, struct error *err);

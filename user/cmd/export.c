@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <glib.h>
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "cmd/commands.h"
+#include "cmd/offline.h"
+#include "cmd/runs.h"
+#include "cmd/server.h"
+#include "store/upload.h"
+
+enum {
+	RETRIES = 5
+}; /* eight seconds of patience */
+
+static int send_run(struct source *source, struct influx *influx, struct error *err)
+{
+	struct upload upload = { .influx = influx, .retries = RETRIES, .progress = progress_show };
+	enum delivery delivery;
+
+	runs_note_state(source);
+	delivery = upload_send(&upload, source, err);
+	progress_clear();
+	if (delivery == DELIVERY_POSTPONED)
+		return fail(err, "%s; export again when it is back, which duplicates nothing",
+			    err->text);
+	if (delivery != DELIVERED)
+		return -1;
+	if (upload.partial)
+		return fail(err, "%s; the other points were sent", upload.why_partial.text);
+	note("sent run %s to %s, as %" PRIu64 " points", source->run.name, influx_name(influx),
+	     upload.points);
+	return runs_check_damage(source, err);
+}
+
+static int send_runs(const struct options *options, struct error *err)
+{
+	struct catalogue catalogue = { 0 };
+	struct influx *influx;
+	int ret;
+
+	if (options->from || options->to || options->every_ns || options->path || options->pmu ||
+	    options->by)
+		return fail_usage(
+			err,
+			"export --influx sends whole runs; for a part of one, write --format influx to a file");
+	ret = server_open_if_asked(&influx, options, err) ||
+	      catalogue_read(&catalogue, NULL, err) || runs_choose(&catalogue, options, err);
+	for (size_t i = 0; !ret && i < catalogue.nr_chosen; i++) {
+		struct source *source = catalogue_open(&catalogue, i, err);
+
+		ret = !source || send_run(source, influx, err);
+		source_close(source);
+	}
+	catalogue_free(&catalogue);
+	influx_close(influx);
+	return ret ? -1 : 0;
+}
+
+static bool wants_workbook(const struct options *options)
+{
+	const char *dot = options->file ? strrchr(options->file, '.') : NULL;
+
+	return !strcasecmp(options->format ? options->format : dot ? dot + 1 : "", "xlsx");
+}
+
+static int write_runs(const struct options *options, struct error *err)
+{
+	static const struct model *const raw[] = { &model_counter, &model_tiering, &model_marks,
+						   NULL };
+	g_autofree const struct model **all = NULL;
+	size_t nr = 0;
+
+	while (model_at(nr))
+		nr++;
+	all = xcalloc(nr + 1, sizeof(const struct model *));
+	while (nr--)
+		all[nr] = model_at(nr);
+	return offline_run(options,
+			   &(struct offline_job){ .series = wants_workbook(options) ? all : raw },
+			   err);
+}
+
+static int run_export(const struct command *command, const struct options *options,
+		      struct error *err)
+{
+	(void)command;
+	if (!options->influx)
+		return write_runs(options, err);
+	if (options->file || options->format)
+		return fail_usage(err,
+				  "export writes to --influx or to a file, not to both at once");
+	return send_runs(options, err);
+}
+
+const struct command command_export = {
+	.name = "export",
+	.summary = "Write a run's counts to a file or a workbook, or send them to InfluxDB",
+	.arguments = "[RUN]...",
+	.options = OFFLINE_OPTIONS " series",
+	.example = "pfnl export --app gups --every 60 --file gups.xlsx",
+	.run = run_export,
+};

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <glib.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "cmd/commands.h"
+#include "cmd/runs.h"
+#include "cmd/server.h"
+
+#define ROW "  %-16s  %9s  %9s  %6s  %-10s  %4s  %s\n"
+
+enum {
+	CELL_MAX = 32
+};
+
+static const char *entry_label(const struct entry *entry)
+{
+	return entry->name ? entry->name : entry->path;
+}
+
+static void print_padded(const char *bytes, size_t width)
+{
+	g_autofree char *text = text_printable(bytes);
+
+	printf("%s%*s", text, (int)(width - MIN(width, text_width(text))), "");
+}
+
+static void print_row(const struct source *source, size_t width)
+{
+	g_autofree char *watched = text_printable(source->run.application ?: "(the whole machine)");
+	char started[CELL_MAX] = "-", seconds[CELL_MAX] = "-", snapshots[CELL_MAX] = "-";
+	char valid[CELL_MAX] = "-", status[CELL_MAX] = "-";
+	const struct tally *tally = &source->tally;
+	time_t when = source->run.started_ns / 1000000000;
+
+	if (when)
+		strftime(started, CELL_MAX, "%F %R", localtime(&when));
+	if (!source->end_unknown) {
+		snprintf(seconds, CELL_MAX, "%.1f", (double)tally->end_ns / 1e9);
+		snprintf(snapshots, CELL_MAX, "%" PRIu64, tally->snapshots);
+	}
+	/* Rounded down, so that 100% means all. */
+	if (tally->snapshots)
+		snprintf(valid, CELL_MAX, "%.1f%%",
+			 floor(1000 * (double)tally->valid /
+			       (double)(tally->snapshots + tally->lost)) /
+				 10);
+	if (source->ending.exit_status >= 0)
+		snprintf(status, CELL_MAX, "%d", source->ending.exit_status);
+	print_padded(source->run.name, width);
+	printf(ROW, started, seconds, snapshots, valid, runs_state(source), status, watched);
+}
+
+static void print_detail(const char *key, const char *bytes)
+{
+	g_autofree char *line = xasprintf("    %s: %s", key, bytes);
+
+	print_padded(line, 0);
+	putchar('\n');
+}
+
+static void print_details(const struct source *source)
+{
+	const struct run *run = &source->run;
+	char key[CELL_MAX * 2];
+
+	if (!source->remote)
+		print_detail("file", source->origin);
+	if (run->host)
+		print_detail("host", run->host);
+	if (*run->topology.brand)
+		print_detail("processor", run->topology.brand);
+	for (size_t i = 0; i < run->nr_facts; i++)
+		print_detail(run->facts[i].key, run->facts[i].text);
+	for (size_t i = 0; i < run->nr_marks; i++) {
+		snprintf(key, sizeof(key), "mark at %.3f s", (double)run->marks[i].time_ns / 1e9);
+		print_detail(key, run->marks[i].text);
+	}
+}
+
+/* NULL for NULL, which leaves its key out. */
+static json_t *json_text(const char *bytes)
+{
+	g_autofree char *text = bytes ? text_utf8(bytes) : NULL;
+
+	return json_string(text);
+}
+
+static json_t *json_number_if(bool known, uint64_t number)
+{
+	return known ? json_integer((json_int_t)number) : NULL;
+}
+
+static void print_json(const struct source *source)
+{
+	const struct run *run = &source->run;
+	const struct tally *tally = &source->tally;
+	json_t *facts = json_object(), *marks = json_array(), *all = json_object();
+	bool tallied = !source->end_unknown;
+
+	for (size_t i = 0; i < run->nr_facts; i++)
+		json_object_set_new(facts, run->facts[i].key, json_text(run->facts[i].text));
+	for (size_t i = 0; i < run->nr_marks; i++)
+		json_array_append_new(marks, json_pack("{s:f,s:o}", "time",
+						       (double)run->marks[i].time_ns / 1e9, "text",
+						       json_text(run->marks[i].text)));
+	json_object_set_new(all, "run", json_text(run->name));
+	json_object_set_new(all, "file", json_text(source->remote ? NULL : source->origin));
+	json_object_set_new(all, "host", json_text(run->host));
+	json_object_set_new(all, "application", json_text(run->application));
+	json_object_set_new(all, "started",
+			    run->started_ns ? json_real((double)run->started_ns / 1e9) : NULL);
+	json_object_set_new(all, "seconds",
+			    tallied ? json_real((double)tally->end_ns / 1e9) : NULL);
+	json_object_set_new(all, "snapshots", json_number_if(tallied, tally->snapshots));
+	json_object_set_new(all, "valid", json_number_if(tallied, tally->valid));
+	json_object_set_new(all, "lost", json_number_if(tallied, tally->lost));
+	json_object_set_new(all, "state", json_string(runs_state(source)));
+	json_object_set_new(all, "exit_status",
+			    json_number_if(source->ending.exit_status >= 0,
+					   (uint64_t)source->ending.exit_status));
+	json_object_set_new(all, "marks", marks);
+	json_object_set_new(all, "facts", facts);
+	json_dumpf(all, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+	putchar('\n');
+	json_decref(all);
+}
+
+static size_t print_heading(const struct catalogue *catalogue)
+{
+	size_t width = strlen("run");
+
+	for (size_t i = 0; i < catalogue->nr_chosen; i++) {
+		const struct entry *entry = &catalogue->entries[catalogue->chosen[i]];
+		g_autofree char *name = text_printable(entry_label(entry));
+
+		width = MAX(width, text_width(name));
+	}
+	print_padded("run", width);
+	printf(ROW, "started", "seconds", "snapshots", "valid", "state", "exit", "watched");
+	return width;
+}
+
+static int print_runs(struct catalogue *catalogue, bool json, bool details, struct error *err)
+{
+	size_t width = json ? 0 : print_heading(catalogue), nr_unread = 0;
+
+	for (size_t i = 0; i < catalogue->nr_chosen; i++) {
+		struct source *source = catalogue_open(catalogue, i, err);
+
+		if (!source) {
+			fflush(stdout);
+			note("%s", err->text);
+			nr_unread++;
+		} else if (json) {
+			print_json(source);
+		} else {
+			print_row(source, width);
+			if (details)
+				print_details(source);
+		}
+		source_close(source);
+	}
+	return nr_unread ? 1 : 0;
+}
+
+static int run_list(const struct command *command, const struct options *options, struct error *err)
+{
+	bool json = options->format && !strcasecmp(options->format, "json");
+	bool named = runs_are_named(options);
+	struct catalogue catalogue = { 0 };
+	struct influx *influx;
+	int ret = -1;
+
+	(void)command;
+	if (options->format && !json && strcasecmp(options->format, "table") != 0)
+		return fail_usage(err, "list takes --format table or json");
+	if (!server_open_if_asked(&influx, options, err) &&
+	    !catalogue_read(&catalogue, influx, err))
+		ret = named ? runs_choose(&catalogue, options, err) : 0;
+	if (!ret && !named)
+		catalogue_choose_all(&catalogue);
+	if (!ret && !catalogue.nr_chosen)
+		note("there are no runs in %s yet; 'pfnl monitor' and 'pfnl import' make them",
+		     catalogue.place);
+	else if (!ret)
+		ret = print_runs(&catalogue, json, named && catalogue.nr_chosen == 1, err);
+	catalogue_free(&catalogue);
+	influx_close(influx);
+	return ret;
+}
+
+const struct command command_list = {
+	.name = "list",
+	.summary = "List the recorded runs, or show all that is known about one",
+	.arguments = "[RUN]...",
+	.options = "app app-exist format influx config",
+	.example = "pfnl list 'gups-*'",
+	.run = run_list,
+};

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/period.h"
+
+#include <glib.h>
+#include <math.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+
+#define MARK_PREFIX "mark:"
+
+/* Of several with one text, the first after that time; if none is after it, the last. */
+static const struct mark *find_mark(const struct run *run, const char *text, uint64_t after_ns)
+{
+	const struct mark *found = NULL;
+
+	for (size_t i = 0; i < run->nr_marks && !(found && found->time_ns > after_ns); i++)
+		if (!strcmp(run->marks[i].text, text))
+			found = &run->marks[i];
+	return found;
+}
+
+static int no_such_mark(const struct run *run, const char *option, const char *text,
+			struct error *err)
+{
+	struct suggestion suggestion = { .typed = text };
+	g_autofree char *message = NULL, *shown = NULL;
+
+	for (size_t i = 0; i < run->nr_marks; i++)
+		suggestion_offer(&suggestion, "", run->marks[i].text);
+	message = xasprintf(
+		"--%s takes seconds, such as 90, 1.5 or 2h, or a mark, and run %s has no mark '%s'%s",
+		option, run->name, text, suggestion.hint);
+	shown = text_printable(message);
+	return fail_usage(err, "%s; 'pfnl list RUN' shows its marks", shown);
+}
+
+static int resolve(const struct run *run, const char *option, const char *text, uint64_t after_ns,
+		   uint64_t *time_ns, struct error *err)
+{
+	bool only_mark = g_str_has_prefix(text, MARK_PREFIX) && !find_mark(run, text, 0);
+	const char *label = only_mark ? text + strlen(MARK_PREFIX) : text;
+	const struct mark *mark = find_mark(run, label, after_ns);
+	double ns;
+
+	if (only_mark || !seconds_parse(text, &ns) || !isfinite(ns)) {
+		if (!mark)
+			return no_such_mark(run, option, label, err);
+		*time_ns = mark->time_ns;
+		return 0;
+	}
+	if (mark)
+		return fail_usage(err,
+				  "--%s %s could be a time or a mark; write " MARK_PREFIX
+				  "%s for the mark, or spell the time otherwise",
+				  option, text, text);
+	if (!(ns >= 0 && ns < (double)INT64_MAX))
+		return fail_usage(err, "--%s %s is out of range; give the time since the run began",
+				  option, text);
+	*time_ns = (uint64_t)ns;
+	return 0;
+}
+
+int period_resolve(struct period *period, const struct options *options, const struct run *run,
+		   struct error *err)
+{
+	*period = (struct period){ 0, UINT64_MAX };
+	if ((options->from && resolve(run, "from", options->from, 0, &period->from_ns, err)) ||
+	    (options->to && resolve(run, "to", options->to, period->from_ns, &period->to_ns, err)))
+		return -1;
+	if (period->to_ns <= period->from_ns)
+		return fail_usage(err, "--to (%.3f s) must come after --from (%.3f s)",
+				  (double)period->to_ns / 1e9, (double)period->from_ns / 1e9);
+	return 0;
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/server.h"
+
+#include <glib.h>
+
+#include "base/memory.h"
+
+enum {
+	DEFAULT_PORT = 8086
+};
+
+/* A bare host gets InfluxDB's usual port; a whole URL is left as it is, unless a port is set. */
+static char *configured_url(const struct config *config)
+{
+	const char *address = config->influx.address;
+
+	if (g_hostname_is_ip_address(address) && strchr(address, ':'))
+		return xasprintf("[%s]:%u", address, config->influx.port ?: DEFAULT_PORT);
+	if (!config->influx.port && strchr(address, ':'))
+		return xstrdup(address);
+	return xasprintf("%.*s:%u", (int)strlen(address) - g_str_has_suffix(address, "/"), address,
+			 config->influx.port ?: DEFAULT_PORT);
+}
+
+struct influx *server_open(const char *url, const struct config *config, struct error *err)
+{
+	struct influx_settings settings = { url, config->influx.database, config->influx.org,
+					    config->influx.bucket, config->influx.token_file };
+	g_autofree char *configured = configured_url(config);
+
+	if (!url || !strcmp(url, "config"))
+		settings.url = *config->influx.address ? configured : NULL;
+	if (settings.url)
+		return influx_open(&settings, err);
+	error_set(err, true, "the configuration has no address for InfluxDB; give --influx a URL");
+	return NULL;
+}
+
+int server_open_if_asked(struct influx **influx, const struct options *options, struct error *err)
+{
+	struct config config;
+
+	*influx = NULL;
+	if (!options->influx)
+		return 0;
+	if (!config_load(&config, options->config, err))
+		*influx = server_open(options->influx, &config, err);
+	return *influx ? 0 : -1;
+}

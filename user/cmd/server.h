@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The InfluxDB server that --influx and the configuration name between them. */
+#ifndef PFNL_CMD_SERVER_H
+#define PFNL_CMD_SERVER_H
+
+#include "cmd/options.h"
+#include "machine/config.h"
+#include "store/influx.h"
+
+/* With a NULL URL, or the word "config", takes the configuration's address. */
+struct influx *server_open(const char *url, const struct config *config, struct error *err);
+
+/* For the offline commands, which use a server only with --influx. Else sets it to NULL. */
+int server_open_if_asked(struct influx **influx, const struct options *options, struct error *err);
+
+#endif
