@@ -50,7 +50,7 @@ static void set_seconds(struct fields *fields, enum field field, uint64_t ns)
 	fields->text[field] = text_seconds(fields->numbers[field], ns);
 }
 
-static void set_value(struct fields *fields, const struct value *value)
+void fields_of_value(struct fields *fields, const struct value *value)
 {
 	fields->text[FIELD_STATUS] = status_name(value->status);
 	if (!value_known(*value)) {
@@ -87,5 +87,5 @@ void fields_of_figure(struct fields *fields, const struct figure *figure)
 	fields->text[FIELD_PLACE] = figure->place;
 	fields->text[FIELD_METRIC] = figure->metric;
 	fields->text[FIELD_UNIT] = figure->unit;
-	set_value(fields, &figure->value);
+	fields_of_value(fields, &figure->value);
 }

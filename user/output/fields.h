@@ -40,4 +40,7 @@ bool field_is_number(enum field field);
 
 void fields_of_figure(struct fields *fields, const struct figure *figure);
 
+/* Sets only the value and what describes it. */
+void fields_of_value(struct fields *fields, const struct value *value);
+
 #endif

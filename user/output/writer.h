@@ -24,6 +24,6 @@ struct writer {
 	const char *(*finish)(void *state);
 };
 
-extern const struct writer writer_table, writer_json, writer_csv, writer_influx;
+extern const struct writer writer_table, writer_json, writer_csv, writer_influx, writer_xlsx;
 
 #endif

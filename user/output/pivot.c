@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/pivot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Figures that agree in these share a row. A method is among them, to keep modelled ones apart. */
+static const enum field keys[] = { FIELD_RUN,	  FIELD_TIME,  FIELD_SECONDS,	FIELD_SCOPE,
+				   FIELD_PROCESS, FIELD_PID,   FIELD_COMPONENT, FIELD_PATH,
+				   FIELD_PLACE,	  FIELD_METHOD };
+
+struct draft {
+	struct pivot_row row;
+	struct value worst;
+	GHashTable *columns; /* that it has had a figure for */
+};
+
+void pivot_row_clear(struct pivot_row *row)
+{
+	for (enum field field = 0; field < FIELDS; field++)
+		free(row->text[field]);
+	free(row->cells);
+	*row = (struct pivot_row){ 0 };
+}
+
+static void free_draft(void *data)
+{
+	struct draft *draft = data;
+
+	pivot_row_clear(&draft->row);
+	g_hash_table_destroy(draft->columns);
+	free(draft);
+}
+
+static void check(struct pivot *pivot, bool failed)
+{
+	if (failed && !pivot->error)
+		pivot->error = errno ? errno : EIO;
+}
+
+static FILE *open_spool(void)
+{
+	g_autofree char *path = xasprintf("%s/pfnl-XXXXXX", g_get_tmp_dir());
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0)
+		return NULL;
+	unlink(path);
+	return fdopen(fd, "w+");
+}
+
+struct pivot *pivot_new(const char *name)
+{
+	struct pivot *pivot = xcalloc(1, sizeof(*pivot));
+
+	pivot->name = xstrdup(name);
+	pivot->columns = g_ptr_array_new_with_free_func(free);
+	pivot->column_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+	pivot->drafts = g_ptr_array_new_with_free_func(free_draft);
+	pivot->draft_of_key = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+	pivot->spool = open_spool();
+	check(pivot, !pivot->spool);
+	return pivot;
+}
+
+void pivot_free(struct pivot *pivot)
+{
+	if (pivot->spool)
+		fclose(pivot->spool);
+	g_hash_table_destroy(pivot->draft_of_key);
+	g_hash_table_destroy(pivot->column_numbers);
+	g_ptr_array_unref(pivot->drafts);
+	g_ptr_array_unref(pivot->columns);
+	free(pivot->name);
+	free(pivot);
+}
+
+/* From 1. */
+static size_t column_number(struct pivot *pivot, const struct figure *figure)
+{
+	char *label = figure->unit ? g_strconcat(figure->metric, " (", figure->unit, ")", NULL) :
+				     xstrdup(figure->metric);
+	size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(pivot->column_numbers, label));
+
+	if (number) {
+		free(label);
+		return number;
+	}
+	g_ptr_array_add(pivot->columns, label);
+	g_hash_table_insert(pivot->column_numbers, label, GSIZE_TO_POINTER(pivot->columns->len));
+	return pivot->columns->len;
+}
+
+static struct draft *new_draft(struct pivot *pivot, const struct fields *fields)
+{
+	struct draft *draft = xcalloc(1, sizeof(*draft));
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		draft->row.text[keys[i]] = g_strdup(fields->text[keys[i]]);
+	draft->columns = g_hash_table_new(NULL, NULL);
+	g_ptr_array_add(pivot->drafts, draft);
+	return draft;
+}
+
+/* A figure never hides another: if its cell is taken, it starts a row of the same key. */
+static struct draft *draft_of(struct pivot *pivot, const struct fields *fields, size_t column)
+{
+	g_autoptr(GString) key = g_string_sized_new(128);
+	struct draft *draft;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		g_string_append(key, fields->text[keys[i]] ? fields->text[keys[i]] : "");
+		g_string_append_c(key, '\n');
+	}
+	draft = g_hash_table_lookup(pivot->draft_of_key, key->str);
+	if (!draft || g_hash_table_contains(draft->columns, GSIZE_TO_POINTER(column))) {
+		draft = new_draft(pivot, fields);
+		g_hash_table_insert(pivot->draft_of_key, xstrdup(key->str), draft);
+	}
+	g_hash_table_add(draft->columns, GSIZE_TO_POINTER(column));
+	return draft;
+}
+
+static void add_reason(struct pivot_row *row, const char *reason)
+{
+	char *known = row->text[FIELD_REASON];
+
+	if (known && (strstr(known, reason) || g_str_has_suffix(known, "; and more")))
+		return;
+	if (!known)
+		row->text[FIELD_REASON] = xstrdup(reason);
+	else
+		row->text[FIELD_REASON] = xasprintf(
+			"%s; %s", known, strlen(known) < REASON_MAX ? reason : "and more");
+	free(known);
+}
+
+void pivot_add(struct pivot *pivot, const struct figure *figure)
+{
+	size_t column = column_number(pivot, figure);
+	struct fields fields;
+	struct draft *draft;
+	struct pivot_row *row;
+
+	fields_of_figure(&fields, figure);
+	draft = draft_of(pivot, &fields, column);
+	row = &draft->row;
+	if (!value_known(figure->value)) {
+		add_reason(row, fields.text[FIELD_REASON] ? fields.text[FIELD_REASON] : "");
+		return;
+	}
+	draft->worst = value_from(0, row->nr_cells ? draft->worst : figure->value, figure->value);
+	/* The very number that JSON and CSV give. */
+	*APPEND(row->cells, row->nr_cells) =
+		(struct pivot_cell){ column - 1, strtod(fields.text[FIELD_VALUE], NULL) };
+}
+
+void pivot_add_sentence(struct pivot *pivot, const struct figure *about, const char *sentence)
+{
+	struct fields fields;
+	struct draft *draft;
+
+	fields_of_figure(&fields, about);
+	draft = new_draft(pivot, &fields);
+	draft->row.text[FIELD_MODEL] = xstrdup(about->model);
+	draft->row.text[FIELD_REASON] = xstrdup(sentence);
+}
+
+static void set_status(struct draft *draft)
+{
+	struct value worst = draft->row.nr_cells ? draft->worst : value_unavailable("");
+	struct fields fields = { 0 };
+
+	fields_of_value(&fields, &worst);
+	for (enum field field = FIELD_STATUS; field <= FIELD_BOXES_TOTAL; field++)
+		draft->row.text[field] = g_strdup(fields.text[field]);
+}
+
+static void spool_row(struct pivot *pivot, const struct pivot_row *row)
+{
+	for (enum field field = 0; field < FIELDS; field++) {
+		const char *text = row->text[field] ? row->text[field] : "";
+
+		fwrite(text, strlen(text) + 1, 1, pivot->spool);
+		pivot->fields |= *text ? BIT(field) : 0;
+	}
+	fwrite(&row->nr_cells, sizeof(row->nr_cells), 1, pivot->spool);
+	if (row->nr_cells)
+		fwrite(row->cells, sizeof(*row->cells), row->nr_cells, pivot->spool);
+	check(pivot, ferror(pivot->spool));
+	pivot->nr_rows++;
+	pivot->nr_cells += row->nr_cells;
+}
+
+void pivot_end_span(struct pivot *pivot)
+{
+	for (size_t i = 0; i < pivot->drafts->len && !pivot->error; i++) {
+		struct draft *draft = pivot->drafts->pdata[i];
+
+		if (g_hash_table_size(draft->columns))
+			set_status(draft);
+		spool_row(pivot, &draft->row);
+	}
+	g_hash_table_remove_all(pivot->draft_of_key);
+	g_ptr_array_set_size(pivot->drafts, 0);
+}
+
+void pivot_rewind(struct pivot *pivot)
+{
+	check(pivot, !pivot->spool || fseek(pivot->spool, 0, SEEK_SET));
+}
+
+bool pivot_read(struct pivot *pivot, struct pivot_row *row)
+{
+	pivot_row_clear(row);
+	for (enum field field = 0; field < FIELDS && !pivot->error; field++) {
+		size_t size = 0;
+		ssize_t length = getdelim(&row->text[field], &size, '\0', pivot->spool);
+
+		check(pivot, length < 1);
+		if (length <= 1)
+			g_clear_pointer(&row->text[field], free);
+	}
+	check(pivot,
+	      pivot->error || !fread(&row->nr_cells, sizeof(row->nr_cells), 1, pivot->spool));
+	if (pivot->error)
+		return false;
+	row->cells = xcalloc(row->nr_cells, sizeof(*row->cells));
+	check(pivot,
+	      fread(row->cells, sizeof(*row->cells), row->nr_cells, pivot->spool) != row->nr_cells);
+	return !pivot->error;
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One run's figures over time, for charts, in bounded memory however long the run is. */
+#ifndef PFNL_OUTPUT_TIMELINE_H
+#define PFNL_OUTPUT_TIMELINE_H
+
+#include <glib.h>
+
+#include "data/figure.h"
+
+enum {
+	CHARTS_MAX = 24 /* of one model */,
+	LINES_MAX = 8,
+	SLOTS_MAX = 512
+};
+
+/* From best to worst; a partial number lacks some of its terms or boxes. */
+enum quality {
+	ABSENT,
+	MEASURED,
+	SCALED,
+	MODELLED,
+	PARTIAL,
+	UNAVAILABLE
+};
+
+struct point {
+	float number; /* the mean over the seconds in which it was known */
+	float seconds;
+	enum quality quality;
+};
+
+struct line {
+	char *name;
+	struct point *points; /* one for each slot */
+	double area, seconds; /* number x seconds, and seconds, over the whole run */
+	double pending; /* of the span that is still arriving */
+	enum quality pending_quality;
+};
+
+/* One span or, on a long run, several. */
+struct slot {
+	uint64_t start_ns, end_ns;
+	unsigned int spans;
+	bool gapped;
+};
+
+struct chart {
+	char *model, *title, *unit;
+	bool stacked;
+	bool lines_left_out;
+	struct line *lines;
+	struct slot *slots;
+	size_t nr_lines, nr_slots;
+	unsigned int stride; /* the spans in a full slot */
+
+	uint64_t start_ns, end_ns; /* of the span that is still arriving */
+	GHashTable *terms; /* summed in it: two ranges may name the same box */
+};
+
+struct timeline {
+	struct chart *charts;
+	size_t nr_charts;
+	bool charts_left_out;
+};
+
+/* Ignores a figure that goes back in time, as the run's total does after its series. */
+void timeline_add(struct timeline *timeline, const struct figure *figure);
+
+/* Leaves each chart its largest lines. A chart of nothing but zeros has none. */
+void timeline_finish(struct timeline *timeline);
+
+void timeline_free(struct timeline *timeline);
+
+static inline bool point_known(const struct point *point)
+{
+	return point->quality != ABSENT && point->quality != UNAVAILABLE;
+}
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A workbook: a sheet for each model and, of raw counts, for each kind of component. */
+#include <unistd.h>
+
+#include "output/book.h"
+#include "output/names.h"
+#include "output/writer.h"
+
+/* From here on, packing takes long enough to look like a hang. */
+enum {
+	MANY_CELLS = 2000000
+};
+
+struct xlsx {
+	struct book book;
+	struct pivot *findings;
+	GPtrArray *sheets; /* of struct pivot */
+
+	const struct run *run; /* of this span's figures */
+	struct about about;
+	struct timeline timeline;
+};
+
+static void *start(FILE *out, const char *path)
+{
+	struct xlsx *xlsx = xcalloc(1, sizeof(*xlsx));
+
+	(void)out; /* the library opens the file itself */
+	book_open(&xlsx->book, path);
+	xlsx->findings = pivot_new("Findings");
+	xlsx->sheets = g_ptr_array_new();
+	g_ptr_array_add(xlsx->sheets, xlsx->findings);
+	return xlsx;
+}
+
+static struct pivot *sheet_of(struct xlsx *xlsx, const struct figure *figure)
+{
+	const char *name = figure->model;
+
+	if (!strcmp(name, "counter"))
+		name = component_kind(figure->component);
+	for (size_t i = 0; i < xlsx->sheets->len; i++)
+		if (!strcmp(((struct pivot *)xlsx->sheets->pdata[i])->name, name))
+			return xlsx->sheets->pdata[i];
+	g_ptr_array_add(xlsx->sheets, pivot_new(name));
+	return xlsx->sheets->pdata[xlsx->sheets->len - 1];
+}
+
+static void take_figure(void *state, const struct figure *figure)
+{
+	struct xlsx *xlsx = state;
+
+	xlsx->run = figure->run;
+	pivot_add(sheet_of(xlsx, figure), figure);
+	timeline_add(&xlsx->timeline, figure);
+}
+
+static void take_finding(void *state, const struct figure *about, const char *sentence)
+{
+	pivot_add_sentence(((struct xlsx *)state)->findings, about, sentence);
+}
+
+static void end_span(void *state)
+{
+	struct xlsx *xlsx = state;
+
+	if (xlsx->run)
+		about_update(&xlsx->about, xlsx->run);
+	xlsx->run = NULL;
+	for (size_t i = 0; i < xlsx->sheets->len; i++)
+		pivot_end_span(xlsx->sheets->pdata[i]);
+}
+
+static void end_run(struct xlsx *xlsx)
+{
+	xlsx->run = NULL;
+	end_span(xlsx);
+	if (!xlsx->about.name)
+		return;
+	timeline_finish(&xlsx->timeline);
+	book_add_about(&xlsx->book, &xlsx->about);
+	book_add_charts(&xlsx->book, xlsx->about.name, &xlsx->timeline);
+	timeline_free(&xlsx->timeline);
+	about_free(&xlsx->about);
+}
+
+static void begin_run(void *state, const struct run *run)
+{
+	struct xlsx *xlsx = state;
+
+	end_run(xlsx);
+	about_update(&xlsx->about, run);
+}
+
+static const char *finish(void *state)
+{
+	struct xlsx *xlsx = state;
+	const char *failure;
+
+	end_run(xlsx);
+	for (size_t i = 0; i < xlsx->sheets->len; i++) {
+		struct pivot *sheet = xlsx->sheets->pdata[i];
+
+		if (sheet->nr_cells > MANY_CELLS && isatty(STDERR_FILENO))
+			note("packing the %zu rows of sheet %s", sheet->nr_rows, sheet->name);
+		book_add_pivot(&xlsx->book, sheet);
+		pivot_free(sheet);
+	}
+	failure = book_close(&xlsx->book);
+	g_ptr_array_unref(xlsx->sheets);
+	free(xlsx);
+	return failure;
+}
+
+const struct writer writer_xlsx = {
+	.name = "xlsx",
+	.endings = { "xlsx" },
+	.document = true,
+	.start = start,
+	.begin_run = begin_run,
+	.figure = take_figure,
+	.finding = take_finding,
+	.end_span = end_span,
+	.finish = finish,
+};
