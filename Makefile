@@ -35,6 +35,8 @@ $(BUILD)/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(PFNL_CPPFLAGS) $(CPPFLAGS) $(PFNL_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/user/output/html.o: user/output/report.css
+
 libraries:
 	@pkg-config --print-errors --exists $(LIBRARIES) || { \
 		echo "Libraries are missing. On Debian: scripts/install-packages packages"; false; }

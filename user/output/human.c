@@ -79,6 +79,19 @@ const char *human_number(char text[HUMAN_MAX], double number, const char *unit)
 	return text;
 }
 
+const char *human_round(char text[HUMAN_MAX], double number, const char *unit)
+{
+	char *point = strchr(human_number(text, number, unit), '.'), *end, *kept;
+
+	if (!point)
+		return text;
+	end = point + 1 + strspn(point + 1, "0123456789");
+	for (kept = end; kept[-1] == '0';)
+		kept--;
+	memmove(kept - (kept == point + 1), end, strlen(end) + 1);
+	return text;
+}
+
 const char *human_span(char text[HUMAN_MAX], uint64_t start_ns, uint64_t end_ns)
 {
 	double steps = 1; /* in a second */

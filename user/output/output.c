@@ -9,7 +9,7 @@
 #include "output/writer.h"
 
 static const struct writer *const writers[] = {
-	&writer_table, &writer_json, &writer_csv, &writer_influx, &writer_xlsx,
+	&writer_table, &writer_json, &writer_csv, &writer_influx, &writer_xlsx, &writer_html,
 };
 
 struct output {

@@ -19,7 +19,7 @@ static bool is_count(const char *unit)
 	return unit && g_strv_contains(counts, unit);
 }
 
-static enum quality combine(enum quality a, enum quality b)
+enum quality quality_combine(enum quality a, enum quality b)
 {
 	if (a != ABSENT && b != ABSENT && (a == UNAVAILABLE) != (b == UNAVAILABLE))
 		return PARTIAL;
@@ -41,7 +41,7 @@ static struct point merge_points(struct point a, struct point b)
 	double area = (double)a.number * a.seconds + (double)b.number * b.seconds;
 
 	return (struct point){ seconds > 0 ? (float)(area / seconds) : 0, (float)seconds,
-			       combine(a.quality, b.quality) };
+			       quality_combine(a.quality, b.quality) };
 }
 
 static struct slot merge_slots(struct slot a, struct slot b)
@@ -194,7 +194,7 @@ static void add_placed(const struct figure *figure, const struct placing *placin
 	    !is_new_term(chart, figure, placing))
 		return;
 	line = line_of(chart, placing->line);
-	line->pending_quality = combine(line->pending_quality, quality_of(&figure->value));
+	line->pending_quality = quality_combine(line->pending_quality, quality_of(&figure->value));
 	if (value_known(figure->value))
 		line->pending += figure->value.number / (is_count(figure->unit) ? seconds : 1);
 }
@@ -205,14 +205,29 @@ void timeline_add(struct timeline *timeline, const struct figure *figure)
 		plots_place(figure, add_placed, timeline);
 }
 
+/* A line that was never known stays, so that a legend can say so. */
+static void drop_zeros(struct chart *chart)
+{
+	bool any = false;
+
+	for (size_t l = chart->nr_lines; l--;) {
+		if (size_of(chart, &chart->lines[l]) > 0)
+			any = true;
+		else if (chart->lines[l].seconds > 0)
+			drop_line(chart, &chart->lines[l]);
+	}
+	while (!any && chart->nr_lines)
+		drop_line(chart, chart->lines);
+}
+
 void timeline_finish(struct timeline *timeline)
 {
 	for (size_t i = 0; i < timeline->nr_charts; i++) {
 		struct chart *chart = &timeline->charts[i];
 
 		close_span(chart);
-		while (chart->nr_lines > LINES_MAX ||
-		       (chart->nr_lines && size_of(chart, smallest_line(chart)) == 0))
+		drop_zeros(chart);
+		while (chart->nr_lines > LINES_MAX)
 			drop_line(chart, smallest_line(chart));
 	}
 }

@@ -71,6 +71,9 @@ void timeline_finish(struct timeline *timeline);
 
 void timeline_free(struct timeline *timeline);
 
+/* The quality of two numbers together. */
+enum quality quality_combine(enum quality a, enum quality b);
+
 static inline bool point_known(const struct point *point)
 {
 	return point->quality != ABSENT && point->quality != UNAVAILABLE;

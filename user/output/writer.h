@@ -24,6 +24,7 @@ struct writer {
 	const char *(*finish)(void *state);
 };
 
-extern const struct writer writer_table, writer_json, writer_csv, writer_influx, writer_xlsx;
+extern const struct writer writer_table, writer_json, writer_csv, writer_influx, writer_xlsx,
+	writer_html;
 
 #endif

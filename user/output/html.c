@@ -1,0 +1,368 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The report. Charts are of every span; findings, maps and tables are of each model's last. */
+#include "output/html.h"
+
+#include "base/text.h"
+#include "output/human.h"
+#include "output/writer.h"
+
+/* Of each model, at the top of the page; its section has the others. */
+enum {
+	LEADING_FINDINGS = 2,
+	FINDINGS_MAX = 200,
+	MARKS_LISTED = 500
+};
+
+extern const char report_style[];
+__asm__(".pushsection .rodata\n"
+	"report_style: .incbin \"user/output/report.css\"\n"
+	".byte 0\n"
+	".popsection");
+
+/* In the page's order. Any other model follows them, under its own name. */
+static const struct chapter {
+	const char *model, *title;
+} chapters[] = {
+	{ "build", "Paths and traffic" },     { "esti", "Latency and stalls" },
+	{ "analy", "Queues and contention" }, { "tiering", "Page placement" },
+	{ "mater", "Phases and trends" },     { "counter", "Raw counts" },
+};
+
+/* What a model said of its latest span. */
+struct latest {
+	char *model;
+	struct sections sections;
+	bool ended; /* its next figure starts another span */
+};
+
+struct report {
+	FILE *out;
+	unsigned int nr_runs;
+
+	const struct run *run; /* of this span's figures */
+	struct about about;
+	struct time_axis axis;
+	struct timeline timeline;
+	struct flows flows;
+	struct latest *models;
+	size_t nr_models;
+};
+
+void html_printf(FILE *out, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = g_markup_vprintf_escaped(format, args);
+	va_end(args);
+	fputs(text, out);
+	g_free(text);
+}
+
+static size_t rank_of(const char *model)
+{
+	size_t rank = 0;
+
+	while (rank < ARRAY_SIZE(chapters) && strcmp(chapters[rank].model, model) != 0)
+		rank++;
+	return rank;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+	const char *first = ((const struct latest *)a)->model;
+	const char *second = ((const struct latest *)b)->model;
+	int order = (int)rank_of(first) - (int)rank_of(second);
+
+	return order ? order : strcmp(first, second);
+}
+
+static const char *title_of(const char *model)
+{
+	size_t rank = rank_of(model);
+
+	return rank < ARRAY_SIZE(chapters) ? chapters[rank].title : model;
+}
+
+static const struct section *section_of(const struct latest *latest)
+{
+	return latest->sections.nr ? latest->sections.list : NULL;
+}
+
+/* True unless the model was run on a series, of which this is only the end. */
+static bool covers_run(const struct report *report, const struct section *section)
+{
+	for (size_t i = 0; i < report->timeline.nr_charts; i++) {
+		const struct chart *chart = &report->timeline.charts[i];
+
+		if (!strcmp(chart->model, section->model) &&
+		    chart->slots[0].end_ns <= section->start_ns)
+			return false;
+	}
+	return true;
+}
+
+static void put_header(const struct report *report)
+{
+	char span[HUMAN_MAX];
+
+	html_printf(report->out, "<header><p class=brand>pfnl report</p><h1>%s</h1><p>",
+		    report->about.name);
+	if (report->about.application)
+		html_printf(report->out, "<code>%s</code>", report->about.application);
+	else
+		fputs("The whole machine", report->out);
+	html_printf(report->out, ", %s</p><nav>",
+		    human_span(span, report->axis.start_ns, report->axis.end_ns));
+	for (size_t i = 0; i < report->nr_models; i++)
+		html_printf(report->out, "<a href=\"#%s-%u\">%s</a>", report->models[i].model,
+			    report->nr_runs, title_of(report->models[i].model));
+	html_printf(report->out, "<a href=\"#run-%u\">The run</a></nav></header>\n",
+		    report->nr_runs);
+}
+
+static void put_findings(const struct report *report, const struct section *section, size_t first,
+			 size_t end)
+{
+	char span[HUMAN_MAX];
+
+	for (size_t i = first; i < MIN(section->findings->len, end); i++) {
+		html_printf(report->out, "<li><a href=\"#%s-%u\">%s</a><span>%s", section->model,
+			    report->nr_runs, section->model, (char *)section->findings->pdata[i]);
+		if (!covers_run(report, section))
+			html_printf(report->out, " (%s)",
+				    human_span(span, section->start_ns, section->end_ns));
+		fputs("</span></li>\n", report->out);
+	}
+}
+
+static void put_leading_findings(const struct report *report)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < report->nr_models; i++) {
+		const struct section *section = section_of(&report->models[i]);
+
+		if (!section || !section->findings->len)
+			continue;
+		if (!any)
+			fputs("<section><h2>Findings</h2><ul class=\"card findings\">\n",
+			      report->out);
+		any = true;
+		put_findings(report, section, 0, LEADING_FINDINGS);
+	}
+	if (any)
+		fputs("</ul></section>\n", report->out);
+}
+
+static void put_flows(const struct report *report)
+{
+	const struct flows *flows = &report->flows;
+
+	for (size_t i = 0; i < flows->nr; i++) {
+		/* An application of one process has the same map twice. */
+		if (i && flows_agree(&flows->list[i], &flows->list[0]))
+			continue;
+		html_printf(report->out,
+			    "<details class=card%s><summary>From core to DIMM: %s</summary>\n",
+			    i ? "" : " open", flows->list[i].subject);
+		html_flow(report->out, &flows->list[i]);
+		fputs("</details>\n", report->out);
+	}
+}
+
+static void put_charts(const struct report *report, const char *model)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < report->timeline.nr_charts; i++) {
+		const struct chart *chart = &report->timeline.charts[i];
+
+		if (strcmp(chart->model, model) != 0 || !chart->nr_lines || chart->nr_slots < 2)
+			continue;
+		if (!any)
+			fputs("<div class=charts>\n", report->out);
+		any = true;
+		html_chart(report->out, chart, &report->axis);
+	}
+	if (!any)
+		return;
+	fputs("</div>\n", report->out);
+	html_chart_key(report->out);
+	if (report->timeline.charts_left_out)
+		html_printf(report->out, "<p class=note>A model gets at most %d charts.</p>\n",
+			    CHARTS_MAX);
+}
+
+static void put_model(const struct report *report, const struct latest *latest)
+{
+	const struct section *section = section_of(latest);
+	char span[HUMAN_MAX];
+
+	html_printf(report->out, "<section id=\"%s-%u\"><h2>%s <small>%s</small></h2>\n",
+		    latest->model, report->nr_runs, title_of(latest->model), latest->model);
+	if (section && !covers_run(report, section))
+		html_printf(report->out,
+			    "<p class=warning>All but the charts is of the last span, %s. For the "
+			    "run&#39;s totals, use <code>pfnl report</code>.</p>\n",
+			    human_span(span, section->start_ns, section->end_ns));
+	if (!strcmp(latest->model, "build"))
+		put_flows(report);
+	put_charts(report, latest->model);
+	for (size_t i = 0; section && i < section->nr_grids; i++)
+		html_grid(report->out, &section->grids[i]);
+	if (section && section->findings->len > LEADING_FINDINGS) {
+		fputs("<ul class=\"card findings\">\n", report->out);
+		put_findings(report, section, LEADING_FINDINGS, FINDINGS_MAX);
+		if (section->findings->len > FINDINGS_MAX)
+			html_printf(report->out, "<li>and %u more</li>",
+				    section->findings->len - FINDINGS_MAX);
+		fputs("</ul>\n", report->out);
+	}
+	fputs("</section>\n", report->out);
+}
+
+static void put_about(const struct report *report)
+{
+	const struct about *about = &report->about;
+	char seconds[NUMBER_TEXT_MAX];
+
+	html_printf(report->out, "<section id=\"run-%u\"><h2>The run</h2><dl class=card>\n",
+		    report->nr_runs);
+	for (size_t i = 0; i < about->nr_facts; i++)
+		html_printf(report->out, "<dt>%s</dt><dd>%s</dd>\n", about->facts[i].key,
+			    about->facts[i].text);
+	for (size_t i = 0; i < MIN(about->nr_marks, MARKS_LISTED); i++)
+		html_printf(report->out, "<dt>mark at %s s</dt><dd>%s</dd>\n",
+			    text_seconds(seconds, about->marks[i].time_ns / 1000000 * 1000000),
+			    about->marks[i].text);
+	if (about->nr_marks > MARKS_LISTED)
+		html_printf(report->out, "<dt>more marks</dt><dd>%zu</dd>\n",
+			    about->nr_marks - MARKS_LISTED);
+	fputs("</dl></section>\n", report->out);
+}
+
+static void end_run(struct report *report)
+{
+	if (!report->nr_models)
+		return;
+	timeline_finish(&report->timeline);
+	qsort(report->models, report->nr_models, sizeof(*report->models), by_rank);
+	fputs("<article>\n", report->out);
+	put_header(report);
+	put_leading_findings(report);
+	for (size_t i = 0; i < report->nr_models; i++)
+		put_model(report, &report->models[i]);
+	put_about(report);
+	fputs("</article>\n", report->out);
+
+	for (size_t i = 0; i < report->nr_models; i++) {
+		sections_clear(&report->models[i].sections);
+		free(report->models[i].model);
+	}
+	free(report->models);
+	flows_clear(&report->flows);
+	timeline_free(&report->timeline);
+	about_free(&report->about);
+	*report = (struct report){ .out = report->out, .nr_runs = report->nr_runs };
+}
+
+static void *start(FILE *out, const char *path)
+{
+	struct report *report = xcalloc(1, sizeof(*report));
+
+	(void)path;
+	report->out = out;
+	return report;
+}
+
+static void begin_run(void *state, const struct run *run)
+{
+	struct report *report = state;
+
+	end_run(report);
+	about_update(&report->about, run);
+	report->axis = (struct time_axis){ .about = &report->about };
+	if (report->nr_runs++)
+		return;
+	html_printf(report->out,
+		    "<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
+		    "<meta http-equiv=Content-Security-Policy "
+		    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+		    "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+		    "<title>%s: pfnl report</title>\n",
+		    report->about.name);
+	fprintf(report->out, "<style>\n%s</style></head><body>\n", report_style);
+}
+
+static struct sections *sections_of(struct report *report, const struct figure *figure)
+{
+	struct latest *latest = NULL;
+
+	report->run = figure->run;
+	if (figure->end_ns && (!report->axis.end_ns || figure->start_ns < report->axis.start_ns))
+		report->axis.start_ns = figure->start_ns;
+	report->axis.end_ns = MAX(report->axis.end_ns, figure->end_ns);
+	for (size_t i = 0; i < report->nr_models; i++)
+		if (!strcmp(report->models[i].model, figure->model))
+			latest = &report->models[i];
+	if (!latest) {
+		latest = APPEND(report->models, report->nr_models);
+		*latest = (struct latest){ .model = xstrdup(figure->model) };
+	}
+	if (latest->ended) {
+		latest->ended = false;
+		sections_clear(&latest->sections);
+		if (!strcmp(latest->model, "build"))
+			flows_clear(&report->flows);
+	}
+	return &latest->sections;
+}
+
+static void take_figure(void *state, const struct figure *figure)
+{
+	struct report *report = state;
+
+	sections_add_figure(sections_of(report, figure), figure);
+	flows_add(&report->flows, figure);
+	timeline_add(&report->timeline, figure);
+}
+
+static void take_finding(void *state, const struct figure *about, const char *sentence)
+{
+	sections_add_finding(sections_of(state, about), about, sentence);
+}
+
+static void end_span(void *state)
+{
+	struct report *report = state;
+
+	if (report->run)
+		about_update(&report->about, report->run);
+	report->run = NULL;
+	for (size_t i = 0; i < report->nr_models; i++)
+		report->models[i].ended = true;
+}
+
+static const char *finish(void *state)
+{
+	struct report *report = state;
+
+	end_run(report);
+	fputs("</body></html>\n", report->out);
+	free(report);
+	return NULL;
+}
+
+const struct writer writer_html = {
+	.name = "html",
+	.endings = { "html", "htm" },
+	.document = true,
+	.start = start,
+	.begin_run = begin_run,
+	.figure = take_figure,
+	.finding = take_finding,
+	.end_span = end_span,
+	.finish = finish,
+};

@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A chart over time. Each number is drawn as a step across its span, so nothing is made up. */
+#include <math.h>
+
+#include "base/text.h"
+#include "output/html.h"
+#include "output/human.h"
+
+enum {
+	WIDTH = 520,
+	LEFT = 66,
+	RIGHT = 506,
+	TOP = 18,
+	BOTTOM = 178,
+	STRIP = 183,
+	HEIGHT = 210
+};
+enum {
+	MARKS_MAX = 100,
+	STYLE_MAX = 16
+};
+
+static const char *const quality_names[] = { "gap",	 "measured", "scaled",
+					     "modelled", "partial",  "unavailable" };
+
+struct canvas {
+	FILE *out;
+	const struct chart *chart;
+	const struct time_axis *axis;
+	double low, high, step; /* of the vertical axis */
+};
+
+static double x_of(const struct canvas *canvas, double ns)
+{
+	const struct time_axis *axis = canvas->axis;
+
+	return LEFT + (RIGHT - LEFT) * (ns - (double)axis->start_ns) /
+			      (double)(axis->end_ns - axis->start_ns);
+}
+
+static double y_of(const struct canvas *canvas, double number)
+{
+	return BOTTOM - (BOTTOM - TOP) * (number - canvas->low) / (canvas->high - canvas->low);
+}
+
+/* What a line stands on. */
+static double base_of(const struct chart *chart, size_t line, size_t slot)
+{
+	double base = 0;
+
+	for (size_t l = 0; chart->stacked && l < line; l++)
+		base += chart->lines[l].points[slot].number;
+	return base;
+}
+
+static double top_of(const struct chart *chart, size_t line, size_t slot)
+{
+	return base_of(chart, line, slot) + chart->lines[line].points[slot].number;
+}
+
+/* The 1, 2 or 5 times a power of ten that cuts a range into at most so many steps. */
+static double round_step(double range, double steps)
+{
+	double power = pow(10, floor(log10(range / steps))), size = range / steps / power;
+
+	if (size > 2)
+		return power * (size > 5 ? 10 : 5);
+	return power * (size > 1 ? 2 : 1);
+}
+
+static void choose_scale(struct canvas *canvas)
+{
+	const struct chart *chart = canvas->chart;
+
+	for (size_t l = 0; l < chart->nr_lines; l++) {
+		for (size_t s = 0; s < chart->nr_slots; s++) {
+			canvas->low = fmin(canvas->low, top_of(chart, l, s));
+			canvas->high = fmax(canvas->high, top_of(chart, l, s));
+		}
+	}
+	if (canvas->high == canvas->low)
+		canvas->high++;
+	canvas->step = round_step(canvas->high - canvas->low, 5);
+	canvas->low = floor(canvas->low / canvas->step) * canvas->step;
+	canvas->high = ceil(canvas->high / canvas->step) * canvas->step;
+}
+
+static void put_value_axis(const struct canvas *canvas)
+{
+	long last = lrint(canvas->high / canvas->step);
+	char text[HUMAN_MAX];
+
+	for (long i = lrint(canvas->low / canvas->step); i <= last; i++) {
+		double number = (double)i * canvas->step, y = y_of(canvas, number);
+
+		html_printf(canvas->out,
+			    "<path class=rule d=\"M%d %.1fH%d\"/>"
+			    "<text x=%d y=%.1f text-anchor=end>%s</text>\n",
+			    LEFT, y, RIGHT, LEFT - 7, y + 4,
+			    i ? human_round(text, number, canvas->chart->unit) : "0");
+	}
+}
+
+static void put_time_axis(const struct canvas *canvas)
+{
+	double start = (double)canvas->axis->start_ns, end = (double)canvas->axis->end_ns;
+	/* Seconds, as --from and --to take them, until there are too many. */
+	double unit_ns = end - start > 4 * 3600e9 ? 3600e9 : 1e9;
+	double step = round_step((end - start) / unit_ns, 7);
+
+	for (long i = lrint(ceil(start / unit_ns / step)); (double)i * step * unit_ns <= end; i++)
+		html_printf(canvas->out, "<text x=%.1f y=%d text-anchor=middle>%.12g %s</text>\n",
+			    x_of(canvas, (double)i * step * unit_ns), HEIGHT - 6, (double)i * step,
+			    unit_ns > 1e9 ? "h" : "s");
+}
+
+/* A place has the same colour throughout the page. */
+static const char *line_style(char style[STYLE_MAX], const struct chart *chart, size_t line)
+{
+	if (flow_place_named(chart->lines[line].name) < FLOW_PLACES)
+		return chart->lines[line].name;
+	snprintf(style, STYLE_MAX, "line%zu", line);
+	return style;
+}
+
+static bool follows_gap(const struct chart *chart, size_t slot)
+{
+	return slot && chart->slots[slot].start_ns > chart->slots[slot - 1].end_ns;
+}
+
+/* Slots first to end, in all of which the line is known. */
+static void put_stretch(const struct canvas *canvas, size_t line, size_t first, size_t end)
+{
+	const struct chart *chart = canvas->chart;
+
+	for (size_t s = first; s < end; s++) {
+		if (s == first)
+			fprintf(canvas->out, "M%.1f ",
+				x_of(canvas, (double)chart->slots[s].start_ns));
+		fprintf(canvas->out, "%s%.1fH%.1f", s == first ? "" : "V",
+			y_of(canvas, top_of(chart, line, s)),
+			x_of(canvas, (double)chart->slots[s].end_ns));
+	}
+	for (size_t s = end; chart->stacked && s > first; s--)
+		fprintf(canvas->out, "V%.1fH%.1f", y_of(canvas, base_of(chart, line, s - 1)),
+			x_of(canvas, (double)chart->slots[s - 1].start_ns));
+}
+
+static void put_line(const struct canvas *canvas, size_t line)
+{
+	const struct chart *chart = canvas->chart;
+	const struct point *points = chart->lines[line].points;
+	char style[STYLE_MAX];
+
+	html_printf(canvas->out, "<path class=\"%s %s\" d=\"", chart->stacked ? "area" : "line",
+		    line_style(style, chart, line));
+	for (size_t first = 0, end; first < chart->nr_slots; first = end) {
+		end = first + 1;
+		if (!point_known(&points[first]))
+			continue;
+		while (end < chart->nr_slots && point_known(&points[end]) &&
+		       !follows_gap(chart, end))
+			end++;
+		put_stretch(canvas, line, first, end);
+	}
+	html_printf(canvas->out, "\"><title>%s</title></path>\n", chart->lines[line].name);
+}
+
+static enum quality slot_quality(const struct chart *chart, size_t slot)
+{
+	enum quality quality = ABSENT;
+
+	for (size_t l = 0; l < chart->nr_lines; l++)
+		quality = quality_combine(quality, chart->lines[l].points[slot].quality);
+	return chart->slots[slot].gapped ? MAX(quality, PARTIAL) : quality;
+}
+
+static void put_band(const struct canvas *canvas, const char *style, uint64_t start_ns,
+		     uint64_t end_ns, int y, int height)
+{
+	double x = x_of(canvas, (double)start_ns);
+
+	html_printf(canvas->out,
+		    "<rect class=%s x=%.1f y=%d width=%.1f height=%d><title>%s</title></rect>\n",
+		    style, x, y, fmax(x_of(canvas, (double)end_ns) - x, 0.5), height, style);
+}
+
+static void put_status(const struct canvas *canvas)
+{
+	const struct chart *chart = canvas->chart;
+	const struct slot *slots = chart->slots;
+
+	for (size_t first = 0, end; first < chart->nr_slots; first = end) {
+		enum quality quality = slot_quality(chart, first);
+
+		if (follows_gap(chart, first))
+			put_band(canvas, "gap", slots[first - 1].end_ns, slots[first].start_ns, TOP,
+				 STRIP + 5 - TOP);
+		end = first + 1;
+		while (end < chart->nr_slots && slot_quality(chart, end) == quality &&
+		       !follows_gap(chart, end))
+			end++;
+		if (quality != ABSENT)
+			put_band(canvas, quality_names[quality], slots[first].start_ns,
+				 slots[end - 1].end_ns, STRIP, 5);
+	}
+}
+
+static void put_marks(const struct canvas *canvas)
+{
+	const struct about *about = canvas->axis->about;
+	double free_from = 0;
+	size_t drawn = 0;
+
+	for (size_t i = 0; i < about->nr_marks && drawn < MARKS_MAX; i++) {
+		const struct mark *mark = &about->marks[i];
+		double x = x_of(canvas, (double)mark->time_ns);
+		long length = g_utf8_strlen(mark->text, -1),
+		     room = lrint(fmin(WIDTH - x, 150) / 6.5);
+		g_autofree char *label = NULL;
+
+		if (x < LEFT || x > RIGHT)
+			continue;
+		drawn++;
+		label = g_utf8_substring(mark->text, 0, MIN(length, room));
+		html_printf(canvas->out,
+			    "<path class=mark d=\"M%.1f 3V%d\"><title>%s</title></path>", x, BOTTOM,
+			    label);
+		if (x < free_from)
+			continue;
+		html_printf(canvas->out, "<text class=halo x=%.1f y=11>%s%s</text>\n", x + 4, label,
+			    length > room ? "…" : "");
+		free_from = x + 6.5 * (double)MIN(length, room) + 8;
+	}
+}
+
+static void put_legend(FILE *out, const struct chart *chart)
+{
+	char style[STYLE_MAX], mean[HUMAN_MAX];
+
+	fputs("<ul class=legend>", out);
+	for (size_t l = 0; l < chart->nr_lines; l++) {
+		const struct line *line = &chart->lines[l];
+
+		html_printf(out, "<li><i class=%s></i>%s <b>%s</b></li>",
+			    line_style(style, chart, l), line->name,
+			    line->seconds > 0 ?
+				    human_number(mean, line->area / line->seconds, chart->unit) :
+				    "n/a");
+	}
+	fputs("</ul>\n", out);
+}
+
+void html_chart(FILE *out, const struct chart *chart, const struct time_axis *axis)
+{
+	struct canvas canvas = { .out = out, .chart = chart, .axis = axis };
+	const struct slot *middle = &chart->slots[(chart->nr_slots - 1) / 2];
+	g_autofree char *unit = text_printable(chart->unit);
+	char step[HUMAN_MAX];
+
+	choose_scale(&canvas);
+	html_printf(out,
+		    "<figure class=card><figcaption>%s</figcaption>"
+		    "<p class=note>%s, in steps of %s%s</p>\n"
+		    "<svg class=chart viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\">\n",
+		    chart->title, unit,
+		    human_round(step, (double)(middle->end_ns - middle->start_ns) / 1e9, "s"),
+		    chart->lines_left_out ? "; only the largest are drawn" : "", WIDTH, HEIGHT,
+		    chart->title);
+	put_value_axis(&canvas);
+	put_time_axis(&canvas);
+	put_status(&canvas);
+	for (size_t l = 0; l < chart->nr_lines; l++)
+		put_line(&canvas, l);
+	put_marks(&canvas);
+	fputs("</svg>\n", out);
+	put_legend(out, chart);
+	fputs("</figure>\n", out);
+}
+
+void html_chart_key(FILE *out)
+{
+	fputs("<p class=\"note key\">The strip under a chart gives its status:", out);
+	for (enum quality quality = MEASURED; quality <= UNAVAILABLE; quality++)
+		html_printf(out, " <i class=%s></i>%s", quality_names[quality],
+			    quality_names[quality]);
+	fputs(" <i class=gap></i>no data. A step is the mean over its span; a legend gives each "
+	      "line's mean over the time in which it is drawn.</p>\n",
+	      out);
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A table, with a bar behind each number. */
+#include <math.h>
+
+#include "output/html.h"
+
+/* Past these a table is folded away, and then cut. */
+enum {
+	OPEN_ROWS_MAX = 48,
+	ROWS_MAX = 600,
+	COLUMNS_MAX = 200
+};
+
+/* The largest number of this unit among some rows, if there is another to compare it with. */
+static double largest(const struct grid *grid, size_t first, size_t end, const char *unit)
+{
+	double most = 0;
+	size_t count = 0;
+
+	for (size_t r = first; r < end; r++) {
+		for (size_t c = 0; c < grid->rows[r].nr_cells; c++) {
+			const struct grid_cell *cell = grid_cell(&grid->rows[r], c);
+
+			if (cell && cell->status != STATUS_UNAVAILABLE &&
+			    !strcmp(cell->unit, unit)) {
+				most = fmax(most, fabs(cell->number));
+				count++;
+			}
+		}
+	}
+	return count > 1 ? most : 0;
+}
+
+static void put_row(FILE *out, const struct grid *grid, size_t r, GHashTable *scales)
+{
+	html_printf(out, "<tr><th%s>%s</th>", *grid->rows[r].heading ? " class=under" : "",
+		    grid->rows[r].label);
+	for (size_t c = 0; c < MIN(grid->nr_columns, COLUMNS_MAX); c++) {
+		const struct grid_cell *cell = grid_cell(&grid->rows[r], c);
+		double *scale = cell ? g_hash_table_lookup(scales, cell->unit) : NULL;
+
+		if (!grid->columns[c].used)
+			continue;
+		if (!cell) {
+			fputs("<td></td>", out);
+			continue;
+		}
+		if (!scale) {
+			scale = g_new(double, 1);
+			*scale = largest(grid, 0, grid->nr_rows, cell->unit);
+			g_hash_table_insert(scales, cell->unit, scale);
+		}
+		html_printf(out, "<td class=%s", status_name(cell->status));
+		if (cell->status != STATUS_UNAVAILABLE && cell->number > 0.01 * *scale &&
+		    *scale > 0)
+			html_printf(out, " style=\"--bar:%.0f%%\"", 100 * cell->number / *scale);
+		html_printf(out, ">%s</td>", cell->text);
+	}
+	fputs("</tr>\n", out);
+}
+
+void html_grid(FILE *out, const struct grid *grid)
+{
+	g_autoptr(GHashTable) scales = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	g_autoptr(GPtrArray) notes = grid_notes(grid);
+	size_t nr_columns = 1;
+
+	html_printf(out, "<details class=card%s><summary>%s</summary>\n",
+		    grid->nr_rows <= OPEN_ROWS_MAX ? " open" : "", grid->title);
+	fputs("<div class=scroll><table class=grid><thead><tr><td></td>", out);
+	for (size_t c = 0; c < MIN(grid->nr_columns, COLUMNS_MAX); c++) {
+		if (grid->columns[c].used) {
+			html_printf(out, "<th>%s</th>", grid->columns[c].label);
+			nr_columns++;
+		}
+	}
+	fputs("</tr></thead><tbody>\n", out);
+	for (size_t r = 0; r < MIN(grid->nr_rows, ROWS_MAX); r++) {
+		if (grid_heading_starts(grid, r))
+			html_printf(out, "<tr class=heading><th colspan=%zu>%s</th></tr>\n",
+				    nr_columns, grid->rows[r].heading);
+		put_row(out, grid, r, scales);
+	}
+	fputs("</tbody></table></div>\n", out);
+	if (grid->nr_rows > ROWS_MAX || grid->nr_columns > COLUMNS_MAX)
+		html_printf(out,
+			    "<p class=note>At most %d rows and %d columns are shown; a CSV file or "
+			    "workbook has them all.</p>\n",
+			    ROWS_MAX, COLUMNS_MAX);
+	for (size_t i = 0; i < notes->len; i++)
+		html_printf(out, "<p class=note>%s</p>\n", (char *)notes->pdata[i]);
+	fputs("</details>\n", out);
+}
