@@ -7,6 +7,6 @@
 
 extern const struct command command_topo;
 extern const struct command command_build, command_esti, command_analy, command_mater;
-extern const struct command command_export, command_list, command_mark;
+extern const struct command command_export, command_report, command_list, command_mark;
 
 #endif

@@ -11,8 +11,8 @@ enum {
 };
 
 static const struct command *const commands[] = {
-	&command_build,	 &command_esti, &command_analy, &command_mater,
-	&command_export, &command_list, &command_mark,	&command_topo,
+	&command_build,	 &command_esti, &command_analy, &command_mater, &command_export,
+	&command_report, &command_list, &command_mark,	&command_topo,
 };
 
 static void print_overview(FILE *out)

@@ -17,7 +17,7 @@ enum {
 };
 enum {
 	MARKS_MAX = 100,
-	STYLE_MAX = 16
+	STYLE_MAX = 32
 };
 
 static const char *const quality_names[] = { "gap",	 "measured", "scaled",
