@@ -4,9 +4,10 @@
  * noisy snapshots of the real plan to the real recording code. Its arguments are
  *
  *   cores=N chas=N   in each socket              paced=1     in real time
- *   process=NAME     of the watched process      log=FILE    gets each snapshot's number and time
+ *   process=NAME     of the watched process      log=FILE    gets each one's number, ms and words
  *   exit=STATUS      of the launched program     lose=N      loses every Nth snapshot
  *   fsync=SECONDS    that every fsync takes      fault=N     spoils every Nth
+ *   host=NAME        of the machine              raw=1       counts four CHA events only
  *
  * With --format it prints the build model's figures as it goes.
  */
@@ -143,13 +144,28 @@ static void sample(struct record *record, const struct run *run, struct output *
 			continue;
 		if (record_add(record, &snapshot, &err) || record_tick(record, &err))
 			break;
-		dprintf(log, "%" PRIu64 " %" PRId64 "\n", n,
-			(time_on(CLOCK_REALTIME) - run->started_ns) / 1000000);
+		dprintf(log, "%" PRIu64 " %" PRId64 " %zu\n", n,
+			(time_on(CLOCK_REALTIME) - run->started_ns) / 1000000,
+			run->layout.nr_words +
+				snapshot.nr_tasks * run->layout.rotations[UNIT_CORE].nr_words);
 		if (output)
 			show(output, run, &snapshot);
 	}
 	snapshot_free(&snapshot);
 	close(log);
+}
+
+/* As monitor --event would plan it: the first group alone, on every CHA. */
+static void keep_one_group(struct run *run)
+{
+	struct layout *layout = &run->layout;
+
+	for (size_t unit = 0; unit < UNITS; unit++)
+		layout->rotations[unit].nr_groups = unit == UNIT_CHA;
+	for (size_t b = 0; b < run->topology.nr_boxes; b++)
+		layout->seats[b].counted = run->topology.boxes[b].unit == UNIT_CHA;
+	layout->nr_cpus = 0;
+	layout_finish(layout, &run->topology);
 }
 
 int main(int argc, char **argv)
@@ -166,6 +182,8 @@ int main(int argc, char **argv)
 					    .cores = (unsigned int)number("cores", "1"),
 					    .chas = (unsigned int)number("chas", "4"),
 					    .seconds = (double)options.time_ns / 1e9 });
+	if (number("raw", "0"))
+		keep_one_group(&run);
 	free(run.host);
 	run.host = xstrdup(setting("host", g_get_host_name()));
 	if (options.apps.nr) {
