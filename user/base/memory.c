@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void *checked(void *memory)
+void *must_have(void *memory)
 {
 	if (!memory) {
 		note("out of memory");
@@ -16,17 +16,17 @@ static void *checked(void *memory)
 
 void *xcalloc(size_t count, size_t size)
 {
-	return checked(calloc(count ? count : 1, size ? size : 1));
+	return must_have(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *xreallocarray(void *array, size_t count, size_t size)
 {
-	return checked(reallocarray(array, count ? count : 1, size ? size : 1));
+	return must_have(reallocarray(array, count ? count : 1, size ? size : 1));
 }
 
 char *xstrdup(const char *text)
 {
-	return checked(strdup(text));
+	return must_have(strdup(text));
 }
 
 char *xasprintf(const char *format, ...)
@@ -38,7 +38,7 @@ char *xasprintf(const char *format, ...)
 	va_start(args, format);
 	length = vasprintf(&text, format, args);
 	va_end(args);
-	return checked(length < 0 ? NULL : text);
+	return must_have(length < 0 ? NULL : text);
 }
 
 void *xgrow(void *array, size_t count, size_t size)

@@ -10,10 +10,11 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (1U << (n))
 #define container_of(pointer, type, member) \
-	((type *)((char *)(pointer)-__builtin_offsetof(type, member)))
+	((type *)((char *)(pointer) - __builtin_offsetof(type, member)))
 
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+void *must_have(void *memory) NEVER_NULL; /* for what a library has allocated */
 void *xcalloc(size_t count, size_t size) NEVER_NULL;
 void *xreallocarray(void *array, size_t count, size_t size) NEVER_NULL;
 char *xstrdup(const char *text) NEVER_NULL;

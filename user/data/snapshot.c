@@ -32,6 +32,11 @@ void snapshot_free(struct snapshot *snapshot)
 void snapshot_clear(struct snapshot *snapshot, const struct run *run)
 {
 	memset(snapshot->words, 0, run->layout.nr_words * sizeof(uint64_t));
+	snapshot_reuse(snapshot, run);
+}
+
+void snapshot_reuse(struct snapshot *snapshot, const struct run *run)
+{
 	memset(snapshot->faults, 0, run->topology.nr_boxes);
 	*snapshot = (struct snapshot){
 		.words = snapshot->words,
@@ -111,10 +116,8 @@ bool snapshot_is_valid(const struct snapshot *snapshot, const struct run *run)
 {
 	const struct span *core = &snapshot->core_span;
 
-	/* A port or channel with nothing behind it has no clock, and that is no mishap. */
 	for (size_t b = 0; b < run->topology.nr_boxes; b++)
-		if (snapshot->faults[b] && (snapshot->faults[b] != FAULT_STANDS_STILL ||
-					    run->topology.boxes[b].unit == UNIT_CHA))
+		if (fault_is_mishap(snapshot->faults[b], run->topology.boxes[b].unit))
 			return false;
 	return core->covered_ns == core->end_ns - core->start_ns;
 }
@@ -129,6 +132,7 @@ const char *fault_reason(enum fault fault)
 		[FAULT_JUMPED] = "another program reset the box's counters",
 		[FAULT_NO_READER] = "the box's socket had no CPU online to read it",
 		[FAULT_STANDS_STILL] = "the box's clock stood still: it is unused or frozen",
+		[FAULT_FROZEN] = "another program froze the socket's boxes",
 	};
 
 	return reasons[fault < FAULTS ? fault : FAULT_UNREADABLE];

@@ -24,6 +24,7 @@ enum fault {
 	FAULT_JUMPED,
 	FAULT_NO_READER,
 	FAULT_STANDS_STILL,
+	FAULT_FROZEN,
 	FAULTS
 };
 
@@ -82,6 +83,9 @@ void snapshot_free(struct snapshot *snapshot);
 /* Empties it for reuse, keeping its memory. */
 void snapshot_clear(struct snapshot *snapshot, const struct run *run);
 
+/* The same, but for the words, which the caller is about to overwrite. */
+void snapshot_reuse(struct snapshot *snapshot, const struct run *run);
+
 /* Gives the new task's words, all 0. They move when another task is added. */
 uint64_t *snapshot_add_task(struct snapshot *snapshot, const struct run *run,
 			    const struct task *task);
@@ -110,6 +114,12 @@ enum {
 	SUM_TASKS_MAX = 16384
 };
 void snapshot_add(struct snapshot *sum, const struct snapshot *snapshot, const struct run *run);
+
+/* A port or channel with nothing behind it has no clock, and that is no mishap. */
+static inline bool fault_is_mishap(enum fault fault, enum unit unit)
+{
+	return fault && (fault != FAULT_STANDS_STILL || unit == UNIT_CHA);
+}
 
 const char *fault_reason(enum fault fault);
 

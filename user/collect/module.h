@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Requests to pathfinder.ko. */
+#ifndef PFNL_COLLECT_MODULE_H
+#define PFNL_COLLECT_MODULE_H
+
+#include <uapi/pathfinder.h>
+
+#include "base/error.h"
+#include "data/topology.h"
+
+struct nl_msg;
+struct nlattr;
+
+struct module {
+	struct nl_sock *socket; /* owns the session, if there is one */
+	int family;
+};
+
+/* Takes one reply's attributes, indexed by enum pf_attribute. */
+typedef void reply_handler(struct nlattr **attributes, void *context);
+
+/* Loads the module if need be, and checks that it can work here. */
+int module_connect(struct module *module, struct error *err);
+void module_disconnect(struct module *module);
+
+int module_read_boxes(const struct module *module, struct topology *topology, struct error *err);
+
+/* The message has room for size bytes of attributes. */
+struct nl_msg *module_request(const struct module *module, enum pf_command command, size_t size);
+
+/* Sends and frees the request. Gives 0, or a negative errno and the module's own words. */
+int module_call(const struct module *module, struct nl_msg *request, reply_handler *handler,
+		void *context, struct error *err);
+
+/* "pid 412 of alice, since 2025-01-31 22:10"; false if there is no session. */
+bool module_owner(const struct module *module, char *text, size_t size);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/session.h"
+
+#include <errno.h>
+#include <netlink/attr.h>
+#include <netlink/msg.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "collect/core_events.h"
+
+/* The module's tables hold about this many tasks in all, within bounds for each CPU. */
+enum {
+	TASK_SLOTS_IN_ALL = 8192,
+	TASK_SLOTS_FEWEST = 64,
+	TASK_SLOTS_MOST = 256
+};
+enum {
+	PIDS_IN_A_REQUEST = 4096
+};
+
+static void put_rotation(struct nl_msg *request, const struct run *run, enum unit unit)
+{
+	const struct rotation *rotation = &run->layout.rotations[unit];
+	struct pf_member *members = xcalloc(run->topology.nr_boxes, sizeof(*members));
+	uint64_t controls[PF_GROUPS_MAX * PF_COUNTERS_MAX];
+	size_t nr_controls = 0, nr_members = 0;
+	struct nlattr *nest = nla_nest_start(request, PF_A_ROTATION | NLA_F_NESTED);
+
+	for (const struct group *g = rotation->groups; g < rotation->groups + rotation->nr_groups;
+	     g++)
+		for (unsigned int i = 0; i < g->size; i++)
+			controls[nr_controls++] = g->events[i] == NO_EVENT ?
+							  0 :
+							  run->layout.events[g->events[i]].config;
+	for (size_t b = 0; b < run->topology.nr_boxes; b++)
+		if (run->topology.boxes[b].unit == unit && run->layout.seats[b].counted)
+			members[nr_members++] =
+				(struct pf_member){ .box = (uint16_t)b,
+						    .phase = (uint16_t)run->layout.seats[b].phase };
+	nla_put_u32(request, PF_ROTATION_A_WIDTH, rotation->groups[0].size);
+	nla_put(request, PF_ROTATION_A_CONTROLS, (int)(nr_controls * sizeof(*controls)), controls);
+	nla_put(request, PF_ROTATION_A_MEMBERS, (int)(nr_members * sizeof(*members)), members);
+	nla_nest_end(request, nest);
+	free(members);
+}
+
+static struct nl_msg *open_request(const struct module *module, const struct run *run,
+				   enum pf_busy_policy policy)
+{
+	const struct layout *layout = &run->layout;
+	const struct rotation *core = &layout->rotations[UNIT_CORE];
+	size_t slots = TASK_SLOTS_IN_ALL / MAX(layout->nr_cpus, 1);
+	struct pf_timing timing = {
+		.tick_ns = layout->tick_ns,
+		.ticks_per_snapshot = layout->ticks_per_snapshot,
+		.snapshots_per_core_span = layout->snapshots_per_core_span,
+		.task_slots = (uint32_t)MAX(MIN(slots, TASK_SLOTS_MOST), TASK_SLOTS_FEWEST),
+		.reader_cpu = -1,
+	};
+	/* The core's share of this leaves room for the small attributes. */
+	size_t room = sizeof(uint64_t) * PF_GROUPS_MAX * PF_COUNTERS_MAX * UNITS +
+		      sizeof(struct pf_member) * run->topology.nr_boxes;
+	struct nl_msg *request = module_request(module, PF_CMD_OPEN, room);
+	uint8_t sizes[PF_GROUPS_MAX];
+
+	nla_put(request, PF_A_TIMING, sizeof(timing), &timing);
+	nla_put_u32(request, PF_A_BUSY_POLICY, policy);
+	for (enum unit unit = 0; unit < UNIT_CORE; unit++)
+		if (layout->rotations[unit].nr_groups)
+			put_rotation(request, run, unit);
+	for (size_t g = 0; g < core->nr_groups; g++)
+		sizes[g] = (uint8_t)(1 + core->groups[g].size);
+	if (core->nr_groups)
+		nla_put(request, PF_A_CORE_GROUPS, (int)core->nr_groups, sizes);
+	return request;
+}
+
+static int explain_busy(const struct module *module, struct error *err)
+{
+	char owner[256];
+
+	if (module_owner(module, owner, sizeof(owner)))
+		return fail(err, "another pfnl has the counters: %s; wait for it, or stop it",
+			    owner);
+	return fail(
+		err,
+		"%s; stop the program that uses it, leave such boxes alone with --skip-busy, or "
+		"take them with --force",
+		err->text);
+}
+
+int session_open(const struct module *module, const struct run *run, enum pf_busy_policy policy,
+		 struct error *err)
+{
+	const struct layout *layout = &run->layout;
+	int ret;
+
+	for (enum unit unit = 0; unit < UNITS; unit++)
+		if (layout->rotations[unit].nr_groups > PF_GROUPS_MAX)
+			return fail_usage(err,
+					  "the %s's events need more than %d groups; choose fewer",
+					  unit_label(unit), PF_GROUPS_MAX);
+	ret = module_call(module, open_request(module, run, policy), NULL, NULL, err);
+	if (ret)
+		return ret == -EBUSY ? explain_busy(module, err) : -1;
+	/* One CPU at a time, so that a large machine fits a small limit on open files. */
+	for (size_t i = 0; i < layout->nr_cpus; i++)
+		if (session_add_cpu(module, layout, layout->cpus[i], err))
+			return -1;
+	return 0;
+}
+
+int session_add_cpu(const struct module *module, const struct layout *layout, int cpu,
+		    struct error *err)
+{
+	size_t nr = layout->rotations[UNIT_CORE].nr_words;
+	int *fds = xcalloc(nr, sizeof(*fds));
+	int ret = core_events_open(layout, cpu, fds, err);
+
+	if (!ret) {
+		struct nl_msg *request = module_request(module, PF_CMD_ADD_CPU, nr * sizeof(*fds));
+
+		nla_put_u32(request, PF_A_CPU, (uint32_t)cpu);
+		nla_put(request, PF_A_FDS, (int)(nr * sizeof(*fds)), fds);
+		ret = module_call(module, request, NULL, NULL, err);
+		core_events_close(fds, nr);
+	}
+	free(fds);
+	return ret ? -1 : 0;
+}
+
+int session_watch(const struct module *module, const int *pids, size_t nr, struct error *err)
+{
+	for (size_t sent = 0; sent < nr; sent += PIDS_IN_A_REQUEST) {
+		size_t bytes = MIN(nr - sent, PIDS_IN_A_REQUEST) * sizeof(*pids);
+		struct nl_msg *request = module_request(module, PF_CMD_WATCH, bytes);
+
+		nla_put(request, PF_A_PIDS, (int)bytes, pids + sent);
+		if (module_call(module, request, NULL, NULL, err))
+			return -1;
+	}
+	return 0;
+}
+
+static void take_start_time(struct nlattr **attributes, void *start)
+{
+	nla_memcpy(start, attributes[PF_A_START_TIME], sizeof(struct pf_start_time));
+}
+
+int session_start(const struct module *module, struct pf_start_time *start, struct error *err)
+{
+	struct nl_msg *request = module_request(module, PF_CMD_START, 0);
+
+	return module_call(module, request, take_start_time, start, err) ? -1 : 0;
+}
+
+int session_stop(const struct module *module, struct error *err)
+{
+	return module_call(module, module_request(module, PF_CMD_STOP, 0), NULL, NULL, err) ? -1 :
+											      0;
+}
