@@ -1,26 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
-#include "machine/config.h"
-#include "machine/detect.h"
+#include "cmd/setup.h"
+#include "cmd/show.h"
+
+static int write_settings(const struct setup *setup, const char *path, struct error *err)
+{
+	if (config_save(&setup->config, &setup->run.topology, path, err))
+		return -1;
+	note("wrote %s; --config reads it back", path);
+	return 0;
+}
 
 static int topo_run(const struct command *command, const struct options *options, struct error *err)
 {
-	struct topology topology = { 0 };
-	int ret = detect_nodes(&topology, "/sys", err);
+	struct setup setup;
+	struct error no_boxes = { 0 };
+	bool json;
+	int ret = setup_detect(&setup, options, err);
 
 	(void)command;
-	(void)options;
-	detect_processor(&topology);
 	if (!ret)
-		config_print(NULL, &topology, stdout);
-	topology_free(&topology);
+		ret = show_format(options->format, &json, err);
+	/* The CPUs and nodes are worth showing without the module. */
+	if (!ret && setup_connect(&setup, &no_boxes))
+		note("the boxes are not known: %s", no_boxes.text);
+	if (!ret)
+		ret = config_apply(&setup.config, &setup.run.topology, err);
+	if (!ret)
+		show_topology(&setup.run.topology, json, stdout);
+	if (!ret && options->write)
+		ret = write_settings(&setup, options->write, err);
+	setup_free(&setup);
 	return ret;
 }
 
 const struct command command_topo = {
 	.name = "topo",
-	.summary = "Show the machine's settings",
-	.options = "",
-	.example = "pfnl topo",
+	.summary = "Show the sockets, clusters, memory nodes and counter boxes",
+	.options = "write config format",
+	.example = "sudo pfnl topo --write machine.ini",
 	.run = topo_run,
 };

@@ -3,8 +3,6 @@
 #ifndef PFNL_MACHINE_CONFIG_H
 #define PFNL_MACHINE_CONFIG_H
 
-#include <stdio.h>
-
 #include "base/error.h"
 #include "data/topology.h"
 
@@ -33,6 +31,7 @@ int config_apply(const struct config *config, struct topology *topology, struct 
 char *config_calibration_path(void); /* free the result */
 
 /* Writes a file that config_load() reads back. With no config, only the machine's settings. */
-void config_print(const struct config *config, const struct topology *topology, FILE *out);
+int config_save(const struct config *config, const struct topology *topology, const char *path,
+		struct error *err);
 
 #endif

@@ -29,6 +29,7 @@ struct analysis {
 struct model {
 	const char *name;
 	const char *alias; /* PathFinder's other spelling, or NULL */
+	bool needs_whole_paths; /* a row of it rests on counts from every stage */
 
 	/* Emits the figures of one snapshot, or of a sum of them. */
 	void (*analyse)(const struct analysis *analysis, const struct snapshot *snapshot);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes the settings in force as the INI file that config.c reads. */
+#include <stdio.h>
+
 #include "machine/config.h"
 
 static void print_slow_tier(const struct topology *topology, FILE *out)
@@ -38,7 +40,7 @@ static void print_text(const char *name, const char *text, const char *example, 
 	fprintf(out, "%s%s = %s\n", *text ? "" : "# ", name, *text ? text : example);
 }
 
-void config_print(const struct config *config, const struct topology *topology, FILE *out)
+static void print_settings(const struct config *config, const struct topology *topology, FILE *out)
 {
 	const struct slow_tier *tier = &topology->tier;
 	char port[16] = "";
@@ -63,4 +65,17 @@ void config_print(const struct config *config, const struct topology *topology, 
 	print_text("org", config->influx.org, "", out);
 	print_text("bucket", config->influx.bucket, "", out);
 	print_text("token-file", config->influx.token_file, "", out);
+}
+
+int config_save(const struct config *config, const struct topology *topology, const char *path,
+		struct error *err)
+{
+	FILE *out = fopen(path, "we");
+
+	if (out)
+		print_settings(config, topology, out);
+	if (!out || fclose(out))
+		return fail(err, "cannot write %s: %m; choose a folder that you may write to",
+			    path);
+	return 0;
 }

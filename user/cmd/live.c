@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/live.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "model/build.h"
+
+static int channel_open(struct channel *channel, const struct options *options, const char *path,
+			struct error *err)
+{
+	if (online_models(&channel->models, options, err))
+		return -1;
+	channel->output = output_open(options->format, path, err);
+	if (!channel->output)
+		return -1;
+	channel->analysis.sink = output_sink(channel->output);
+	return 0;
+}
+
+static bool is_workbook(const char *path)
+{
+	const char *ending = strrchr(path, '.');
+
+	return ending && !strcasecmp(ending, ".xlsx");
+}
+
+int live_open(struct live *live, const struct options *options, const struct run *run,
+	      struct error *err)
+{
+	struct analysis analysis = { run, &options->selection, options->model, NULL };
+	/* --format describes the file, if there is one. */
+	bool screen = !options->quiet && !(options->file && options->format);
+
+	*live = (struct live){ .screen.analysis = analysis, .file.analysis = analysis };
+	if ((screen && channel_open(&live->screen, options, NULL, err)) ||
+	    (options->file && channel_open(&live->file, options, options->file, err)))
+		return -1;
+	if (options->file && is_workbook(options->file))
+		models_add(&live->file.models, &model_counter);
+	live->for_programs = screen && output_is_for_programs(live->screen.output);
+	return 0;
+}
+
+static void channel_begin(struct channel *channel)
+{
+	if (!channel->output)
+		return;
+	output_begin_run(channel->output, channel->analysis.run);
+	channel->states = xcalloc(channel->models.nr, sizeof(void *));
+	for (size_t i = 0; i < channel->models.nr; i++)
+		if (channel->models.list[i]->series_begin)
+			channel->states[i] =
+				channel->models.list[i]->series_begin(&channel->analysis);
+}
+
+void live_begin(struct live *live)
+{
+	channel_begin(&live->screen);
+	channel_begin(&live->file);
+}
+
+static int channel_close(struct channel *channel, struct error *err)
+{
+	int ret = 0;
+
+	for (size_t i = 0; channel->states && i < channel->models.nr; i++)
+		if (channel->models.list[i]->series_end)
+			channel->models.list[i]->series_end(channel->states[i]);
+	if (channel->states)
+		ret = output_end_span(channel->output, err);
+	if (channel->output && output_close(channel->output, err))
+		ret = -1;
+	free(channel->states);
+	free(channel->models.list);
+	*channel = (struct channel){ .analysis = channel->analysis };
+	return ret;
+}
+
+static int channel_show(struct channel *channel, const struct snapshot *snapshot, struct error *err)
+{
+	struct error later;
+
+	if (!channel->output)
+		return 0;
+	for (size_t i = 0; i < channel->models.nr; i++) {
+		const struct model *model = channel->models.list[i];
+
+		if (model->analyse)
+			model->analyse(&channel->analysis, snapshot);
+		else
+			model->series_add(channel->states[i], snapshot);
+	}
+	if (!output_end_span(channel->output, err))
+		return 0;
+	channel_close(channel, &later);
+	return -1;
+}
+
+/* Whoever is not reading the figures as they come must still hear of trouble, once. */
+static void tell_trouble(struct live *live, const struct snapshot *snapshot)
+{
+	const struct run *run = live->screen.analysis.run;
+	bool shows_findings = live->screen.output && !live->for_programs;
+	char doubt[FINDING_MAX], name[COMPONENT_NAME_MAX];
+
+	if (snapshot->number > live->next_number && !live->lost)
+		note("snapshots were lost, as pfnl was stopped or could not keep up; they show as a gap");
+	live->lost += snapshot->number - live->next_number;
+	live->next_number = snapshot->number + 1;
+
+	for (size_t b = 0; b < run->topology.nr_boxes; b++) {
+		const struct box *box = &run->topology.boxes[b];
+		enum fault fault = snapshot->faults[b];
+
+		if (!fault_is_mishap(fault, box->unit) || live->faults_told & BIT(fault))
+			continue;
+		live->faults_told |= BIT(fault);
+		box_component_name(name, &(struct range){ box->socket, box->id, box->id },
+				   unit_label(box->unit));
+		note("%s: %s; figures that rest on such boxes are marked", name,
+		     fault_reason(fault));
+	}
+
+	if (!shows_findings && !live->doubt_told &&
+	    build_doubts_cxl_counters(run, snapshot, doubt)) {
+		note("%s", doubt);
+		live->doubt_told = true;
+	}
+}
+
+int live_show(struct live *live, const struct snapshot *snapshot, struct error *err)
+{
+	int ret = channel_show(&live->screen, snapshot, err);
+
+	tell_trouble(live, snapshot);
+	return channel_show(&live->file, snapshot, err) ? -1 : ret;
+}
+
+int live_close(struct live *live, struct error *err)
+{
+	int ret = channel_close(&live->screen, err);
+
+	if (live->lost)
+		note("%" PRIu64 " of %" PRIu64 " snapshots were lost", live->lost,
+		     live->next_number);
+	return channel_close(&live->file, err) ? -1 : ret;
+}

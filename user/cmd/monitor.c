@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <poll.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "cmd/commands.h"
+#include "cmd/live.h"
+#include "cmd/record.h"
+#include "cmd/target.h"
+#include "collect/facts.h"
+#include "collect/session.h"
+#include "collect/signals.h"
+#include "collect/stream.h"
+
+enum {
+	TICK_MS = 240,
+	MATCH_AGAIN_MS = 100,
+	LAST_SNAPSHOT_MS = 10000,
+	COMMAND_GRACE_MS = 5000
+};
+
+struct monitor {
+	const struct options *options;
+	struct setup setup;
+	struct target target;
+	struct live live;
+	struct signals signals;
+	struct stream *stream;
+	struct record *record;
+
+	uint64_t deadline_ns; /* by the monotonic clock: of --duration, then of the last snapshot */
+	uint64_t last_end_ns; /* a snapshot that ends after this is the last that is wanted */
+	uint64_t taken;
+	bool enough; /* --count or --duration is met */
+	bool stopping;
+	bool backlog; /* snapshots are waiting that no descriptor will announce */
+	bool output_failed;
+	struct caught caught; /* not yet passed on to the command */
+};
+
+static enum pf_busy_policy busy_policy(const struct options *options)
+{
+	return options->force ? PF_BUSY_FORCE : options->skip_busy ? PF_BUSY_SKIP : PF_BUSY_REFUSE;
+}
+
+/* Makes every check, and leaves the command ready but not running. */
+static int prepare(struct monitor *m, struct error *err)
+{
+	const struct options *options = m->options;
+	struct setup *setup = &m->setup;
+	struct run *run = &setup->run;
+
+	if (options->force && options->skip_busy)
+		return fail_usage(err,
+				  "--force takes busy boxes and --skip-busy leaves them; give one");
+	if (setup_detect(setup, options, err) ||
+	    target_choose(&m->target, options, &run->application, err) ||
+	    live_open(&m->live, options, run, err) || setup_connect(setup, err) ||
+	    config_apply(&setup->config, &run->topology, err) ||
+	    setup_plan_options(setup, options, err) || signals_open(&m->signals, err))
+		return -1;
+	if (m->target.kind == TARGET_COMMAND &&
+	    launch_prepare(&m->target.launch, run->application, &m->signals.original,
+			   m->live.for_programs, err))
+		return -1;
+
+	facts_collect(run);
+	run_set_fact(run, "command_line", "%s", options->command_line);
+	if (session_open(&setup->module, run, busy_policy(options), err))
+		return -1;
+	m->stream = stream_open(&setup->module, run, err);
+	if (m->stream)
+		m->record = record_open(run, options, &setup->config, err);
+	return m->record ? 0 : -1;
+}
+
+static int watch(struct monitor *m, struct error *err)
+{
+	if (m->target.kind == TARGET_COMMAND)
+		return session_watch(&m->setup.module, &m->target.launch.pid, 1, err);
+	for (bool first = true; m->target.kind == TARGET_RUNNING; first = false) {
+		int found =
+			target_attach(&m->target, m->options, &m->setup.module, &m->setup.run, err);
+
+		if (found)
+			return MIN(found, 0);
+		if (first)
+			note("waiting for a process that matches");
+		if (signals_wait(&m->signals, MATCH_AGAIN_MS).signal)
+			return fail(err,
+				    "stopped before any process matched; nothing was recorded");
+	}
+	return 0;
+}
+
+static int start(struct monitor *m, struct error *err)
+{
+	const struct layout *layout = &m->setup.run.layout;
+	uint64_t length = layout->tick_ns * layout->ticks_per_snapshot;
+	uint64_t duration = m->options->duration_ns;
+	uint64_t whole = (duration + length / 2) / length * length;
+	struct pf_start_time started;
+
+	if (watch(m, err) || session_start(&m->setup.module, &started, err))
+		return -1;
+	m->setup.run.started_ns = (int64_t)started.realtime_ns;
+	m->deadline_ns = m->last_end_ns = UINT64_MAX;
+	/* A duration that ends with a snapshot must not leave a sliver of the next. */
+	if (duration && MAX(whole, duration) - MIN(whole, duration) < NS_PER_MS / 2)
+		m->last_end_ns = whole - length / 2;
+	else if (duration)
+		m->deadline_ns = started.monotonic_ns + duration;
+
+	if (record_start(m->record, err))
+		return -1;
+	live_begin(&m->live);
+	if (m->target.kind == TARGET_COMMAND)
+		launch_release(&m->target.launch);
+	return 0;
+}
+
+static int take(struct monitor *m, struct snapshot *snapshot, struct error *err)
+{
+	if (record_add(m->record, snapshot, err))
+		return -1;
+	if (m->target.kind == TARGET_RUNNING)
+		attachment_learn(&m->target.attachment, snapshot);
+	m->enough = ++m->taken == m->options->count || snapshot->span.end_ns > m->last_end_ns;
+
+	if (!live_show(&m->live, snapshot, err))
+		return 0;
+	/* An experiment that is under way is worth recording, even if nobody can see it. */
+	if (m->target.kind != TARGET_COMMAND)
+		return -1;
+	note("%s; the recording goes on", err->text);
+	m->output_failed = true;
+	return 0;
+}
+
+/* Gives 1 once the session's last snapshot has come. */
+static int take_waiting(struct monitor *m, struct error *err)
+{
+	/* If snapshots come faster than they can be shown, signals must still be seen. */
+	uint64_t until = clock_ns(CLOCK_MONOTONIC_COARSE) + TICK_MS * NS_PER_MS;
+	struct assembly *assembly = &m->stream->assembly;
+
+	do {
+		int ret = stream_next(m->stream, err);
+
+		m->backlog = ret > 0;
+		if (ret <= 0)
+			return ret;
+		if (m->stopping)
+			m->deadline_ns = until + LAST_SNAPSHOT_MS * NS_PER_MS;
+		if (assembly->snapshot.span.covered_ns && take(m, &assembly->snapshot, err))
+			return -1;
+		if (assembly->final || m->enough)
+			return 1;
+	} while (clock_ns(CLOCK_MONOTONIC_COARSE) < until);
+	return 0;
+}
+
+/* Waits for something to happen. True if that is a reason to stop. */
+static bool wait_for_news(struct monitor *m)
+{
+	struct target *target = &m->target;
+	uint64_t now = clock_ns(CLOCK_MONOTONIC);
+	uint64_t left = m->deadline_ns > now && !m->backlog ? m->deadline_ns - now : 0;
+	struct timespec timeout = { .tv_nsec = (long)MIN(left, TICK_MS * NS_PER_MS) };
+	struct pollfd fds[] = { { .fd = m->signals.fd, .events = POLLIN },
+				{ .fd = target->attachment.fd, .events = POLLIN },
+				{ .fd = stream_fd(m->stream), .events = POLLIN } };
+
+	ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
+	if (fds[0].revents) {
+		struct caught caught = signals_wait(&m->signals, 0);
+
+		if (caught.signal)
+			m->caught = caught;
+		if (caught.signal ||
+		    (target->kind == TARGET_COMMAND && launch_reap(&target->launch)))
+			return true;
+	}
+	return fds[1].revents && !attachment_follow(&target->attachment);
+}
+
+static int sample(struct monitor *m, struct error *err)
+{
+	for (;;) {
+		bool over = wait_for_news(m);
+		bool late = clock_ns(CLOCK_MONOTONIC) >= m->deadline_ns;
+		int ret;
+
+		if (!m->stopping && (over || late)) {
+			if (session_stop(&m->setup.module, err))
+				return -1;
+			m->stopping = true;
+			m->deadline_ns = clock_ns(CLOCK_MONOTONIC) + LAST_SNAPSHOT_MS * NS_PER_MS;
+		}
+		ret = take_waiting(m, err);
+		if (ret)
+			return MIN(ret, 0);
+		if (record_tick(m->record, err))
+			return -1;
+		if (m->stopping && clock_ns(CLOCK_MONOTONIC) >= m->deadline_ns)
+			return fail(err, "the module did not send the last snapshot; see dmesg");
+	}
+}
+
+/* Waits for the command, passing signals on. After one, or with a grace, not for long. */
+static void await_command(struct monitor *m, bool patient)
+{
+	struct launch *launch = &m->target.launch;
+	uint64_t give_up = clock_ns(CLOCK_MONOTONIC) + COMMAND_GRACE_MS * NS_PER_MS;
+	struct error ignored;
+
+	while (!launch_reap(launch)) {
+		if (m->caught.signal) {
+			if (!m->caught.from_terminal)
+				launch_signal(launch, m->caught.signal);
+			give_up = clock_ns(CLOCK_MONOTONIC) + COMMAND_GRACE_MS * NS_PER_MS;
+			patient = false;
+		} else if (!patient && clock_ns(CLOCK_MONOTONIC) > give_up) {
+			note("the command still runs, as pid %d", launch->pid);
+			return;
+		}
+		record_tick(m->record, &ignored);
+		m->caught = signals_wait(&m->signals, TICK_MS);
+	}
+}
+
+/* Gives the command's exit status, or -1 if it has none that is its own. */
+static int end_command(struct monitor *m, bool failed)
+{
+	struct launch *launch = &m->target.launch;
+	bool cut_short = !failed && !m->caught.signal && !launch_reap(launch);
+
+	if (cut_short) {
+		note("the run is complete, so the command is sent SIGTERM");
+		launch_signal(launch, SIGTERM);
+	} else if (failed && !launch_reap(launch)) {
+		note("the command runs on, unwatched, as pid %d", launch->pid);
+	}
+	await_command(m, failed);
+	return launch->pid || cut_short ? -1 : launch->status;
+}
+
+static int monitor_run(const struct command *command, const struct options *options,
+		       struct error *err)
+{
+	struct monitor m = { .options = options };
+	int ret = prepare(&m, err) || start(&m, err) ? -1 : 0, status = -1;
+	bool started = !ret, failed;
+	struct error later;
+
+	(void)command;
+	failed = started && sample(&m, &later);
+	if (failed)
+		note("%s", later.text);
+	stream_close(m.stream);
+	module_disconnect(&m.setup.module);
+	if (live_close(&m.live, &later)) {
+		note("%s", later.text);
+		failed = true;
+	}
+	if (started && m.target.kind == TARGET_COMMAND)
+		status = end_command(&m, failed);
+	target_free(&m.target);
+	if (m.record && record_close(m.record, status, &later)) {
+		note("%s", later.text);
+		failed = true;
+	}
+	setup_free(&m.setup);
+	if (ret)
+		return ret;
+	return status > 0 ? status : failed || m.output_failed;
+}
+
+const struct command command_monitor = {
+	.name = "monitor",
+	.summary = "Record a command, running programs or the machine, and show the path map",
+	.arguments = "[-- COMMAND...]",
+	.options =
+		"app app-exist pid wait path pmu by event time count duration online view option "
+		"explain savename overwrite quiet skip-busy force influx file format config",
+	.example = "sudo pfnl monitor --savename gups -- numactl --membind=4 ./gups-r",
+	.run = monitor_run,
+};

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/setup.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "collect/core_events.h"
+#include "machine/detect.h"
+
+#define SNAPSHOT_USUAL_NS (5 * NS_PER_SECOND)
+
+int setup_detect(struct setup *setup, const struct options *options, struct error *err)
+{
+	struct topology *topology = &setup->run.topology;
+
+	*setup = (struct setup){ 0 };
+	detect_processor(topology);
+	if (detect_nodes(topology, "/sys", err) ||
+	    config_load(&setup->config, options->config, err))
+		return -1;
+	return 0;
+}
+
+int setup_connect(struct setup *setup, struct error *err)
+{
+	struct topology *topology = &setup->run.topology;
+
+	if (detect_support(topology, err) || module_connect(&setup->module, err) ||
+	    module_read_boxes(&setup->module, topology, err))
+		return -1;
+	detect_clusters(topology);
+	return 0;
+}
+
+static const struct processor *processor_of(const struct setup *setup)
+{
+	return processor_by_model(setup->run.topology.family, setup->run.topology.model);
+}
+
+int setup_plan(struct setup *setup, struct plan_request request, struct error *err)
+{
+	const struct processor *processor = processor_of(setup);
+	struct layout *layout = &setup->run.layout;
+	bool here = setup->module.socket;
+
+	request.core_turn_ns = core_events_turn_ns();
+	request.core_group_max = here && !core_events_trusted() ? 0 : processor->core_counters;
+	/* Ever smaller groups, until all of them fit beside whatever else holds counters. */
+	for (;; request.core_group_max--) {
+		layout_free(layout);
+		if (plan_make(layout, &request, processor, &setup->run.topology, err))
+			return -1;
+		if (!here || !layout->nr_cpus || !core_events_try(layout, layout->cpus[0], err))
+			break;
+		if (request.core_group_max <= 1)
+			return -1;
+	}
+	if (layout->nr_cpus && !request.core_group_max)
+		note("this kernel does not know the core's counters on this processor, so only "
+		     "cycles and instructions are counted there; the uncore is not affected");
+	return 0;
+}
+
+int setup_plan_options(struct setup *setup, const struct options *options, struct error *err)
+{
+	struct raw_events raw = { 0 };
+	struct plan_request request = {
+		.selection = &options->selection,
+		.rows = !options->events.nr || options->path,
+		.raw = options->events.nr ? &raw : NULL,
+		.snapshot_ns = options->time_ns ? options->time_ns : SNAPSHOT_USUAL_NS,
+	};
+	struct models models;
+	int ret = online_models(&models, options, err);
+
+	for (size_t i = 0; i < models.nr; i++)
+		request.whole_paths |= models.list[i]->needs_whole_paths;
+	if (!ret && request.snapshot_ns > PF_SNAPSHOT_MAX_NS)
+		ret = fail_usage(err, "--time is at most a day; --duration sets the run's length");
+	for (size_t i = 0; !ret && i < options->events.nr; i++)
+		ret = raw_events_parse(&raw, options->events.list[i], processor_of(setup), err);
+	if (!ret)
+		ret = setup_plan(setup, request, err);
+	free(models.list);
+	free(raw.list);
+	return ret;
+}
+
+void setup_free(struct setup *setup)
+{
+	module_disconnect(&setup->module);
+	run_free(&setup->run);
+}
+
+void models_add(struct models *models, const struct model *model)
+{
+	for (size_t i = 0; i < models->nr; i++)
+		if (models->list[i] == model)
+			return;
+	*APPEND(models->list, models->nr) = model;
+}
+
+int online_models(struct models *models, const struct options *options, struct error *err)
+{
+	char *names = xasprintf("%s,%s", options->online ? options->online : "",
+				options->view ? options->view : "");
+	const struct model *model = &model_build;
+
+	*models = (struct models){ 0 };
+	if (!options->online && !options->view && (!options->events.nr || options->path))
+		models_add(models, &model_build);
+	for (char *rest = names, *name; model && (name = strsep(&rest, ", "));) {
+		if (*name)
+			model = model_find(name, err);
+		if (*name && model)
+			models_add(models, model);
+	}
+	if (options->events.nr)
+		models_add(models, &model_counter);
+	free(names);
+	return model ? 0 : -1;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The steps that come before counting, for every command that looks at this machine. */
+#ifndef PFNL_CMD_SETUP_H
+#define PFNL_CMD_SETUP_H
+
+#include "cmd/options.h"
+#include "collect/module.h"
+#include "machine/config.h"
+#include "plan/plan.h"
+
+struct setup {
+	struct config config;
+	struct module module; /* its socket is NULL until it is connected */
+	struct run run;
+};
+
+/* Reads the settings and all of the topology but its boxes. Always pair with setup_free(). */
+int setup_detect(struct setup *setup, const struct options *options, struct error *err);
+
+/* Refuses an unsupported machine; else reaches the module, and reads the boxes. */
+int setup_connect(struct setup *setup, struct error *err);
+
+/* Fills in the run's layout. On a connected machine, only with core groups that really run. */
+int setup_plan(struct setup *setup, struct plan_request request, struct error *err);
+
+/* The same, for what --path, --pmu, --event, --online and --time ask. */
+int setup_plan_options(struct setup *setup, const struct options *options, struct error *err);
+
+void setup_free(struct setup *setup);
+
+struct models {
+	const struct model **list;
+	size_t nr;
+};
+
+/* Those that --online, --view and --event ask for; build if none does. Free the list. */
+int online_models(struct models *models, const struct options *options, struct error *err);
+void models_add(struct models *models, const struct model *model);
+
+#endif

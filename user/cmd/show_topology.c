@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "data/selection.h"
+#include "cmd/show.h"
+
+int show_format(const char *format, bool *json, struct error *err)
+{
+	*json = format && !strcasecmp(format, "json");
+	if (format && !*json && strcasecmp(format, "table") != 0)
+		return fail_usage(err, "this command prints a table or json, not '%s'", format);
+	return 0;
+}
+
+void print_ids(json_t *ids, FILE *out)
+{
+	size_t nr = json_array_size(ids);
+
+	for (size_t first = 0, last; first < nr; first = last + 1) {
+		json_int_t id = json_integer_value(json_array_get(ids, first));
+
+		for (last = first; last + 1 < nr; last++)
+			if (json_integer_value(json_array_get(ids, last + 1)) !=
+			    id + (json_int_t)(last + 1 - first))
+				break;
+		fprintf(out, "%s%lld", first ? "," : "", id);
+		if (last > first)
+			fprintf(out, "-%lld", id + (json_int_t)(last - first));
+	}
+	json_decref(ids);
+}
+
+json_t *box_ids(const struct topology *topology, const struct layout *layout, int socket,
+		enum unit unit)
+{
+	json_t *ids = json_array();
+
+	for (size_t b = 0; b < topology->nr_boxes; b++)
+		if (topology->boxes[b].socket == socket && topology->boxes[b].unit == unit &&
+		    (!layout || layout->seats[b].counted))
+			json_array_append_new(ids, json_integer(topology->boxes[b].id));
+	return ids;
+}
+
+static json_t *cpu_ids(const struct topology *topology, int node)
+{
+	json_t *ids = json_array();
+
+	for (size_t i = 0; i < topology->nr_cpus; i++)
+		if (topology->cpus[i].node == node)
+			json_array_append_new(ids, json_integer(topology->cpus[i].id));
+	return ids;
+}
+
+/* A socket's clusters are its nodes, in order. */
+static int cluster_of(const struct topology *topology, const struct node *node)
+{
+	int cluster = 0;
+
+	for (const struct node *before = topology->nodes; before < node; before++)
+		cluster += before->socket == node->socket;
+	return cluster;
+}
+
+static json_t *cha_ids(const struct topology *topology, const struct node *node)
+{
+	json_t *ids = json_array();
+
+	for (const struct box *box = topology->boxes; box < topology->boxes + topology->nr_boxes;
+	     box++)
+		if (box->unit == UNIT_CHA && box->socket == node->socket &&
+		    box->cluster == cluster_of(topology, node))
+			json_array_append_new(ids, json_integer(box->id));
+	return ids;
+}
+
+static const char *port_name(const struct slow_tier *tier, char name[COMPONENT_NAME_MAX])
+{
+	struct range port = { tier->port_socket, tier->port_id, tier->port_id };
+
+	return port.first == ANY ? NULL : box_component_name(name, &port, unit_label(UNIT_M2PCIE));
+}
+
+static void print_json(const struct topology *topology, FILE *out)
+{
+	json_t *nodes = json_array(), *boxes = json_array(), *all;
+	char name[COMPONENT_NAME_MAX];
+
+	for (const struct node *n = topology->nodes; n < topology->nodes + topology->nr_nodes;
+	     n++) {
+		bool placed = n->socket != ANY;
+
+		json_array_append_new(
+			nodes,
+			json_pack("{si ss sI so* so* so}", "node", n->id, "tier",
+				  n->slow ? "CXL" : "DRAM", "bytes", (json_int_t)n->bytes, "socket",
+				  placed ? json_integer(n->socket) : NULL, "cluster",
+				  placed ? json_integer(cluster_of(topology, n)) : NULL, "cpus",
+				  cpu_ids(topology, n->id)));
+	}
+	for (const struct box *b = topology->boxes; b < topology->boxes + topology->nr_boxes; b++)
+		json_array_append_new(
+			boxes, json_pack("{ss ss si si si}", "component",
+					 box_component_name(
+						 name, &(struct range){ b->socket, b->id, b->id },
+						 unit_label(b->unit)),
+					 "unit", unit_name(b->unit), "socket", b->socket, "id",
+					 b->id, "counters", (int)b->counters));
+	all = json_pack("{ss* ss* si si ss ss* so so*}", "brand", topology->brand, "processor",
+			*topology->processor ? topology->processor : NULL, "sockets",
+			(int)topology->nr_sockets, "clusters", (int)topology->nr_clusters, "filter",
+			cxl_filter_name(topology->tier.filter), "port",
+			port_name(&topology->tier, name), "nodes", nodes, "boxes",
+			topology->nr_boxes ? json_incref(boxes) : NULL);
+	json_dumpf(all, out, JSON_COMPACT);
+	fputc('\n', out);
+	json_decref(all);
+	json_decref(boxes);
+}
+
+static void print_node(const struct topology *topology, const struct node *node, FILE *out)
+{
+	fprintf(out, "  node %-3d %-4s %8.1f GiB  ", node->id, node->slow ? "CXL" : "DRAM",
+		(double)node->bytes / (1 << 30));
+	if (node->socket == ANY) {
+		fputs("no CPUs\n", out);
+		return;
+	}
+	fprintf(out, "socket %d", node->socket);
+	if (topology->nr_clusters > 1)
+		fprintf(out, ", SNC cluster %d", cluster_of(topology, node));
+	fputs(", CPUs ", out);
+	print_ids(cpu_ids(topology, node->id), out);
+	if (topology->nr_clusters > 1 && topology->nr_boxes) {
+		fputs(", CHAs ", out);
+		print_ids(cha_ids(topology, node), out);
+		fputs(" (assumed)", out);
+	}
+	fputc('\n', out);
+}
+
+static void print_boxes(const struct topology *topology, FILE *out)
+{
+	fputs("\nBoxes\n", out);
+	for (int socket = 0; socket < (int)topology->nr_sockets; socket++) {
+		for (enum unit unit = 0; unit < UNIT_CORE; unit++) {
+			json_t *ids = box_ids(topology, NULL, socket, unit);
+			size_t nr = json_array_size(ids);
+
+			fprintf(out, "  socket%d-%-6s %3zu  %s", socket, unit_label(unit), nr,
+				nr ? "ids " : "");
+			print_ids(ids, out);
+			fputc('\n', out);
+		}
+	}
+}
+
+void show_topology(const struct topology *topology, bool json, FILE *out)
+{
+	char name[COMPONENT_NAME_MAX];
+	const char *port = port_name(&topology->tier, name);
+
+	if (json) {
+		print_json(topology, out);
+		return;
+	}
+	fprintf(out, "%s (%s): %u socket%s, %zu CPUs, ", topology->brand,
+		*topology->processor ? topology->processor : "not supported", topology->nr_sockets,
+		topology->nr_sockets == 1 ? "" : "s", topology->nr_cpus);
+	if (topology->nr_clusters > 1)
+		fprintf(out, "%u SNC clusters a socket\n", topology->nr_clusters);
+	else
+		fputs("no SNC\n", out);
+	fputs("\nMemory\n", out);
+	for (size_t n = 0; n < topology->nr_nodes; n++)
+		print_node(topology, &topology->nodes[n], out);
+	if (topology->nr_boxes)
+		print_boxes(topology, out);
+	fprintf(out, "\nCXL filter: %s. Port: %s.\n", cxl_filter_name(topology->tier.filter),
+		port ? port : "not known, so every PCIe box is counted");
+}
