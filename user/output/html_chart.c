@@ -251,22 +251,30 @@ static void put_legend(FILE *out, const struct chart *chart)
 	fputs("</ul>\n", out);
 }
 
-void html_chart(FILE *out, const struct chart *chart, const struct time_axis *axis)
+static void put_caption(FILE *out, const struct chart *chart)
 {
-	struct canvas canvas = { .out = out, .chart = chart, .axis = axis };
 	const struct slot *middle = &chart->slots[(chart->nr_slots - 1) / 2];
 	g_autofree char *unit = text_printable(chart->unit);
 	char step[HUMAN_MAX];
 
-	choose_scale(&canvas);
-	html_printf(out,
-		    "<figure class=card><figcaption>%s</figcaption>"
-		    "<p class=note>%s, in steps of %s%s</p>\n"
-		    "<svg class=chart viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\">\n",
+	html_printf(out, "<figcaption>%s</figcaption><p class=note>%s, in steps of %s",
 		    chart->title, unit,
-		    human_round(step, (double)(middle->end_ns - middle->start_ns) / 1e9, "s"),
-		    chart->lines_left_out ? "; only the largest are drawn" : "", WIDTH, HEIGHT,
-		    chart->title);
+		    human_round(step, (double)(middle->end_ns - middle->start_ns) / 1e9, "s"));
+	if (chart->stride > 1)
+		html_printf(out, ", each the mean of %u spans", chart->stride);
+	html_printf(out, "%s%s</p>\n", chart->held ? "; a reading stands until the next" : "",
+		    chart->lines_left_out ? "; only the largest are drawn" : "");
+}
+
+void html_chart(FILE *out, const struct chart *chart, const struct time_axis *axis)
+{
+	struct canvas canvas = { .out = out, .chart = chart, .axis = axis };
+
+	choose_scale(&canvas);
+	fputs("<figure class=card>", out);
+	put_caption(out, chart);
+	html_printf(out, "<svg class=chart viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\">\n",
+		    WIDTH, HEIGHT, chart->title);
 	put_value_axis(&canvas);
 	put_time_axis(&canvas);
 	put_status(&canvas);

@@ -17,26 +17,40 @@ enum {
 
 /*
  * In a chart's or line's name, %w is whose figure it is, %c its component, %s the set of boxes
- * that this is one of, %k their kind, %p the path, %l the place, %m the metric and %h the method.
+ * that this is one of, %k their kind, %p the path, %l the place and %m the metric.
  */
 struct plot {
 	const char *model;
 	const char *metrics, *paths, *places; /* words that it takes; NULL takes all */
 	unsigned int scopes;
 	const char *chart, *line;
-	bool summed, stacked;
+	unsigned int flags;
 };
 
 static const struct plot plots[] = {
 	{ "build", "bandwidth", READS, TIERS, TOTALS, "Reads from memory by %w, by tier", "%l",
-	  .summed = true, .stacked = true },
-	{ "build", "bandwidth", READS, TIERS, PROCESSES, "Reads from %l, by process", "%w",
-	  .summed = true },
+	  PLOT_SUMMED | PLOT_STACKED },
+	{ "build", "bandwidth", READS, "DRAM CXL", PROCESSES, "Reads from %l, by process", "%w",
+	  PLOT_SUMMED },
 	{ "build", "bandwidth", "LD ST", TIERS, BOXES,
-	  "Loads and stores at the memory, all programs", "%c %p", .summed = false },
+	  "Loads and stores at the memory, from all programs", "%c %p", 0 },
 	{ "esti", "latency", "DRd", TIERS, BOXES, "Latency of a demand read at %c, by tier", "%l",
-	  .summed = false },
-	{ "counter", NULL, NULL, NULL, BOXES | TOTALS, "%k: %m", "%s", .summed = true },
+	  0 },
+	{ "esti", "core_latency", NULL, NULL, PROCESSES,
+	  "Latency of a read that leaves the core, by process", "%w", 0 },
+	{ "esti", "cxl_stall_share", NULL, NULL, TOTALS | PROCESSES,
+	  "Share of cycles stalled by CXL", "%w", 0 },
+	{ "analy", "queue", "DRd LD ST", NULL, BOXES, "Queue lengths beyond the cores", "%c %p %l",
+	  0 },
+	{ "analy", "queue", "DRd", NULL, TOTALS,
+	  "Queue lengths of demand reads in the core, for %w", "%c", 0 },
+	{ "analy", "queue_share", NULL, NULL, PROCESSES, "Share of the queue at %c, by process",
+	  "%w", 0 },
+	{ "tiering", "resident", NULL, NULL, TOTALS, "Memory of %w, by tier", "%l",
+	  PLOT_SUMMED | PLOT_STACKED | PLOT_HELD },
+	{ "tiering", "promoted demoted", NULL, NULL, BOXES,
+	  "Pages moved between tiers, on the whole machine", "%m", PLOT_RATE },
+	{ "counter", NULL, NULL, NULL, BOXES | TOTALS, "%k: %m", "%s", PLOT_SUMMED | PLOT_RATE },
 };
 
 static bool among(const char *word, const char *words)
@@ -70,8 +84,6 @@ static char *part_of_name(char letter, const struct figure *figure)
 		return g_strdup(figure->path);
 	case 'l':
 		return g_strdup(figure->place);
-	case 'h':
-		return g_strdup(figure->value.method);
 	default:
 		return g_strdup(figure->metric);
 	}
@@ -123,8 +135,7 @@ void plots_place(const struct figure *figure, placing_visitor *visit, void *cont
 			continue;
 		chart = fill_in(plot->chart, figure);
 		line = fill_in(plot->line, figure);
-		visit(figure, &(struct placing){ chart, line, plot->summed, plot->stacked },
-		      context);
+		visit(figure, &(struct placing){ chart, line, plot->flags }, context);
 	}
 	if (!has_plots && figure->cell.table)
 		place_by_cell(figure, visit, context);

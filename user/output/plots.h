@@ -5,11 +5,17 @@
 
 #include "data/figure.h"
 
+enum plot_flag {
+	PLOT_SUMMED = 1, /* a line is the sum of its figures in a span; else there is only one */
+	PLOT_STACKED = 2, /* the lines are parts of a whole */
+	PLOT_RATE = 4, /* counts, which grow with a span's length, are drawn per second */
+	PLOT_HELD = 8, /* readings of a level, each of which stands until the next */
+};
+
 /* Its strings are printable, and last only for the call. */
 struct placing {
 	const char *chart, *line;
-	bool summed; /* with the line's other figures of this span; else it is the only one */
-	bool stacked; /* the chart's lines are parts of a whole */
+	unsigned int flags;
 };
 
 typedef void placing_visitor(const struct figure *figure, const struct placing *placing,

@@ -11,14 +11,6 @@ enum {
 	LINES_FOLLOWED = 32
 };
 
-/* Spans differ in length, so what grows with time is drawn as a rate. */
-static bool is_count(const char *unit)
-{
-	static const char *const counts[] = { "requests", "events", "pages", "lines", NULL };
-
-	return unit && g_strv_contains(counts, unit);
-}
-
 enum quality quality_combine(enum quality a, enum quality b)
 {
 	if (a != ABSENT && b != ABSENT && (a == UNAVAILABLE) != (b == UNAVAILABLE))
@@ -98,7 +90,7 @@ static struct chart *chart_of(struct timeline *timeline, const struct figure *fi
 			      const struct placing *placing)
 {
 	g_autofree char *unit = xasprintf("%s%s", figure->unit ? figure->unit : "",
-					  is_count(figure->unit) ? "/s" : "");
+					  placing->flags & PLOT_RATE ? "/s" : "");
 	size_t of_model = 0;
 	struct chart *chart;
 
@@ -119,7 +111,8 @@ static struct chart *chart_of(struct timeline *timeline, const struct figure *fi
 		.model = xstrdup(figure->model),
 		.title = xstrdup(placing->chart),
 		.unit = xstrdup(unit),
-		.stacked = placing->stacked,
+		.stacked = placing->flags & PLOT_STACKED,
+		.held = placing->flags & PLOT_HELD,
 		.lines = xcalloc(LINES_FOLLOWED, sizeof(*chart->lines)),
 		.slots = xcalloc(SLOTS_MAX, sizeof(*chart->slots)),
 		.stride = 1,
@@ -170,8 +163,9 @@ static struct line *line_of(struct chart *chart, const char *name)
 static bool is_new_term(struct chart *chart, const struct figure *figure,
 			const struct placing *placing)
 {
-	const char *component = placing->summed && figure->component ? figure->component : "";
-	const char *path = placing->summed && figure->path ? figure->path : "";
+	bool summed = placing->flags & PLOT_SUMMED;
+	const char *component = summed && figure->component ? figure->component : "";
+	const char *path = summed && figure->path ? figure->path : "";
 
 	return g_hash_table_add(chart->terms,
 				g_strjoin("\n", placing->line, component, path, NULL));
@@ -186,6 +180,8 @@ static void add_placed(const struct figure *figure, const struct placing *placin
 	if (!chart)
 		return;
 	if (figure->start_ns >= chart->end_ns) {
+		if (chart->held)
+			chart->end_ns = figure->start_ns;
 		close_span(chart);
 		chart->start_ns = figure->start_ns;
 		chart->end_ns = figure->end_ns;
@@ -196,7 +192,7 @@ static void add_placed(const struct figure *figure, const struct placing *placin
 	line = line_of(chart, placing->line);
 	line->pending_quality = quality_combine(line->pending_quality, quality_of(&figure->value));
 	if (value_known(figure->value))
-		line->pending += figure->value.number / (is_count(figure->unit) ? seconds : 1);
+		line->pending += figure->value.number / (placing->flags & PLOT_RATE ? seconds : 1);
 }
 
 void timeline_add(struct timeline *timeline, const struct figure *figure)

@@ -46,7 +46,7 @@ struct slot {
 
 struct chart {
 	char *model, *title, *unit;
-	bool stacked;
+	bool stacked, held;
 	bool lines_left_out;
 	struct line *lines;
 	struct slot *slots;

@@ -51,6 +51,8 @@ static void take_figure(void *state, const struct figure *figure)
 	struct xlsx *xlsx = state;
 
 	xlsx->run = figure->run;
+	if (!strcmp(figure->model, "marks"))
+		return; /* the run's sheet lists them */
 	pivot_add(sheet_of(xlsx, figure), figure);
 	timeline_add(&xlsx->timeline, figure);
 }
