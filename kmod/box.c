@@ -6,17 +6,6 @@
 
 #include "box.h"
 
-static bool msr_write(u32 msr, u64 value)
-{
-	bool written = false;
-
-	asm volatile("1: wrmsr\nmovb $1, %0\n2:\n" _ASM_EXTABLE(1b, 2b)
-		     : "+q" (written)
-		     : "c" (msr), "a" (lower_32_bits(value)), "d" (upper_32_bits(value))
-		     : "memory");
-	return written;
-}
-
 /* A failed access reads all ones. */
 static u32 config_read(const struct pf_box *box, u32 offset)
 {
@@ -53,35 +42,27 @@ static bool config_write_control(const struct pf_box *box, u32 offset, u64 contr
 	       config_write(box, offset, lower_32_bits(control));
 }
 
-u64 pf_box_read_control(const struct pf_box *box, unsigned int counter)
+u64 pf_device_read_control(const struct pf_box *box, unsigned int counter)
 {
 	u32 offset = box->control_offset + counter * box->control_step;
-	u32 low;
+	u32 low = box->mmio ? readl(box->mmio + offset) : config_read(box, offset);
 
-	if (box->info.access == PF_ACCESS_MSR)
-		return pf_msr_read(box->address + offset);
-
-	low = box->mmio ? readl(box->mmio + offset) : config_read(box, offset);
 	if (low == U32_MAX)
 		return PF_UNREADABLE;
 	return box->mmio ? low : (u64)config_read(box, offset + 4) << 32 | low;
 }
 
-u64 pf_box_read_count(const struct pf_box *box, unsigned int counter)
+u64 pf_device_read_count(const struct pf_box *box, unsigned int counter)
 {
 	u32 offset = box->count_offset + counter * box->count_step;
 
-	if (box->info.access == PF_ACCESS_MSR)
-		return pf_msr_read(box->address + offset);
 	return box->mmio ? readq(box->mmio + offset) : config_read_count(box, offset);
 }
 
-bool pf_box_write_control(const struct pf_box *box, unsigned int counter, u64 control)
+bool pf_device_write_control(const struct pf_box *box, unsigned int counter, u64 control)
 {
 	u32 offset = box->control_offset + counter * box->control_step;
 
-	if (box->info.access == PF_ACCESS_MSR)
-		return msr_write(box->address + offset, control);
 	if (!box->mmio)
 		return config_write_control(box, offset, control);
 	writel(control, box->mmio + offset);

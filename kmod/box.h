@@ -4,9 +4,8 @@
 #define PF_BOX_H
 
 #include <linux/io.h>
-#include <linux/kernel.h>
-#include <asm/asm.h>
 
+#include "msr.h"
 #include "processor.h"
 
 /* The address of a box in PCI configuration space. */
@@ -26,24 +25,22 @@ struct pf_box {
 	u32 control_step;
 	u32 count_offset;
 	u32 count_step;
+	u32 control_msr;	/* of counter 0; 0 if the box is a device */
+	u32 count_msr;
 	void __iomem *mmio;
 	struct pci_dev *pci;
 };
 
 #define PF_BOX_NAME_SIZE sizeof("socket65535-M2PCIe65535")
 
-/* What a read yields when it fails, as it does from a device that has gone. */
-#define PF_UNREADABLE U64_MAX
-
 int pf_box_map(struct pf_box *box);
 void pf_box_unmap(struct pf_box *box);
 bool pf_box_overlaps(const struct pf_box *a, const struct pf_box *b);
 const char *pf_box_name(const struct pf_box *box, char name[PF_BOX_NAME_SIZE]);
 
-/* These work in interrupt context. An MSR box must be reached from a CPU of its socket. */
-u64 pf_box_read_control(const struct pf_box *box, unsigned int counter);
-u64 pf_box_read_count(const struct pf_box *box, unsigned int counter);
-bool pf_box_write_control(const struct pf_box *box, unsigned int counter, u64 control);
+u64 pf_device_read_control(const struct pf_box *box, unsigned int counter);
+u64 pf_device_read_count(const struct pf_box *box, unsigned int counter);
+bool pf_device_write_control(const struct pf_box *box, unsigned int counter, u64 control);
 
 static inline u32 pf_box_size(const struct pf_box *box)
 {
@@ -51,16 +48,24 @@ static inline u32 pf_box_size(const struct pf_box *box)
 		   box->count_offset + box->info.counters * box->count_step);
 }
 
-/*
- * The kernel's own helper costs several times the instructions, through
- * paravirtual calls that bare metal does not need. A fault leaves all ones.
- */
-static __always_inline u64 pf_msr_read(u32 msr)
+/* These work in interrupt context. An MSR box must be reached from a CPU of its socket. */
+static __always_inline u64 pf_box_read_control(const struct pf_box *box, unsigned int counter)
 {
-	u64 low = PF_UNREADABLE, high;
+	return box->control_msr ? pf_msr_read(box->control_msr + counter) :
+				  pf_device_read_control(box, counter);
+}
 
-	asm volatile("1: rdmsr\n2:\n" _ASM_EXTABLE(1b, 2b) : "+a" (low), "=d" (high) : "c" (msr));
-	return low | high << 32;
+static __always_inline u64 pf_box_read_count(const struct pf_box *box, unsigned int counter)
+{
+	return box->count_msr ? pf_msr_read(box->count_msr + counter) :
+				pf_device_read_count(box, counter);
+}
+
+static __always_inline bool pf_box_write_control(const struct pf_box *box, unsigned int counter,
+						 u64 control)
+{
+	return box->control_msr ? pf_msr_write(box->control_msr + counter, control) :
+				  pf_device_write_control(box, counter, control);
 }
 
 #endif

@@ -21,7 +21,7 @@ struct pf_cores {
 	struct pf_watch watch;
 	struct pf_core **by_cpu;	/* an entry is set once, and stays */
 
-	/* Guards all below, and starting, stopping and closing each core. Inside the hotplug lock. */
+	/* Guards all below, and each core's start, stop and close. Inside the hotplug lock. */
 	struct mutex lock;
 	struct cpumask added;
 	struct cpumask live;		/* those of them that have events */

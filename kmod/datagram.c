@@ -26,17 +26,13 @@ struct sk_buff *pf_datagram_new(const struct pf_plan *plan, u64 snapshots, bool 
 /* Each put_ function returns whether its share of the snapshot is now complete. */
 static bool put_words(struct sk_buff *datagram, struct pf_writer *writer)
 {
-	size_t left = writer->plan->word_count - writer->word, count, i;
+	size_t left = writer->plan->word_count - writer->word, count;
 	const u64 *words = &writer->snapshot->words[writer->word];
 	int room = skb_tailroom(datagram) - NLA_HDRLEN;
-	u64 *out;
 
 	count = min_t(size_t, left, max(room, 0) / sizeof(u64));
-	if (count) {
-		out = nla_data(__nla_reserve(datagram, PF_A_WORDS, count * sizeof(u64)));
-		for (i = 0; i < count; i++)
-			out[i] = words[i];
-	}
+	if (count)
+		__nla_put(datagram, PF_A_WORDS, count * sizeof(u64), words);
 	writer->word += count;
 	return count == left;
 }
@@ -69,19 +65,20 @@ static bool put_core_span(struct sk_buff *datagram, struct pf_writer *writer)
 {
 	const struct pf_core_span *closed = &writer->cores->closed;
 	size_t lost_size = cpumask_weight(&closed->lost) * sizeof(u32);
+	size_t size = nla_total_size(sizeof(closed->span)) + nla_total_size(lost_size);
+	unsigned int cpu, i = 0;
 	u32 *lost;
-	int cpu;
 
 	if (writer->core_span_written)
 		return true;
-	if (skb_tailroom(datagram) < nla_total_size(sizeof(closed->span)) + nla_total_size(lost_size))
+	if (skb_tailroom(datagram) < size)
 		return false;
 
 	__nla_put(datagram, PF_A_CORE_SPAN, sizeof(closed->span), &closed->span);
 	if (lost_size) {
 		lost = nla_data(__nla_reserve(datagram, PF_A_LOST_CPUS, lost_size));
 		for_each_cpu(cpu, &closed->lost)
-			*lost++ = cpu;
+			lost[i++] = cpu;
 	}
 	writer->core_span_written = true;
 	return true;
@@ -89,8 +86,7 @@ static bool put_core_span(struct sk_buff *datagram, struct pf_writer *writer)
 
 static bool put_tasks(struct sk_buff *datagram, struct pf_writer *writer)
 {
-	size_t counts_size = writer->plan->core_event_count * sizeof(u64);
-	struct nlattr *attribute;
+	size_t size = sizeof(struct pf_task) + writer->plan->core_event_count * sizeof(u64);
 
 	for (; writer->cpu < nr_cpu_ids; writer->cpu++, writer->row = 0) {
 		const struct pf_core *core = pf_cores_at(writer->cores, writer->cpu);
@@ -98,13 +94,8 @@ static bool put_tasks(struct sk_buff *datagram, struct pf_writer *writer)
 		for (; core && writer->row < core->closed.row_count; writer->row++) {
 			const struct pf_row *row = pf_tasks_row(&core->closed, writer->row);
 
-			if (!row->used)
-				continue;
-			attribute = nla_reserve(datagram, PF_A_TASK, sizeof(row->task) + counts_size);
-			if (!attribute)
+			if (row->used && nla_put(datagram, PF_A_TASK, size, &row->task))
 				return false;
-			memcpy(nla_data(attribute), &row->task, sizeof(row->task));
-			memcpy(nla_data(attribute) + sizeof(row->task), row->counts, counts_size);
 		}
 	}
 	return true;

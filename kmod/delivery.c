@@ -55,10 +55,9 @@ static void end_snapshot(struct pf_delivery *delivery)
 static struct sk_buff *next_datagram(struct pf_delivery *delivery, u64 head)
 {
 	struct pf_ring *ring = delivery->ring;
-	struct sk_buff *datagram;
+	bool with_cores = delivery->core_span_carrier || pf_ring_at(ring, head - 1)->final;
+	struct sk_buff *datagram = pf_datagram_new(delivery->plan, head - ring->tail, with_cores);
 
-	datagram = pf_datagram_new(delivery->plan, head - ring->tail,
-				   delivery->core_span_carrier || pf_ring_at(ring, head - 1)->final);
 	while (datagram && ring->tail < head) {
 		if (!delivery->writer.snapshot)
 			begin_snapshot(delivery);

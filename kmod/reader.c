@@ -43,9 +43,8 @@ static void check_freeze(struct pf_reader *reader)
 /* Returns when the sweep began; reader->sweep.now_ns is when it ended. */
 static u64 sweep(struct pf_reader *reader)
 {
-	u64 began = ktime_get_ns(), took;
+	u64 began = pf_sweep_begin(&reader->sweep), took;
 
-	reader->sweep.now_ns = began;
 	if (!is_on_socket(reader, reader->cpu)) {
 		mark_all(reader, PF_FAULT_NO_READER);
 	} else if (reader->rotor_count) {
@@ -163,13 +162,14 @@ static void claim_and_arm(void *data)
 	bool force = timeline->plan->busy_policy == PF_BUSY_FORCE;
 	unsigned int i;
 
+	pf_sweep_begin(&reader->sweep);
 	if (reader->rotor_count && is_on_socket(reader, reader->cpu)) {
 		for (i = 0; i < reader->rotor_count; i++)
-			pf_rotor_claim(&reader->rotors[i], force);
+			pf_rotor_claim(&reader->rotors[i], &reader->sweep, force);
 		check_freeze(reader);
 	}
 	raw_spin_lock(&timeline->lock);
-	reader->share.from_ns = ktime_get_ns() - timeline->origin_ns;
+	reader->share.from_ns = reader->sweep.now_ns - timeline->origin_ns;
 	raw_spin_unlock(&timeline->lock);
 	arm(reader);
 }
@@ -266,10 +266,10 @@ int pf_readers_check_free(struct pf_readers *readers, struct netlink_ext_ack *ex
 			smp_call_function_single(cpu, find_busy, &search, true);
 			if (search.counter < 0 || search.control == PF_UNREADABLE)
 				continue;
+			pf_box_name(search.rotor->box, name);
 			return pf_refuse(extack, -EBUSY,
 					 "%s is in use by another program: counter %d holds %#llx",
-					 pf_box_name(search.rotor->box, name), search.counter,
-					 search.control);
+					 name, search.counter, search.control);
 		}
 	}
 	return 0;

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ktime.h>
 #include <linux/lockdep.h>
 #include <linux/string.h>
 
@@ -7,6 +6,18 @@
 
 /* Room above the fastest rate, for deltas that are ORed together and not compared one by one. */
 #define JUMP_SHIFT (PF_COUNT_RATE_SHIFT + 2)
+#define STEADY_WIDTH 4
+
+static bool is_steady(const struct pf_planned_box *planned)
+{
+	const struct pf_rotation *rotation = planned->rotation;
+	unsigned int i;
+
+	for (i = 0; i < rotation->width; i++)
+		if (!rotation->controls[i])
+			return false;
+	return planned->box->count_msr && rotation->groups == 1 && rotation->width == STEADY_WIDTH;
+}
 
 void pf_rotor_init(struct pf_rotor *rotor, const struct pf_planned_box *planned, u64 *words,
 		   u64 *echoes)
@@ -18,6 +29,7 @@ void pf_rotor_init(struct pf_rotor *rotor, const struct pf_planned_box *planned,
 		.echoes = echoes,
 		.count_mask = GENMASK_ULL(planned->box->info.bits - 1, 0),
 		.group = planned->phase,
+		.steady = is_steady(planned),
 		.absence = PF_FAULT_NO_READER,
 	};
 }
@@ -28,8 +40,8 @@ static enum pf_fault_reason mismatch_reason(u64 control)
 }
 
 /* Not every bit of a control need read back, so the first reading is what later ones must match. */
-static enum pf_fault_reason start_counter(struct pf_rotor *rotor, unsigned int group,
-					  unsigned int index)
+static __always_inline enum pf_fault_reason start_counter(struct pf_rotor *rotor,
+							  unsigned int group, unsigned int index)
 {
 	unsigned int place = group * rotor->rotation->width + index;
 	struct pf_counter *counter = &rotor->counters[index];
@@ -57,8 +69,8 @@ static enum pf_fault_reason start_counter(struct pf_rotor *rotor, unsigned int g
 }
 
 /* Stops the old event before reading it, so that none of it leaks into the new one. */
-static noinline enum pf_fault_reason switch_counter(struct pf_rotor *rotor, unsigned int group,
-						    unsigned int index)
+static enum pf_fault_reason switch_counter(struct pf_rotor *rotor, unsigned int group,
+					   unsigned int index)
 {
 	struct pf_counter *counter = &rotor->counters[index];
 	u64 found = pf_box_read_control(rotor->box, index);
@@ -73,7 +85,8 @@ static noinline enum pf_fault_reason switch_counter(struct pf_rotor *rotor, unsi
 	counter->control = 0;
 
 	fault = start_counter(rotor, group, index);
-	counter->delta = was_counting ? pf_count_delta(before, counter->count, rotor->count_mask) : 0;
+	if (was_counting)
+		counter->delta = pf_count_delta(before, counter->count, rotor->count_mask);
 	return fault;
 }
 
@@ -118,8 +131,7 @@ static void evict(const struct pf_box *box)
 		pf_box_write_control(box, index, 0);
 }
 
-/* Takes the box if it is free. Otherwise rotor->absence says why not. */
-void pf_rotor_claim(struct pf_rotor *rotor, bool force)
+static void take_box(struct pf_rotor *rotor, bool force)
 {
 	const struct pf_rotation *rotation = rotor->rotation;
 	enum pf_fault_reason fault = PF_FAULT_NONE;
@@ -143,7 +155,6 @@ void pf_rotor_claim(struct pf_rotor *rotor, bool force)
 	memset64(rotor->echoes, PF_UNREADABLE, rotation->groups * rotation->width);
 	for (index = 0; index < rotation->width && !fault; index++)
 		fault = start_counter(rotor, rotor->group, index);
-	rotor->visited_ns = ktime_get_ns();
 	rotor->absence = fault;
 	if (fault)
 		pf_rotor_release(rotor, fault);
@@ -156,107 +167,140 @@ void pf_rotor_mark(struct pf_rotor *rotor, struct pf_sweep *sweep, enum pf_fault
 	sweep->any_fault = true;
 }
 
-/*
- * The module's inner loop. Adds each counter's delta to words, ORs them all
- * into *bits, and leaves the box running next_group.
- */
-static __always_inline enum pf_fault_reason
-read_counters(struct pf_rotor *rotor, unsigned int next_group, u64 *words, u64 *bits, bool by_msr)
+/* The control is read after the count, so that it vouches for it. */
+static __always_inline enum pf_fault_reason take_count(struct pf_counter *counter, u64 count,
+						       u64 control, u64 mask, u64 *delta)
 {
-	const unsigned int width = rotor->rotation->width;
-	const u64 *next = &rotor->rotation->controls[next_group * width];
-	const struct pf_box *box = rotor->box;
-	const u32 control_msr = box->address + box->control_offset;
-	const u32 count_msr = box->address + box->count_offset;
-	struct pf_counter *counter = rotor->counters;
-	enum pf_fault_reason fault;
-	u64 count, found, delta;
-	unsigned long i;
+	if (unlikely(control != counter->echo))
+		return mismatch_reason(control);
+	if (unlikely(count == PF_UNREADABLE))
+		return PF_FAULT_UNREADABLE;
+	*delta = pf_count_delta(counter->count, count, mask);
+	counter->count = count;
+	return PF_FAULT_NONE;
+}
 
-	for (i = 0; i < width; i++, counter++) {
+/* Adds each counter's delta to sums, ORs them all into *bits, and starts next_group. */
+static enum pf_fault_reason turn_counters(struct pf_rotor *rotor, unsigned int next_group,
+					  u64 *sums, u64 *bits)
+{
+	unsigned int width = rotor->rotation->width, i;
+	const u64 *next = &rotor->rotation->controls[next_group * width];
+	enum pf_fault_reason fault = PF_FAULT_NONE;
+	struct pf_counter *counter = rotor->counters;
+
+	for (i = 0; i < width && !fault; i++, counter++) {
+		counter->delta = 0;
 		if (counter->control != next[i]) {
 			fault = switch_counter(rotor, next_group, i);
-			if (fault)
-				return fault;
-			delta = counter->delta;
-		} else if (likely(counter->control)) {
-			/* The control is read second, so that it vouches for the count. */
-			count = by_msr ? pf_msr_read(count_msr + i) : pf_box_read_count(box, i);
-			found = by_msr ? pf_msr_read(control_msr + i) : pf_box_read_control(box, i);
-			if (unlikely(found != counter->echo))
-				return mismatch_reason(found);
-			if (unlikely(count == PF_UNREADABLE))
-				return PF_FAULT_UNREADABLE;
-			delta = pf_count_delta(counter->count, count, rotor->count_mask);
-			counter->count = count;
-		} else {
-			delta = 0;
+		} else if (counter->control) {
+			u64 count = pf_box_read_count(rotor->box, i);
+
+			fault = take_count(counter, count, pf_box_read_control(rotor->box, i),
+					   rotor->count_mask, &counter->delta);
 		}
-		counter->delta = delta;
-		words[i] += delta;
+		sums[i] += counter->delta;
+		*bits |= counter->delta;
+	}
+	rotor->group = next_group;
+	return fault;
+}
+
+/* The same for a steady rotor, with every choice already made. */
+static __always_inline enum pf_fault_reason read_steady(struct pf_rotor *rotor, u64 *sums,
+							u64 *bits)
+{
+	u32 control_msr = rotor->box->control_msr, count_msr = rotor->box->count_msr;
+	u64 mask = rotor->count_mask, count, delta;
+	enum pf_fault_reason fault;
+	unsigned int i;
+
+#pragma GCC unroll 4
+	for (i = 0; i < STEADY_WIDTH; i++) {
+		count = pf_msr_read(count_msr + i);
+		fault = take_count(&rotor->counters[i], count, pf_msr_read(control_msr + i), mask,
+				   &delta);
+		if (unlikely(fault))
+			return fault;
+		sums[i] += delta;
 		*bits |= delta;
 	}
 	return PF_FAULT_NONE;
 }
 
-static __always_inline u64 *group_words(const struct pf_rotor *rotor)
+/* Books the visit's time and faults. Returns whether it was too slow to be timed. */
+static __always_inline bool end_visit(struct pf_rotor *rotor, struct pf_sweep *sweep, u64 *ran,
+				      enum pf_fault_reason fault, u64 bits)
 {
-	return rotor->words + rotor->group * (1 + rotor->rotation->width);
-}
-
-/* Books the running group into words. Returns whether the visit was quick enough to be timed. */
-static __always_inline bool visit(struct pf_rotor *rotor, struct pf_sweep *sweep,
-				  unsigned int next_group, u64 *words)
-{
-	u64 since = rotor->visited_ns, arrived = sweep->now_ns, bits = 0;
-	enum pf_fault_reason fault;
-
-	if (rotor->box->info.access == PF_ACCESS_MSR)
-		fault = read_counters(rotor, next_group, words + 1, &bits, true);
-	else
-		fault = read_counters(rotor, next_group, words + 1, &bits, false);
-	words[0] += arrived - since;
-	rotor->visited_ns = arrived;
-	rotor->group = next_group;
+	u64 since = rotor->visited_ns, arrived = sweep->now_ns;
 
 	if (unlikely(fault)) {
 		pf_rotor_release(rotor, fault);
 		pf_rotor_mark(rotor, sweep, fault);
-		sweep->now_ns = ktime_get_ns();
-		return true;
 	}
-	sweep->now_ns = ktime_get_ns();
+	*ran += arrived - since;
+	rotor->visited_ns = arrived;
+	sweep->now_ns = pf_stopwatch_read(&sweep->stopwatch);
 	if (unlikely(bits >> JUMP_SHIFT > sweep->now_ns - since))
 		pf_rotor_mark(rotor, sweep, PF_FAULT_JUMPED);
-	return sweep->now_ns - arrived <= sweep->stall_ns;
+	return sweep->now_ns - arrived > sweep->stall_ns && !fault;
+}
+
+static bool visit(struct pf_rotor *rotor, struct pf_sweep *sweep, unsigned int next_group,
+		  u64 *words)
+{
+	u64 bits = 0;
+	enum pf_fault_reason fault = turn_counters(rotor, next_group, words + 1, &bits);
+
+	return end_visit(rotor, sweep, words, fault, bits);
+}
+
+static bool restart_timing(struct pf_rotor *rotor, struct pf_sweep *sweep)
+{
+	u64 discarded[1 + PF_COUNTERS_MAX] = {};
+
+	return visit(rotor, sweep, rotor->group, discarded);
 }
 
 /*
- * The CPU was taken away during the visit, by firmware or a hypervisor, so
- * nobody knows when each counter was read. A group that runs on needs only a
- * second reading. Otherwise the tick's counts and time are both taken back.
+ * If firmware or a hypervisor takes the CPU away during a visit, nobody knows
+ * when each counter was read. A group that runs on needs only a second
+ * reading. Otherwise the tick's counts and its time are both taken back.
  */
-static noinline void revisit(struct pf_rotor *rotor, struct pf_sweep *sweep, u64 *words, u64 ran)
+static noinline void turn(struct pf_rotor *rotor, struct pf_sweep *sweep)
 {
-	u64 unused[1 + PF_COUNTERS_MAX] = {};
-	unsigned int i;
+	const struct pf_rotation *rotation = rotor->rotation;
+	unsigned int next = rotor->group + 1 < rotation->groups ? rotor->group + 1 : 0, i;
+	u64 *words = rotor->words + rotor->group * (1 + rotation->width);
+	u64 ran = words[0];
 
-	if (words != group_words(rotor)) {
-		words[0] -= ran;
-		for (i = 0; i < rotor->rotation->width; i++)
-			words[1 + i] -= rotor->counters[i].delta;
-		words = unused;
+	if (!visit(rotor, sweep, next, words))
+		return;
+	if (rotation->groups == 1) {
+		visit(rotor, sweep, next, words);
+		return;
 	}
-	visit(rotor, sweep, rotor->group, words);
+	words[0] = ran;
+	for (i = 0; i < rotation->width; i++)
+		words[1 + i] -= rotor->counters[i].delta;
+	restart_timing(rotor, sweep);
 }
 
-static noinline void try_to_return(struct pf_rotor *rotor, struct pf_sweep *sweep,
-				   unsigned int next_group)
+/* Takes the box if it is free. Otherwise rotor->absence says why not. */
+void pf_rotor_claim(struct pf_rotor *rotor, struct pf_sweep *sweep, bool force)
+{
+	rotor->visited_ns = sweep->now_ns;
+	take_box(rotor, force);
+	sweep->now_ns = pf_stopwatch_read(&sweep->stopwatch);
+	if (!rotor->absence && restart_timing(rotor, sweep))
+		restart_timing(rotor, sweep);
+}
+
+static noinline void try_to_return(struct pf_rotor *rotor, struct pf_sweep *sweep)
 {
 	pf_rotor_mark(rotor, sweep, rotor->absence);
-	rotor->group = next_group;
-	pf_rotor_claim(rotor, false);
-	sweep->now_ns = ktime_get_ns();
+	rotor->group = (rotor->group + 1) % rotor->rotation->groups;
+	pf_rotor_claim(rotor, sweep, false);
 }
 
 /* Books what each box has counted since the last sweep, and moves it on to its next group. */
@@ -266,13 +310,16 @@ void pf_rotors_sweep(struct pf_rotor *rotors, unsigned int count, struct pf_swee
 
 	lockdep_assert_irqs_disabled();
 	for (rotor = rotors; rotor < rotors + count; rotor++) {
-		unsigned int next = rotor->group + 1 < rotor->rotation->groups ? rotor->group + 1 : 0;
-		u64 ran = sweep->now_ns - rotor->visited_ns;
-		u64 *words = group_words(rotor);
+		if (unlikely(rotor->absence)) {
+			try_to_return(rotor, sweep);
+		} else if (rotor->steady) {
+			u64 *words = rotor->words, bits = 0;
+			enum pf_fault_reason fault = read_steady(rotor, words + 1, &bits);
 
-		if (unlikely(rotor->absence))
-			try_to_return(rotor, sweep, next);
-		else if (unlikely(!visit(rotor, sweep, next, words)))
-			revisit(rotor, sweep, words, ran);
+			if (unlikely(end_visit(rotor, sweep, words, fault, bits)))
+				turn(rotor, sweep);
+		} else {
+			turn(rotor, sweep);
+		}
 	}
 }

@@ -7,6 +7,7 @@
 #define PF_ROTOR_H
 
 #include "plan.h"
+#include "stopwatch.h"
 
 struct pf_counter {
 	u64 control;	/* what we wrote; 0 if the counter is not ours */
@@ -23,6 +24,7 @@ struct pf_rotor {
 	u64 count_mask;
 	u64 visited_ns;
 	unsigned int group;
+	bool steady;		/* a full MSR box with one group, which is quicker to read */
 	enum pf_fault_reason absence;	/* why the box is not ours now, if it is not */
 	enum pf_fault_reason fault;	/* the first since the words were last taken */
 	struct pf_counter counters[PF_COUNTERS_MAX];
@@ -30,6 +32,7 @@ struct pf_rotor {
 
 /* One pass over a socket's rotors. */
 struct pf_sweep {
+	struct pf_stopwatch stopwatch;
 	u64 now_ns;		/* each visit moves it on */
 	u64 stall_ns;		/* a visit longer than this cannot be timed */
 	bool any_fault;
@@ -38,10 +41,16 @@ struct pf_sweep {
 void pf_rotor_init(struct pf_rotor *rotor, const struct pf_planned_box *planned, u64 *words,
 		   u64 *echoes);
 int pf_rotor_find_busy(const struct pf_rotor *rotor, u64 *control);
-void pf_rotor_claim(struct pf_rotor *rotor, bool force);
+void pf_rotor_claim(struct pf_rotor *rotor, struct pf_sweep *sweep, bool force);
 void pf_rotor_release(struct pf_rotor *rotor, enum pf_fault_reason reason);
 void pf_rotor_mark(struct pf_rotor *rotor, struct pf_sweep *sweep, enum pf_fault_reason reason);
 void pf_rotors_sweep(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep);
+
+static inline u64 pf_sweep_begin(struct pf_sweep *sweep)
+{
+	sweep->now_ns = pf_stopwatch_start(&sweep->stopwatch, sweep->now_ns);
+	return sweep->now_ns;
+}
 
 static inline u64 pf_count_delta(u64 before, u64 after, u64 mask)
 {

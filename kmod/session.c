@@ -10,7 +10,7 @@
 #include "refusal.h"
 #include "session.h"
 
-DEFINE_MUTEX(pf_session_lock);
+DEFINE_MUTEX(pf_session_lock);	/* see session.h */
 struct pf_session *pf_session;
 
 /* Lets the closing of other sockets pass without the lock. 0 when there is no session. */
@@ -125,7 +125,7 @@ int pf_session_open(struct sock *owner, const struct genl_info *request)
 		goto free_session;
 	error = init_parts(session);
 	if (error) {
-		pf_refuse(extack, error, "the kernel lacks the memory or tracepoints for this plan");
+		pf_refuse(extack, error, "the kernel lacks memory or tracepoints for this plan");
 		goto uninit_plan;
 	}
 	error = check_machine(session, extack);

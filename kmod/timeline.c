@@ -47,9 +47,9 @@ void pf_timeline_add(struct pf_timeline *timeline, struct pf_share *share, u64 *
 	if (unlikely(share->added))
 		for (i = 0; i < count; i++)
 			words[i] += open[i];
-	for (i = 0; i < count; i++) {
-		open[i] = words[i];
-		words[i] = 0;
+	if (count) {
+		memcpy(open, words, count * sizeof(u64));
+		memset64(words, 0, count);
 	}
 	share->added = true;
 

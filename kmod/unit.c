@@ -48,6 +48,8 @@ static bool place_msrs(const struct pf_processor *processor, struct pf_box *box)
 {
 	box->control_step = 1;
 	box->count_step = 1;
+	box->control_msr = box->address + box->control_offset;
+	box->count_msr = box->address + box->count_offset;
 	return box->address >= processor->first_box_msr &&
 	       box->address <= processor->last_box_msr + 1 - pf_box_size(box) &&
 	       !ranges_overlap(box->address, pf_box_size(box),
