@@ -61,6 +61,8 @@ static const struct option_spec {
 	{ "file", "FILE", TEXT, AT(file), "write here; the ending chooses the format" },
 	{ "format", "FORMAT", TEXT, AT(format), "table, json, csv or influx" },
 	{ "perf", NULL, FLAG, AT(perf), "print the perf stat command for these events" },
+	{ "processor", "NAME", TEXT, AT(processor),
+	  "that was measured: SKX, ICX, SPR, EMR or GNR" },
 	{ "config", "FILE", TEXT, AT(config), "settings, as topo --write saves them" },
 	{ "write", "FILE", TEXT, AT(write), "save the settings as an editable file" },
 	{ "help", NULL, FLAG, AT(help), "show this" },

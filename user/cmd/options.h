@@ -23,6 +23,7 @@ struct options {
 	const char *savename, *influx, *file, *format;
 	const char *config, *write;
 	const char *from, *to;
+	const char *processor;
 	uint64_t time_ns, duration_ns, every_ns, count;
 	bool wait, quiet, skip_busy, force, overwrite, series, perf, help;
 	struct model_options model;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "data/prescaled.h"
 
 /* Two cycle counters that run together still differ by the time between their reads. */
 #define WHOLE_COVERAGE 0.995
@@ -65,7 +66,11 @@ struct value counts_get(const struct counts *counts, const char *event)
 {
 	int index = layout_find(&counts->run->layout, event);
 
-	return index == NO_EVENT ? unavailable_event(event, NOT_IN_RUN) : counts->values[index];
+	if (index == NO_EVENT)
+		return unavailable_event(event, NOT_IN_RUN);
+	if (*counts->run->layout.events[index].measure)
+		return unavailable_event(event, "was imported in a unit, not as a count");
+	return counts->values[index];
 }
 
 static struct scaler scaler_new(const struct layout *layout, enum unit unit)
@@ -105,9 +110,7 @@ static void pool_settle(struct pool *pool, struct scaler *scaler, const char *fa
 		struct total *total = &scaler->totals[e];
 
 		if (seen->ran > 0) {
-			double factor = scaler->layout->prescaled ? 1 : pool->time / seen->ran;
-
-			total->count += seen->count * factor;
+			total->count += seen->count * (pool->time / seen->ran);
 			total->ran += fmin(seen->ran, pool->time);
 		} else if (pool->time > 0) {
 			total->unseen += pool->time;
@@ -127,14 +130,14 @@ static struct value total_value(const struct scaler *scaler, size_t e, const str
 	double length = (double)(span->end_ns - span->start_ns);
 	double covered = span->covered_ns ? (double)span->covered_ns / length : 1;
 	double coverage = scaler->time > 0 ? total->ran / scaler->time : 1;
-	double count = total->count / pow(10, event->decimals);
+	double count = total->count;
 
 	if (total->unseen > (core ? UNSEEN_SHARE_MAX * scaler->time : 0))
 		return total->fault ? value_unavailable(total->fault) :
 				      unavailable_event(event->name, NO_TURN);
 	if (total->unseen > 0)
 		count *= scaler->time / (scaler->time - total->unseen);
-	else if (core && !scaler->layout->prescaled && coverage > WHOLE_COVERAGE)
+	else if (core && coverage > WHOLE_COVERAGE)
 		coverage = 1;
 	return value_scaled(count / covered, coverage * covered);
 }
@@ -156,14 +159,13 @@ static void counts_fill(struct counts *counts, const struct scaler *scaler, cons
 	}
 }
 
-static bool share_a_pool(const struct box *a, const struct box *b, const struct layout *layout)
+static bool share_a_pool(const struct box *a, const struct box *b)
 {
-	return a->unit == UNIT_CHA && !layout->prescaled && a->socket == b->socket &&
-	       a->cluster == b->cluster;
+	return a->unit == UNIT_CHA && a->socket == b->socket && a->cluster == b->cluster;
 }
 
-void counts_of_boxes(struct counts *counts, const struct snapshot *snapshot, enum unit unit,
-		     const struct range *range)
+static void scale_boxes(struct counts *counts, const struct snapshot *snapshot, enum unit unit,
+			const struct range *range)
 {
 	const struct topology *topology = &counts->run->topology;
 	const struct layout *layout = &counts->run->layout;
@@ -181,7 +183,7 @@ void counts_of_boxes(struct counts *counts, const struct snapshot *snapshot, enu
 
 		if (box->unit != unit || !range_has(range, box->socket, box->id))
 			continue;
-		if (previous && !share_a_pool(previous, box, layout)) {
+		if (previous && !share_a_pool(previous, box)) {
 			pool_settle(&pool, &scaler, fault);
 			fault = NULL;
 		}
@@ -198,7 +200,7 @@ void counts_of_boxes(struct counts *counts, const struct snapshot *snapshot, enu
 		if (ran == 0 && snapshot->faults[b] == FAULT_STANDS_STILL && unit != UNIT_CHA)
 			continue;
 		/* A box's own clocks are truer than the span: it is read a little earlier or later. */
-		whole = whole && ran > 0 && !layout->prescaled;
+		whole = whole && ran > 0;
 		pool.time += whole ? ran : fmax((double)snapshot->span.covered_ns, 1);
 	}
 	pool_settle(&pool, &scaler, fault);
@@ -208,6 +210,15 @@ void counts_of_boxes(struct counts *counts, const struct snapshot *snapshot, enu
 	counts_fill(counts, &scaler, scaler.time > 0 ? NULL : missing, boxes, boxes_total);
 	free(scaler.totals);
 	free(pool.seen);
+}
+
+void counts_of_boxes(struct counts *counts, const struct snapshot *snapshot, enum unit unit,
+		     const struct range *range)
+{
+	if (counts->run->layout.prescaled)
+		prescaled_of_boxes(counts, snapshot, unit, range);
+	else
+		scale_boxes(counts, snapshot, unit, range);
 }
 
 static bool seen_by_every_group(const struct rotation *rotation, const uint64_t *words)
@@ -222,18 +233,18 @@ static bool seen_by_every_group(const struct rotation *rotation, const uint64_t 
  * Unlike programs get unequal shares of a group's turns, so each that every group has seen
  * is scaled alone. Those that ran too briefly for that are scaled together.
  */
-void counts_of_processes(struct counts *counts, const struct processes *processes, size_t first,
-			 size_t nr)
+static void scale_processes(struct counts *counts, const struct processes *processes, size_t first,
+			    size_t nr)
 {
 	const struct layout *layout = &counts->run->layout;
 	const struct rotation *rotation = &layout->rotations[UNIT_CORE];
-	int cycles = layout->prescaled ? NO_EVENT : layout_find(layout, EVENT_CYCLES);
+	int cycles = layout_find(layout, EVENT_CYCLES);
 	struct pool alone = pool_new(layout), brief = pool_new(layout);
 	struct scaler scaler = scaler_new(layout, UNIT_CORE);
 
 	for (size_t i = first; i < first + nr; i++) {
 		const uint64_t *words = processes->list[i].words;
-		bool scale_alone = layout->prescaled || seen_by_every_group(rotation, words);
+		bool scale_alone = seen_by_every_group(rotation, words);
 		struct pool *pool = scale_alone ? &alone : &brief;
 
 		pool_observe(pool, rotation, words);
@@ -251,4 +262,13 @@ void counts_of_processes(struct counts *counts, const struct processes *processe
 	free(scaler.totals);
 	free(alone.seen);
 	free(brief.seen);
+}
+
+void counts_of_processes(struct counts *counts, const struct processes *processes, size_t first,
+			 size_t nr)
+{
+	if (counts->run->layout.prescaled)
+		prescaled_of_processes(counts, processes, first, nr);
+	else
+		scale_processes(counts, processes, first, nr);
 }

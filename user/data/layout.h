@@ -12,7 +12,11 @@
 
 #include "data/topology.h"
 
-enum { EVENT_NAME_MAX = 128, GROUP_SIZE_MAX = 8, NO_EVENT = -1 };
+enum {
+	EVENT_NAME_MAX = 128,
+	GROUP_SIZE_MAX = 8,
+	NO_EVENT = -1
+};
 
 #define EVENT_CYCLES "CPU_CLK_UNHALTED.THREAD"
 
@@ -54,8 +58,8 @@ struct layout {
 	size_t nr_cpus;
 
 	/*
-	 * Counts were already scaled by the tool that they were imported from. Clocks
-	 * are then all in nanoseconds, and only give the coverage.
+	 * Counts were already scaled by the tool that they were imported from. See
+	 * data/prescaled.h for what the words are then.
 	 */
 	bool prescaled;
 

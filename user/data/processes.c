@@ -40,6 +40,8 @@ static const char *why_missing(const struct snapshot *snapshot, const struct run
 {
 	size_t present = 0, counted = 0;
 
+	if (run->layout.prescaled)
+		return NULL;
 	for (size_t i = 0; i < run->topology.nr_cpus; i++)
 		present += range_has(cpus, ANY, run->topology.cpus[i].id);
 	for (size_t i = 0; i < run->layout.nr_cpus; i++)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The raw counts: for each box and CPU, unless a range or --by process asks for sums. */
 #include <stdio.h>
+#include <string.h>
 
+#include "data/prescaled.h"
 #include "model/subjects.h"
 
 static const struct table box_table = { "Counts on each box", NULL };
@@ -15,7 +17,9 @@ static void emit_events(const struct analysis *analysis, struct figure *figure,
 	for (size_t e = 0; e < layout->nr_events; e++) {
 		const struct event *event = &layout->events[e];
 
-		if (event->unit != unit)
+		if (event->unit != unit ||
+		    (layout->prescaled &&
+		     (event->derived || !prescaled_is_listed(&counts->values[e]))))
 			continue;
 		figure->metric = figure->cell.column = event->name;
 		figure->unit = *event->measure ? event->measure : "events";
@@ -34,6 +38,41 @@ static void emit_subject(const struct subject *subject, void *context)
 	figure.component = core_component_name(name, &subject->cpus, NULL);
 	figure.cell = (struct cell){ subject->minor ? NULL : &core_table, .row = subject->label };
 	emit_events(analysis, &figure, subject->counts, UNIT_CORE);
+}
+
+/* perf's S0-D0-C1 is socket0-die0-core1, and N0 is node0. */
+static const char *place_component(char name[COMPONENT_NAME_MAX], const char *label)
+{
+	static const char letters[] = "SDCN";
+	static const char *const words[] = { "socket", "die", "core", "node" };
+	char *end = name;
+
+	for (; *label && end + sizeof("socket") < name + COMPONENT_NAME_MAX; label++) {
+		if (strchr(letters, *label))
+			end = stpcpy(end, words[strchr(letters, *label) - letters]);
+		else
+			*end++ = *label;
+	}
+	*end = '\0';
+	return name;
+}
+
+/* An imported run's counts for each socket, die, core or node. */
+static void emit_places(const struct analysis *analysis, const struct snapshot *snapshot,
+			struct counts *counts)
+{
+	struct figure figure = model_figure(analysis, &model_counter, &snapshot->span);
+	char name[COMPONENT_NAME_MAX];
+
+	figure.scope = analysis->run->application ? SCOPE_APPLICATION : SCOPE_MACHINE;
+	for (size_t t = 0; t < snapshot->nr_tasks; t++) {
+		struct process place = { .words = snapshot_task_words(snapshot, analysis->run, t) };
+
+		counts_of_processes(counts, &(struct processes){ .list = &place, .nr = 1 }, 0, 1);
+		figure.component = place_component(name, snapshot->tasks[t].name);
+		figure.cell = (struct cell){ &core_table, .row = name };
+		emit_events(analysis, &figure, counts, UNIT_CORE);
+	}
 }
 
 static void emit_boxes(const struct analysis *analysis, const struct snapshot *snapshot,
@@ -77,9 +116,12 @@ static void counter_analyse(const struct analysis *analysis, const struct snapsh
 
 	selection.by_core = !selection.by_process;
 	cores.selection = &selection;
-	subjects_visit(&cores, snapshot, emit_subject, &cores);
-
 	counts_init(&counts, analysis->run);
+	if (analysis->run->layout.prescaled && snapshot->nr_tasks && *snapshot->tasks->name &&
+	    selection.by_core && selection_stages(&selection) & CORE_STAGES)
+		emit_places(analysis, snapshot, &counts);
+	else
+		subjects_visit(&cores, snapshot, emit_subject, &cores);
 	for (size_t c = 0; c < selection.nr_components; c++)
 		emit_component(analysis, snapshot, &counts, &selection.components[c]);
 	counts_free(&counts);

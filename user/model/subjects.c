@@ -84,6 +84,8 @@ static void visit_cpus(struct walk *walk, const struct snapshot *snapshot, struc
 {
 	size_t nr, watched;
 
+	/* An imported run's tasks are CPUs or sockets, not processes. */
+	totals_only = totals_only || walk->run->layout.prescaled;
 	walk->subject.cpus = cpus;
 	processes_sum(&walk->processes, snapshot, walk->run, &cpus);
 	nr = walk->processes.nr;
@@ -115,7 +117,8 @@ void subjects_visit(const struct analysis *analysis, const struct snapshot *snap
 	struct walk walk = { .run = analysis->run, .visit = visit, .context = context };
 	bool some_cpus = layout->nr_cpus < analysis->run->topology.nr_cpus;
 
-	if (!snapshot->core_span.end_ns)
+	/* An imported run may have counts but no times. */
+	if (!snapshot->core_span.end_ns && !(layout->prescaled && snapshot->nr_tasks))
 		return;
 	counts_init(&walk.counts, analysis->run);
 	walk.subject.counts = &walk.counts;

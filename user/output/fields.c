@@ -76,8 +76,11 @@ void fields_of_figure(struct fields *fields, const struct figure *figure)
 	memset((void *)fields->text, 0, sizeof(fields->text));
 	fields->text[FIELD_RUN] = figure->run->name;
 	fields->text[FIELD_MODEL] = figure->model;
-	set_seconds(fields, FIELD_TIME, figure->end_ns);
-	set_seconds(fields, FIELD_SECONDS, figure->end_ns - figure->start_ns);
+	/* An imported file may give no time. */
+	if (figure->end_ns || !figure->run->layout.prescaled) {
+		set_seconds(fields, FIELD_TIME, figure->end_ns);
+		set_seconds(fields, FIELD_SECONDS, figure->end_ns - figure->start_ns);
+	}
 	fields->text[FIELD_SCOPE] = scope_name(figure->scope);
 	fields->text[FIELD_PROCESS] = figure->process;
 	if (figure->pid)

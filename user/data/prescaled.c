@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "data/prescaled.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+static const char not_listed[] = "is not in the file for this component";
+
+struct total {
+	double count, ran, wanted, boxes;
+	bool listed, blind;
+};
+
+/* Intervals that an event missed take the rate of its others. Another place's rate would not do. */
+static void total_add(struct total *total, const uint64_t *words)
+{
+	double counted = (double)words[PRESCALED_COUNTED], missed = (double)words[PRESCALED_MISSED];
+
+	total->listed |= counted > 0 || missed > 0 || words[PRESCALED_IDLE];
+	total->blind |= counted == 0 && missed > 0;
+	if (counted == 0)
+		return;
+	total->count += (double)words[PRESCALED_COUNT] * (1 + missed / counted);
+	total->ran += (double)words[PRESCALED_RAN];
+	total->wanted += counted + missed;
+	total->boxes += fmax(round((double)words[PRESCALED_ENABLED] / counted), 1);
+}
+
+static struct value total_value(const struct total *total, const struct event *event)
+{
+	struct value value =
+		value_unavailable(total->listed ? "was not counted by perf" : not_listed);
+
+	if (total->blind || total->wanted == 0) {
+		value.event = event->name;
+		return value;
+	}
+	value = value_scaled(total->count / pow(10, event->decimals), total->ran / total->wanted);
+	if (event->unit != UNIT_CORE && total->boxes > 1 && total->boxes <= UINT16_MAX)
+		value.boxes = value.boxes_total = (unsigned int)total->boxes;
+	return value;
+}
+
+static void sum_places(struct counts *counts, enum unit unit, const uint64_t *const *words,
+		       size_t nr)
+{
+	const struct layout *layout = &counts->run->layout;
+	const struct rotation *rotation = &layout->rotations[unit];
+	size_t offset = 0;
+
+	for (size_t g = 0; g < rotation->nr_groups; offset += 1 + rotation->groups[g++].size) {
+		int event = rotation->groups[g].events[0];
+		struct total total = { 0 };
+
+		if (1 + rotation->groups[g].size != PRESCALED_WORDS || event == NO_EVENT)
+			continue;
+		for (size_t i = 0; i < nr; i++)
+			total_add(&total, words[i] + offset);
+		counts->values[event] = total_value(&total, &layout->events[event]);
+	}
+}
+
+void prescaled_of_boxes(struct counts *counts, const struct snapshot *snapshot, enum unit unit,
+			const struct range *range)
+{
+	const struct run *run = counts->run;
+	const uint64_t **words = xcalloc(run->topology.nr_boxes, sizeof(*words));
+	unsigned int nr = 0;
+
+	for (size_t b = 0; b < run->topology.nr_boxes; b++) {
+		const struct box *box = &run->topology.boxes[b];
+
+		if (box->unit == unit && run->layout.seats[b].counted &&
+		    range_has(range, box->socket, box->id))
+			words[nr++] = snapshot->words + run->layout.seats[b].offset;
+	}
+	counts->span = snapshot->span;
+	counts->nr_boxes = nr;
+	sum_places(counts, unit, words, nr);
+	free((void *)words);
+}
+
+void prescaled_of_processes(struct counts *counts, const struct processes *processes, size_t first,
+			    size_t nr)
+{
+	const uint64_t **words = xcalloc(nr, sizeof(*words));
+
+	for (size_t i = 0; i < nr; i++)
+		words[i] = processes->list[first + i].words;
+	counts->span = processes->span;
+	counts->nr_boxes = 0;
+	sum_places(counts, UNIT_CORE, words, nr);
+	free((void *)words);
+}
+
+bool prescaled_is_listed(const struct value *value)
+{
+	return value->reason != not_listed;
+}
