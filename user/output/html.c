@@ -262,6 +262,7 @@ static void end_run(struct report *report)
 		free(report->models[i].model);
 	}
 	free(report->models);
+	g_hash_table_destroy(report->axis.colours);
 	flows_clear(&report->flows);
 	timeline_free(&report->timeline);
 	about_free(&report->about);
@@ -283,7 +284,8 @@ static void begin_run(void *state, const struct run *run)
 
 	end_run(report);
 	about_update(&report->about, run);
-	report->axis = (struct time_axis){ .about = &report->about };
+	report->axis = (struct time_axis){ .about = &report->about,
+					   .colours = g_hash_table_new(g_str_hash, g_str_equal) };
 	if (report->nr_runs++)
 		return;
 	html_printf(report->out,

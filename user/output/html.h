@@ -13,10 +13,11 @@
 /* Escapes every argument. All that reaches the page goes through here. */
 void html_printf(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* All of a run's charts share it, so that they line up. */
+/* All of a run's charts share it, so that they line up and look alike. */
 struct time_axis {
 	uint64_t start_ns, end_ns;
 	const struct about *about; /* for the marks */
+	GHashTable *colours; /* by the name of a line */
 };
 
 void html_chart(FILE *out, const struct chart *chart, const struct time_axis *axis);

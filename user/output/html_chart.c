@@ -9,15 +9,14 @@
 enum {
 	WIDTH = 520,
 	LEFT = 66,
-	RIGHT = 506,
+	RIGHT = 496,
 	TOP = 18,
 	BOTTOM = 178,
 	STRIP = 183,
 	HEIGHT = 210
 };
 enum {
-	MARKS_MAX = 100,
-	STYLE_MAX = 32
+	MARKS_MAX = 100
 };
 
 static const char *const quality_names[] = { "gap",	 "measured", "scaled",
@@ -28,6 +27,7 @@ struct canvas {
 	const struct chart *chart;
 	const struct time_axis *axis;
 	double low, high, step; /* of the vertical axis */
+	const char *styles[LINES_MAX];
 };
 
 static double x_of(const struct canvas *canvas, double ns)
@@ -114,13 +114,30 @@ static void put_time_axis(const struct canvas *canvas)
 			    unit_ns > 1e9 ? "h" : "s");
 }
 
-/* A place has the same colour throughout the page. */
-static const char *line_style(char style[STYLE_MAX], const struct chart *chart, size_t line)
+/* A place keeps its colour throughout the page; so does any other line, if that colour is free. */
+static void choose_styles(struct canvas *canvas)
 {
-	if (flow_place_named(chart->lines[line].name) < FLOW_PLACES)
-		return chart->lines[line].name;
-	snprintf(style, STYLE_MAX, "line%zu", line);
-	return style;
+	static const char *const styles[LINES_MAX] = { "line0", "line1", "line2", "line3",
+						       "line4", "line5", "line6", "line7" };
+	GHashTable *colours = canvas->axis->colours;
+	unsigned int taken = 0;
+
+	for (size_t l = 0; l < canvas->chart->nr_lines; l++) {
+		char *name = canvas->chart->lines[l].name;
+		unsigned int colour;
+
+		canvas->styles[l] = name;
+		if (flow_place_named(name) < FLOW_PLACES)
+			continue;
+		if (!g_hash_table_contains(colours, name))
+			g_hash_table_insert(colours, name,
+					    GUINT_TO_POINTER(g_hash_table_size(colours)));
+		colour = GPOINTER_TO_UINT(g_hash_table_lookup(colours, name)) % LINES_MAX;
+		while (taken & BIT(colour))
+			colour = (colour + 1) % LINES_MAX;
+		taken |= BIT(colour);
+		canvas->styles[l] = styles[colour];
+	}
 }
 
 static bool follows_gap(const struct chart *chart, size_t slot)
@@ -150,10 +167,9 @@ static void put_line(const struct canvas *canvas, size_t line)
 {
 	const struct chart *chart = canvas->chart;
 	const struct point *points = chart->lines[line].points;
-	char style[STYLE_MAX];
 
 	html_printf(canvas->out, "<path class=\"%s %s\" d=\"", chart->stacked ? "area" : "line",
-		    line_style(style, chart, line));
+		    canvas->styles[line]);
 	for (size_t first = 0, end; first < chart->nr_slots; first = end) {
 		end = first + 1;
 		if (!point_known(&points[first]))
@@ -234,16 +250,18 @@ static void put_marks(const struct canvas *canvas)
 	}
 }
 
-static void put_legend(FILE *out, const struct chart *chart)
+static void put_legend(const struct canvas *canvas)
 {
-	char style[STYLE_MAX], mean[HUMAN_MAX];
+	const struct chart *chart = canvas->chart;
+	FILE *out = canvas->out;
+	char mean[HUMAN_MAX];
 
 	fputs("<ul class=legend>", out);
 	for (size_t l = 0; l < chart->nr_lines; l++) {
 		const struct line *line = &chart->lines[l];
 
-		html_printf(out, "<li><i class=%s></i>%s <b>%s</b></li>",
-			    line_style(style, chart, l), line->name,
+		html_printf(out, "<li><i class=%s></i>%s <b>%s</b></li>", canvas->styles[l],
+			    line->name,
 			    line->seconds > 0 ?
 				    human_number(mean, line->area / line->seconds, chart->unit) :
 				    "n/a");
@@ -271,6 +289,7 @@ void html_chart(FILE *out, const struct chart *chart, const struct time_axis *ax
 	struct canvas canvas = { .out = out, .chart = chart, .axis = axis };
 
 	choose_scale(&canvas);
+	choose_styles(&canvas);
 	fputs("<figure class=card>", out);
 	put_caption(out, chart);
 	html_printf(out, "<svg class=chart viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\">\n",
@@ -282,7 +301,7 @@ void html_chart(FILE *out, const struct chart *chart, const struct time_axis *ax
 		put_line(&canvas, l);
 	put_marks(&canvas);
 	fputs("</svg>\n", out);
-	put_legend(out, chart);
+	put_legend(&canvas);
 	fputs("</figure>\n", out);
 }
 

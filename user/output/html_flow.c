@@ -13,12 +13,12 @@ enum {
 	TOP = 62,
 	RIBBONS_HEIGHT = 220,
 	LANE_MIN = 64,
-	PLACE_MIN = 34,
+	PLACE_MIN = 38,
 	SPACE = 8,
 	STAGE_X = 170,
 	STAGE_STEP = 74,
-	FROM_X = 470,
-	TO_X = 830,
+	FROM_X = 505,
+	TO_X = 840,
 	NODE_WIDTH = 9,
 };
 
@@ -67,6 +67,23 @@ static void add_up(struct picture *picture)
 		}
 	}
 	picture->scale = picture->leaving > 0 ? RIBBONS_HEIGHT / picture->leaving : 0;
+}
+
+/* Gives the names of the places that served nothing, and takes them off the map. */
+static GString *remove_idle_places(struct picture *picture)
+{
+	GString *names = g_string_new(NULL);
+
+	for (size_t place = FLOW_CORE_PLACES; place < FLOW_PLACES; place++) {
+		struct junction *end = &picture->places[place];
+
+		if (end->present && !end->lacking && end->requests == 0) {
+			g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+					       flow_places[place]);
+			end->present = false;
+		}
+	}
+	return names;
 }
 
 /* Stacks junctions with some extra room for each. Gives the height that they take. */
@@ -166,8 +183,8 @@ static void put_lane(const struct picture *picture, size_t path)
 	if (lane->requests == 0 && !lane->lacking)
 		return;
 	put_node(picture, lane, FROM_X - NODE_WIDTH, "core");
-	html_printf(picture->out, "<text class=\"number halo\" x=%d y=%.0f>%s</text>\n", FROM_X + 7,
-		    lane->y + (lane->requests * picture->scale < 16 ? -12 : 4),
+	html_printf(picture->out, "<text class=number x=%d y=%.0f text-anchor=end>%s</text>\n",
+		    FROM_X - NODE_WIDTH - 6, lane->y - 6,
 		    requests_text(text, lane->requests, lane->lacking));
 }
 
@@ -192,12 +209,13 @@ static void put_ribbon(struct picture *picture, size_t path, size_t place)
 static void put_place(const struct picture *picture, size_t place)
 {
 	const struct junction *end = &picture->places[place];
-	bool writes = picture->flow->served[FLOW_PATHS - 1][place].present;
+	double writes = picture->flow->served[FLOW_PATHS - 1][place].requests;
 	char text[HUMAN_MAX];
 
 	put_node(picture, end, TO_X, flow_places[place]);
-	html_printf(picture->out, "<text x=%d y=%.0f><tspan class=name>%s%s</tspan>", TO_X + 18,
-		    end->y - 2, writes ? "written back, " : "", flow_places[place]);
+	html_printf(picture->out, "<text x=%d y=%.0f><tspan class=name>%s</tspan>", TO_X + 18,
+		    end->y - 2,
+		    writes == end->requests && writes > 0 ? "written back" : flow_places[place]);
 	/* A share of a whole that is not known would mislead. */
 	if (!picture->lacking && picture->leaving > 0)
 		html_printf(picture->out, "<tspan class=number dx=7>%s</tspan>",
@@ -225,8 +243,10 @@ static enum status worst_known_status(const struct flow *flow)
 void html_flow(FILE *out, const struct flow *flow)
 {
 	struct picture picture = { .out = out, .flow = flow };
+	g_autoptr(GString) idle = NULL;
 
 	add_up(&picture);
+	idle = remove_idle_places(&picture);
 	lay_out(&picture);
 	html_printf(out,
 		    "<div class=scroll><svg class=flow viewBox=\"0 0 %d %.0f\" role=img "
@@ -245,8 +265,12 @@ void html_flow(FILE *out, const struct flow *flow)
 			put_place(&picture, place);
 	html_printf(
 		out,
-		"</svg></div><p class=note>Requests, %s. Ribbons are to scale with each other, and "
-		"so are the circles&#39; areas.%s</p>\n",
-		status_name(worst_known_status(flow)),
-		picture.lacking ? " Some counts are unavailable, so the map is incomplete." : "");
+		"</svg></div><p class=note>Requests, %s. Ribbons are to scale with each other, as are "
+		"circles; shares are of all that leaves the core.",
+		status_name(worst_known_status(flow)));
+	if (idle->len)
+		html_printf(out, " None was counted at: %s.", idle->str);
+	if (picture.lacking)
+		fputs(" Some counts are unavailable, so the map is incomplete.", out);
+	fputs("</p>\n", out);
 }

@@ -1,0 +1,395 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The formats that stream, and what becomes of their files. */
+#include <glib.h>
+#include <glib/gstdio.h>
+#include <jansson.h>
+#include <sys/stat.h>
+
+#include "support/fixture.h"
+
+#include "base/text.h"
+#include "output/human.h"
+#include "output/output.h"
+
+#define SECOND 1000000000ULL
+
+#define assert_has(text, part)                                   \
+	do {                                                     \
+		if (!strstr(text, part))                         \
+			fail_msg("no '%s' in:\n%s", part, text); \
+	} while (0)
+
+static struct run run = { .name = "r1", .host = "lab 1", .started_ns = 1700000000 * SECOND };
+static const struct table any_table = { "Title", NULL };
+static struct error err;
+static char *folder;
+
+static struct figure sample(void)
+{
+	return (struct figure){ .run = &run,
+				.model = "build",
+				.end_ns = 5 * SECOND,
+				.scope = SCOPE_PROCESS,
+				.process = "gups",
+				.pid = 412,
+				.component = "core1-L2",
+				.path = "DRd",
+				.place = "CXL",
+				.metric = "requests",
+				.unit = "requests",
+				.value = value_scaled(1.2e7, 0.09),
+				.cell = { &any_table, NULL, "DRd", "CXL" } };
+}
+
+static char *in_folder(const char *name)
+{
+	return xasprintf("%s/%s", folder, name);
+}
+
+static char *contents(const char *path)
+{
+	char *text;
+
+	assert_true(g_file_get_contents(path, &text, NULL, NULL));
+	return text;
+}
+
+static void emit(struct output *output, struct figure figure)
+{
+	output_sink(output)->figure(output_sink(output), &figure);
+}
+
+static char *written(const char *format, const struct figure *figures, size_t nr)
+{
+	g_autofree char *path = in_folder("figures");
+	struct output *output = output_open(format, path, &err);
+	char *text;
+
+	output_begin_run(output, &run);
+	for (size_t i = 0; i < nr; i++)
+		emit(output, figures[i]);
+	output_sink(output)->finding(output_sink(output), figures, "A finding.");
+	assert_int_equal(output_end_span(output, &err), 0);
+	assert_int_equal(output_close(output, &err), 0);
+	text = contents(path);
+	g_remove(path);
+	return text;
+}
+
+static void assert_written(const char *format, const struct figure *figures, size_t nr,
+			   const char *want)
+{
+	g_autofree char *text = written(format, figures, nr);
+
+	assert_string_equal(text, want);
+}
+
+static void json_keeps_the_contract(void **state)
+{
+	struct figure figures[] = { sample(),
+				    { &run, "esti", SECOND, SECOND + 1250000, .metric = "latency" },
+				    { &run, "counter", 0, SECOND, .metric = "x" } };
+
+	(void)state;
+	figures[1].value = value_unavailable("was not counted");
+	figures[1].value.event = "E";
+	figures[2].value = value_modelled(value_scaled(0.1 + 0.2, 1 - 1e-9), "m");
+	figures[2].value.boxes = 3;
+	figures[2].value.boxes_total = 4;
+	assert_written(
+		"json", figures, 3,
+		"{\"run\":\"r1\",\"model\":\"build\",\"time\":5.0,\"seconds\":5.0,\"scope\":\"process\","
+		"\"process\":\"gups\",\"pid\":412,\"component\":\"core1-L2\",\"path\":\"DRd\","
+		"\"place\":\"CXL\",\"metric\":\"requests\",\"value\":12000000,\"unit\":\"requests\","
+		"\"status\":\"scaled\",\"coverage\":0.09}\n"
+		"{\"run\":\"r1\",\"model\":\"esti\",\"time\":1.00125,\"seconds\":0.00125,"
+		"\"metric\":\"latency\",\"status\":\"unavailable\",\"reason\":\"E was not counted\"}\n"
+		"{\"run\":\"r1\",\"model\":\"counter\",\"time\":1.0,\"seconds\":1.0,\"metric\":\"x\","
+		"\"value\":0.3,\"status\":\"modelled\",\"coverage\":0.999999,\"boxes\":3,"
+		"\"boxes_total\":4,\"method\":\"m\"}\n");
+}
+
+static void csv_has_fixed_columns_and_no_formulas(void **state)
+{
+	struct figure figures[] = { sample(), sample() };
+
+	(void)state;
+	figures[0].process = "=1+1";
+	figures[0].value = value_measured(-9007199254740991);
+	figures[1].process = " @a,\"b\"\n\xff";
+	figures[1].value = value_unavailable("no");
+	assert_written(
+		"csv", figures, 2,
+		"run,model,time,seconds,scope,process,pid,component,path,place,metric,value,unit,"
+		"status,coverage,boxes,boxes_total,method,reason\n"
+		"r1,build,5.0,5.0,process,'=1+1,412,core1-L2,DRd,CXL,requests,-9007199254740991,"
+		"requests,measured,,,,,\n"
+		"r1,build,5.0,5.0,process,\"' @a,\"\"b\"\"��\",412,core1-L2,DRd,CXL,requests,,"
+		"requests,unavailable,,,,,no\n");
+}
+
+static void line_protocol_keeps_namesakes_apart(void **state)
+{
+#define SERIES                                                                                \
+	"pfnl_build,app=r1,component=core1-L2,host=lab\\ 1,metric=requests,path=DRd,pid=412," \
+	"place=CXL,process=a\\ b\\,c\\=d�,scope=process,unit=requests"
+	struct figure figures[] = { sample(), sample() };
+
+	(void)state;
+	figures[0].process = "a b,c=d\\";
+	figures[1].process = "a b,c=d\n";
+	figures[1].value = value_unavailable("a \"b\" \\");
+	assert_written(
+		"influx", figures, 2,
+		SERIES
+		" value=12000000,seconds=5.0,status=\"scaled\",coverage=0.09 1700000005000000000\n" SERIES
+		",variant=2 seconds=5.0,status=\"unavailable\",reason=\"a \\\"b\\\" \\\\\""
+		" 1700000005000000000\n");
+}
+
+static void a_table_tells_each_status(void **state)
+{
+	static const char *const columns[] = { "LLC", "unused", "DRAM", "CXL", NULL };
+	static const struct table table = { "Title", columns };
+	struct figure figures[] = { sample(), sample(), sample(), sample(), sample(), sample() };
+
+	(void)state;
+	figures[0].cell = (struct cell){ &table, "gups", "DRd", "CXL" };
+	figures[1].cell = (struct cell){ &table, "gups", "DRd", "LLC" };
+	figures[1].value = value_modelled(value_measured(355), "a guess");
+	figures[1].unit = "ns";
+	figures[2].cell = (struct cell){ &table, "gups", "RFO", "LLC" };
+	figures[3].cell = (struct cell){ &table, "gups", "RFO", "DRAM" };
+	figures[2].value = figures[3].value = value_unavailable("it broke");
+	figures[4].cell = figures[0].cell;
+	figures[4].value =
+		(struct value){ .number = 7, .coverage = 1, .boxes = 3, .boxes_total = 4 };
+	figures[5].cell.table = NULL;
+	assert_written("table", figures, 6,
+		       "== r1: build, 0 to 5 s ==\n\n"
+		       "Title\n"
+		       "          LLC  DRAM    CXL\n"
+		       "--------------------------\n"
+		       "gups\n"
+		       "  DRd ~355 ns     -  12.0M\n"
+		       "  RFO     n/a   n/a      -\n"
+		       "  DRd       -     -     *7\n"
+		       "  scaled from counts taken 9.0% of the time\n"
+		       "  ~ modelled: a guess\n"
+		       "  * only some boxes were counted: as few as 3 of 4\n"
+		       "  n/a: it broke\n\n"
+		       "> A finding.\n");
+}
+
+static size_t count_of(const char *text, const char *part)
+{
+	size_t count = 0;
+
+	for (; (text = strstr(text, part)); text++)
+		count++;
+	return count;
+}
+
+static void assert_fits_the_page(const char *text)
+{
+	g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
+
+	for (char **line = lines; *line; line++)
+		if (text_width(*line) > 100)
+			fail_msg("too wide:\n%s", text);
+}
+
+static void twelve_places_fit_and_more_columns_are_split(void **state)
+{
+	static const char *const columns[] = { "SB",
+					       "L1D",
+					       "LFB",
+					       "L2",
+					       "LLC",
+					       "SNC-LLC",
+					       "remote-LLC",
+					       "DRAM",
+					       "SNC-DRAM",
+					       "remote-DRAM",
+					       "CXL",
+					       "other",
+					       "UNC_CHA_TOR_INSERTS.IA_MISS_DRD" };
+	struct figure figures[ARRAY_SIZE(columns)];
+
+	(void)state;
+	for (size_t nr = 12; nr <= 13; nr++) {
+		g_autofree char *text = NULL;
+
+		for (size_t i = 0; i < nr; i++) {
+			figures[i] = sample();
+			figures[i].value = value_modelled(figures[i].value, "m");
+			figures[i].cell = (struct cell){ &any_table, "gups", "HWPF", columns[i] };
+		}
+		text = written("table", figures, nr);
+		assert_fits_the_page(text);
+		assert_int_equal(count_of(text, " ~12.0M"), nr);
+		assert_int_equal(count_of(text, "HWPF"), nr - 11);
+	}
+}
+
+static void any_name_stays_text(void **state)
+{
+	static const char *const formats[] = { "table", "csv", "influx", "html" };
+	static const char pool[] = "=\\\n\r\t\033\x7f\x9b\xc2\xe2\x80\xae\xff\"', a<";
+	uint64_t seed = 1;
+
+	(void)state;
+	for (int round = 0; round < 200; round++) {
+		struct figure figure = sample();
+		g_autofree char *line = NULL, *valid = NULL;
+		char name[16] = "";
+		json_t *json;
+
+		for (size_t i = 0; i < sizeof(name) - 1; i++)
+			name[i] = pool[fixture_random(&seed) % (sizeof(pool) - 1)];
+		figure.process = figure.cell.heading = figure.cell.row = figure.cell.column = name;
+		for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+			g_autofree char *text = written(formats[i], &figure, 1);
+
+			assert_true(g_utf8_validate(text, -1, NULL));
+			assert_null(strpbrk(text, "\r\033\x7f"));
+			assert_null(strstr(text, "\xc2\x9b"));
+			if (i == 1 || i == 2)
+				assert_int_equal(count_of(text, "\n"), 3 - i);
+		}
+		line = written("json", &figure, 1);
+		valid = text_utf8(name);
+		json = json_loads(line, 0, NULL);
+		assert_string_equal(json_string_value(json_object_get(json, "process")), valid);
+		json_decref(json);
+	}
+}
+
+static void numbers_for_people_are_short_and_never_falsely_zero(void **state)
+{
+	static const struct {
+		double number;
+		const char *unit, *text;
+	} cases[] = {
+		{ 0, "requests", "0" },
+		{ 9999, "requests", "9999" },
+		{ 12345678, "requests", "12.3M" },
+		{ 999600, "events", "1.00M" },
+		{ 0.0004, NULL, "0.0004" },
+		{ -2.5, NULL, "-2.50" },
+		{ 1.2e9, "bytes/s", "1.20 GB/s" },
+		{ 355.2, "ns", "355 ns" },
+		{ 15000, "pages/s", "15.0k/s" },
+		{ 0.234, "fraction", "23.4%" },
+		{ 1e-7, "fraction", "<0.1%" },
+		{ 0.9999, "fraction", ">99.9%" },
+		{ 1, "fraction", "100%" },
+		{ 1e300, "bytes", "1e+300 B" },
+	};
+	char text[HUMAN_MAX];
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_string_equal(human_number(text, cases[i].number, cases[i].unit),
+				    cases[i].text);
+	assert_string_equal(human_round(text, 1.5e9, "bytes/s"), "1.5 GB/s");
+	assert_string_equal(human_round(text, 0.2, "fraction"), "20%");
+	assert_string_equal(human_span(text, 43200 * SECOND, 43200 * SECOND + 1000123),
+			    "43200 to 43200.001 s");
+}
+
+static void a_mistaken_format_is_a_usage_error(void **state)
+{
+	static const char *const cases[][3] = {
+		{ "jsn", NULL, "did you mean json?" },	 { NULL, "a.xls", "did you mean .xlsx?" },
+		{ NULL, "a.b/c", "give --format" },	 { "xlsx", NULL, "give --file NAME.xlsx" },
+		{ "json", "a.xlsx", "end it in .json" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_null(output_open(cases[i][0], cases[i][1], &err));
+		assert_true(err.usage);
+		assert_has(err.text, cases[i][2]);
+	}
+}
+
+static void a_file_lasts_until_there_is_a_figure(void **state)
+{
+	static const char *const names[] = {
+		"a.txt", "a.JSON", "a.csv", "a.lp", "a.xlsx", "a.html"
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		g_autofree char *path = in_folder(names[i]), *old = g_strnfill(100000, 'x');
+		g_autofree char *kept = NULL, *meanwhile = NULL;
+		struct output *output = output_open(NULL, path, &err);
+		struct stat status;
+
+		assert_int_equal(output_close(output, &err), 0);
+		assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+
+		assert_true(g_file_set_contents(path, old, -1, NULL));
+		chmod(path, 0640);
+		output = output_open(NULL, path, &err);
+		output_begin_run(output, &run);
+		assert_int_equal(output_close(output, &err), 0);
+		kept = contents(path);
+		assert_string_equal(kept, old);
+
+		output = output_open(NULL, path, &err);
+		assert_false(output_is_for_programs(output));
+		output_begin_run(output, &run);
+		emit(output, sample());
+		assert_int_equal(output_end_span(output, &err), 0);
+		meanwhile = contents(path);
+		assert_has(meanwhile, i < 4 ? "DRd" : old);
+		assert_int_equal(output_close(output, &err), 0);
+		assert_int_equal(stat(path, &status), 0);
+		assert_in_range(status.st_size, 1, 50000);
+		assert_int_equal(status.st_mode & ACCESSPERMS, 0640);
+		g_remove(path);
+	}
+}
+
+static void a_full_disk_is_an_error(void **state)
+{
+	static const char *const formats[] = { "table", "json", "csv", "influx", "html", "xlsx" };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		struct output *output = output_open(formats[i], "/dev/full", &err);
+
+		output_begin_run(output, &run);
+		emit(output, sample());
+		if (i < 4)
+			assert_int_equal(output_end_span(output, &err), -1);
+		assert_int_equal(output_close(output, &err), -1);
+		assert_has(err.text, "cannot write /dev/full: No space left");
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(json_keeps_the_contract),
+		cmocka_unit_test(csv_has_fixed_columns_and_no_formulas),
+		cmocka_unit_test(line_protocol_keeps_namesakes_apart),
+		cmocka_unit_test(a_table_tells_each_status),
+		cmocka_unit_test(twelve_places_fit_and_more_columns_are_split),
+		cmocka_unit_test(any_name_stays_text),
+		cmocka_unit_test(numbers_for_people_are_short_and_never_falsely_zero),
+		cmocka_unit_test(a_mistaken_format_is_a_usage_error),
+		cmocka_unit_test(a_file_lasts_until_there_is_a_figure),
+		cmocka_unit_test(a_full_disk_is_an_error),
+	};
+	int failed;
+
+	folder = g_dir_make_tmp("pfnl-XXXXXX", NULL);
+	failed = cmocka_run_group_tests(tests, NULL, NULL);
+	/* A draft that was left behind makes this fail. */
+	failed |= g_rmdir(folder);
+	g_free(folder);
+	return failed != 0;
+}
