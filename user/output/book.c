@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/book.h"
 
+#include <errno.h>
 #include <sys/statvfs.h>
 
 enum {
@@ -18,8 +19,13 @@ static void set_failure(struct book *book, const char *failure)
 
 void book_check(struct book *book, lxw_error error)
 {
+	bool in_errno = error == LXW_ERROR_CREATING_XLSX_FILE ||
+			error == LXW_ERROR_CREATING_TMPFILE ||
+			error == LXW_ERROR_ZIP_FILE_OPERATION || error == LXW_ERROR_ZIP_FILE_ADD ||
+			error == LXW_ERROR_ZIP_CLOSE;
+
 	if (error)
-		set_failure(book, lxw_strerror(error));
+		set_failure(book, in_errno && errno ? strerror(errno) : lxw_strerror(error));
 }
 
 lxw_worksheet *book_add_sheet(struct book *book, const char *name)

@@ -3,11 +3,35 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+
+/* For the signal handler. A process has one output. */
+static const char *volatile open_draft_path;
+
+static void on_signal(int number)
+{
+	/* A closed pipe then fails the write, and is reported as any failure is. */
+	if (number == SIGPIPE)
+		return;
+	if (open_draft_path)
+		unlink(open_draft_path);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+/* Unlike SIG_IGN, a handler is not passed on to a launched program. */
+static void catch_unless_taken(int number)
+{
+	struct sigaction old;
+
+	if (!sigaction(number, NULL, &old) && old.sa_handler == SIG_DFL)
+		signal(number, on_signal);
+}
 
 static int cannot_write(const char *path, const char *cause, struct error *err)
 {
@@ -33,13 +57,19 @@ static int open_draft(struct destination *to, int file, mode_t mode)
 	to->created = false;
 	to->draft = xasprintf("%s.part-XXXXXX", to->target);
 	fd = mkostemp(to->draft, O_CLOEXEC);
-	if (fd >= 0)
-		fchmod(fd, mode & ACCESSPERMS);
+	if (fd < 0)
+		return -1;
+	fchmod(fd, mode & ACCESSPERMS);
+	open_draft_path = to->draft;
+	catch_unless_taken(SIGINT);
+	catch_unless_taken(SIGTERM);
+	catch_unless_taken(SIGHUP);
 	return fd;
 }
 
 static void free_names(struct destination *to)
 {
+	open_draft_path = NULL;
 	free(to->path);
 	free(to->draft);
 	free(to->target);
@@ -51,6 +81,7 @@ int destination_open(struct destination *to, const char *path, bool drafted, str
 	int fd;
 
 	*to = (struct destination){ .stream = stdout };
+	catch_unless_taken(SIGPIPE);
 	if (!path)
 		return 0;
 	to->path = xstrdup(path);
