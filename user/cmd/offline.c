@@ -31,6 +31,7 @@ struct pass {
 	bool wants_series, wants_total;
 
 	uint64_t every_ns, span_number; /* of the span that is being summed */
+	bool for_charts; /* snapshots are summed only to fit the job's spans_max */
 	struct snapshot span, total;
 	uint64_t in_span, in_total; /* snapshots */
 };
@@ -45,7 +46,8 @@ static int emit_span(struct pass *pass, const struct snapshot *span, struct erro
 {
 	for (struct step *step = pass->steps; step < pass->steps + pass->nr_steps; step++) {
 		if (!step->model->analyse) {
-			step->model->series_add(step->state, span);
+			if (!pass->for_charts)
+				step->model->series_add(step->state, span);
 		} else if (!step->total) {
 			if (pass->on_terminal)
 				progress_clear();
@@ -66,13 +68,19 @@ static int emit_summed_span(struct pass *pass, struct error *err)
 
 static int add_to_series(struct pass *pass, const struct snapshot *snapshot, struct error *err)
 {
+	bool after_gap = snapshot->span.start_ns > pass->span.span.end_ns;
 	uint64_t number;
 
 	if (!pass->every_ns)
 		return emit_span(pass, snapshot, err);
 	number = (span_middle(&snapshot->span) - pass->period.from_ns) / pass->every_ns;
-	if (number != pass->span_number && emit_summed_span(pass, err))
+	if ((number != pass->span_number || (pass->for_charts && after_gap)) &&
+	    emit_summed_span(pass, err))
 		return -1;
+	/* A model of series finds the same as it does on its own. */
+	for (size_t i = 0; pass->for_charts && i < pass->nr_steps; i++)
+		if (!pass->steps[i].model->analyse)
+			pass->steps[i].model->series_add(pass->steps[i].state, snapshot);
 	pass->span_number = number;
 	pass->in_span++;
 	snapshot_add(&pass->span, snapshot, &pass->source->run);
@@ -203,6 +211,7 @@ static int run_job(struct pass *pass, const struct options *options, const struc
 					    .sink = output_sink(pass->output) };
 	pass->on_terminal = !options->file && isatty(STDOUT_FILENO);
 	pass->every_ns = options->every_ns ? options->every_ns : every_for(pass, job->spans_max);
+	pass->for_charts = pass->every_ns && !options->every_ns;
 	snapshot_init(&pass->span, run);
 	snapshot_init(&pass->total, run);
 	output_begin_run(pass->output, run);
