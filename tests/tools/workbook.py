@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Reads a workbook with openpyxl. usage: workbook.py CHECK BOOK.xlsx [ARGUMENT]..."""
+
+import collections
+import json
+import re
+import sys
+import unicodedata
+
+import openpyxl
+
+KEYS = ["time", "seconds", "run", "scope", "process", "pid", "component", "path", "place", "method"]
+HEADERS = {"time (s)": "time", "span (s)": "seconds"}
+
+
+def printable(value):
+    if not isinstance(value, str):
+        return value
+    return "".join("\ufffd" if unicodedata.category(c)[0] == "C" else c for c in value).rstrip()
+
+
+def rows_of(sheet):
+    header, *rows = sheet.iter_rows(values_only=True)
+    return [dict(zip((HEADERS.get(name, name) for name in header), row)) for row in rows]
+
+
+def key_of(row):
+    return tuple(printable(row.get(key)) for key in KEYS)
+
+
+def same(path, json_path, *sheets):
+    """These sheets hold each number of the JSON, exactly and once, and no other."""
+    book = openpyxl.load_workbook(path)
+    with open(json_path, encoding="utf-8") as lines:
+        figures = [json.loads(line) for line in lines]
+    want = collections.Counter(
+        (key_of(f), f"{f['metric']} ({f['unit']})", f["value"]) for f in figures if "value" in f
+    )
+    got, reasons = collections.Counter(), collections.defaultdict(list)
+    for name in sheets:
+        rows = rows_of(book[name])
+        assert book[name].freeze_panes == "B2", name
+        for before, after in zip(rows, rows[1:]):
+            assert before["run"] != after["run"] or before["time"] <= after["time"], name
+        for row in rows:
+            reasons[key_of(row)].append(row.get("reason"))
+            got.update((key_of(row), c, v) for c, v in row.items() if "(" in c and v is not None)
+    assert want and got == want, (list(want - got)[:3], list(got - want)[:3])
+    unavailable = [f for f in figures if "value" not in f]
+    assert unavailable and all(any(reasons[key_of(f)]) for f in unavailable)
+    print(f"{sum(want.values())} values agree, and {len(unavailable)} unavailable ones are blank")
+
+
+def text(path, wanted):
+    """The name is there as text, and no cell is a formula."""
+    cells = [cell for sheet in openpyxl.load_workbook(path) for row in sheet.rows for cell in row]
+    assert not [cell for cell in cells if cell.data_type == "f"]
+    holders = {cell.parent.title for cell in cells if printable(cell.value) == wanted}
+    assert {"Run", "build"} <= holders, holders
+
+
+def charts(path, title):
+    """A native chart of this title draws numbers, and the findings are there."""
+    book = openpyxl.load_workbook(path)
+    titled = {c.title.tx.rich.p[0].r[0].t: c for c in book["Charts"]._charts}
+    series = titled[title].series[-1]
+    cells = (getattr(series, "yVal", None) or series.val).numRef.f.split("!")[1].replace("$", "")
+    assert any(cell.value for row in book["Chart data"][cells] for cell in row)
+    assert any(re.match("CXL serves", row["finding"]) for row in rows_of(book["Findings"]))
+
+
+globals()[sys.argv[1]](*sys.argv[2:])
