@@ -9,10 +9,17 @@
 static const struct table box_table = { "Counts on each box", NULL };
 static const struct table core_table = { "Counts on the cores", NULL };
 
+/* Events have long names: more than a few make better rows than columns. */
+enum {
+	EVENT_COLUMNS_MAX = 4
+};
+
 static void emit_events(const struct analysis *analysis, struct figure *figure,
 			const struct counts *counts, enum unit unit)
 {
 	const struct layout *layout = &analysis->run->layout;
+	bool events_are_rows = layout->nr_events > EVENT_COLUMNS_MAX;
+	const char *label = figure->cell.row;
 
 	for (size_t e = 0; e < layout->nr_events; e++) {
 		const struct event *event = &layout->events[e];
@@ -21,7 +28,9 @@ static void emit_events(const struct analysis *analysis, struct figure *figure,
 		    (layout->prescaled &&
 		     (event->derived || !prescaled_is_listed(&counts->values[e]))))
 			continue;
-		figure->metric = figure->cell.column = event->name;
+		figure->metric = event->name;
+		figure->cell.row = events_are_rows ? event->name : label;
+		figure->cell.column = events_are_rows ? label : event->name;
 		figure->unit = *event->measure ? event->measure : "events";
 		figure->value = counts->values[e];
 		analysis->sink->figure(analysis->sink, figure);
