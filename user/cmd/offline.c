@@ -313,42 +313,39 @@ int offline_run_model(const struct command *command, const struct options *optio
 	return offline_run(options, &job, err);
 }
 
-static int sum_run(struct pass *pass, const struct options *options, struct run *run,
-		   struct snapshot *sum, struct error *err)
+static int sum_run(struct pass *pass, const struct options *options, sum_taker *take, void *context,
+		   struct error *err)
 {
+	int ret;
+
 	snapshot_init(&pass->total, &pass->source->run);
-	if (check_request(pass, options, err) || read_snapshots(pass, err) ||
-	    runs_check_damage(pass->source, err)) {
-		snapshot_free(&pass->total);
-		return -1;
+	ret = check_request(pass, options, err) || read_snapshots(pass, err) ||
+	      runs_check_damage(pass->source, err);
+	if (!ret) {
+		add_facts(pass->source);
+		take(&pass->source->run, &pass->total, context);
 	}
-	add_facts(pass->source);
-	*sum = pass->total;
-	*run = pass->source->run;
-	pass->source->run = (struct run){ 0 };
-	return 0;
+	snapshot_free(&pass->total);
+	return ret ? -1 : 0;
 }
 
-int offline_sum(const struct options *options, const char *word, struct run *run,
-		struct snapshot *sum, struct error *err)
+int offline_sums(const struct options *options, const char *word, sum_taker *take, void *context,
+		 struct error *err)
 {
-	struct pass pass = { .wants_total = true };
 	struct catalogue catalogue = { 0 };
 	struct influx *influx;
-	int ret = -1;
+	int ret = server_open_if_asked(&influx, options, err) ||
+		  catalogue_read(&catalogue, influx, err) ||
+		  catalogue_choose(&catalogue, word, err);
 
-	if (!server_open_if_asked(&influx, options, err) &&
-	    !catalogue_read(&catalogue, influx, err) && !catalogue_choose(&catalogue, word, err)) {
-		if (catalogue.nr_chosen > 1)
-			error_set(err, true, "%zu runs match %s; name one", catalogue.nr_chosen,
-				  word);
-		else
-			pass.source = catalogue_open(&catalogue, 0, err);
+	for (size_t i = 0; !ret && i < catalogue.nr_chosen; i++) {
+		struct pass pass = { .source = catalogue_open(&catalogue, i, err),
+				     .wants_total = true };
+
+		ret = !pass.source || sum_run(&pass, options, take, context, err);
+		source_close(pass.source);
 	}
-	if (pass.source)
-		ret = sum_run(&pass, options, run, sum, err);
-	source_close(pass.source);
 	catalogue_free(&catalogue);
 	influx_close(influx);
-	return ret;
+	return ret ? -1 : 0;
 }

@@ -29,11 +29,11 @@ int offline_run(const struct options *options, const struct offline_job *job, st
 int offline_run_model(const struct command *command, const struct options *options,
 		      struct error *err);
 
-/*
- * Reads the one run that a word names, and sums it between --from and --to. Obeys --influx.
- * Unless it fails, free the two with snapshot_free() and run_free().
- */
-int offline_sum(const struct options *options, const char *word, struct run *run,
-		struct snapshot *sum, struct error *err);
+/* It may keep the run, by copying it and leaving it all 0. */
+typedef void sum_taker(struct run *run, const struct snapshot *sum, void *context);
+
+/* Reads each run that a word names, and sums it between --from and --to. Obeys --influx. */
+int offline_sums(const struct options *options, const char *word, sum_taker *take, void *context,
+		 struct error *err);
 
 #endif

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/compare.h"
+
+#include "base/memory.h"
+#include "cmd/commands.h"
+#include "cmd/offline.h"
+#include "output/output.h"
+#include "store/recording.h"
+
+struct gathering {
+	struct comparison comparison;
+	enum side side;
+	struct run **runs;
+	size_t nr_runs;
+	struct figure about; /* B's first run */
+};
+
+static void gather(struct run *run, const struct snapshot *sum, void *context)
+{
+	struct gathering *g = context;
+	struct run *kept = *APPEND(g->runs, g->nr_runs) = xcalloc(1, sizeof(*kept));
+
+	*kept = *run;
+	*run = (struct run){ 0 };
+	comparison_add(&g->comparison, g->side, kept, sum);
+	if (g->side == SIDE_B && !g->about.run)
+		g->about = (struct figure){ .run = kept,
+					    .start_ns = sum->span.start_ns,
+					    .end_ns = sum->span.end_ns };
+}
+
+/* The one would hold every other program's cycles, and the other not. */
+static int check_scopes(const struct gathering *g, struct error *err)
+{
+	for (size_t i = 1; i < g->nr_runs; i++)
+		if (!g->runs[i]->application != !g->runs[0]->application)
+			return fail(
+				err,
+				"of runs %s and %s, one watched an application and the other the whole machine; compare runs of one kind",
+				g->runs[0]->name, g->runs[i]->name);
+	return 0;
+}
+
+static int write_comparison(const struct gathering *g, const struct options *options,
+			    struct error *err)
+{
+	struct output *output = output_open(options->format, options->file, err);
+	struct analysis analysis = { .run = g->about.run, .selection = &options->selection };
+	struct error later;
+	int ret;
+
+	if (!output)
+		return -1;
+	analysis.sink = output_sink(output);
+	output_begin_run(output, g->about.run);
+	comparison_emit(&g->comparison, &analysis, &g->about);
+	ret = output_end_span(output, err);
+	return output_close(output, ret ? &later : err) ? -1 : ret;
+}
+
+static int compare_main(const struct command *command, const struct options *options,
+			struct error *err)
+{
+	struct gathering g = { 0 };
+	int ret = 0;
+
+	if (options->arguments.nr != SIDES)
+		return fail_usage(err, "compare takes two runs, or two globs in quotes, as in: %s",
+				  command->example);
+	if (options->file && recording_is_at(options->file))
+		return fail_usage(err, "--file would overwrite a recording; choose another name");
+	for (g.side = 0; !ret && g.side < SIDES; g.side++)
+		ret = offline_sums(options, options->arguments.list[g.side], gather, &g, err);
+	if (!ret)
+		ret = check_scopes(&g, err) ? -1 : write_comparison(&g, options, err);
+	comparison_free(&g.comparison);
+	for (size_t i = 0; i < g.nr_runs; i++) {
+		run_free(g.runs[i]);
+		free(g.runs[i]);
+	}
+	free((void *)g.runs);
+	return ret;
+}
+
+const struct command command_compare = {
+	.name = "compare",
+	.summary = "Measure how much slower run B was than run A, and which stalls explain it",
+	.arguments = "RUN_A RUN_B",
+	.options = "from to file format influx config",
+	.example = "pfnl compare 'dram*' 'cxl*'",
+	.run = compare_main,
+};
