@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
+#include "cmd/perf_command.h"
 #include "cmd/setup.h"
 #include "machine/detect.h"
 #include "cmd/show.h"
@@ -33,13 +34,17 @@ static int plan_run(const struct command *command, const struct options *options
 	(void)command;
 	if (!ret)
 		ret = show_format(options->format, &json, err);
+	if (!ret && json && options->perf)
+		ret = fail_usage(err, "--perf prints a command line, so it takes no --format");
 	if (!ret) {
 		choose_machine(&setup);
 		ret = config_apply(&setup.config, &setup.run.topology, err);
 	}
 	if (!ret)
 		ret = setup_plan_options(&setup, options, err);
-	if (!ret)
+	if (!ret && options->perf)
+		perf_command_print(&setup.run, options, stdout);
+	else if (!ret)
 		show_plan(&setup.run, json, stdout);
 	setup_free(&setup);
 	return ret;
@@ -48,7 +53,7 @@ static int plan_run(const struct command *command, const struct options *options
 const struct command command_plan = {
 	.name = "plan",
 	.summary = "Show which events monitor would count where, and for how much of the time",
-	.options = "path pmu event time online view format config",
+	.options = "path pmu event time online view perf format config",
 	.example = "sudo pfnl plan --path DRd --pmu core32-L2,socket1-CHA0-31",
 	.run = plan_run,
 };

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A plan as a perf stat command, whose output import reads. */
+#ifndef PFNL_CMD_PERF_COMMAND_H
+#define PFNL_CMD_PERF_COMMAND_H
+
+#include "cmd/options.h"
+
+/* One line, to which -o FILE and a program can be added. Notes go to standard error. */
+void perf_command_print(const struct run *run, const struct options *options, FILE *out);
+
+#endif
