@@ -15,9 +15,10 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
 Q := $(if $(V),,@)
 say = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '  %-4s %s\n' $(1) $@)
+SUBMAKE = $(MAKE) --no-print-directory -j$$(nproc)
 link = $(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PFNL_LIBS)
 
-.PHONY: all libraries unit-tests test lint demo bench install uninstall clean
+.PHONY: all libraries unit-tests test-tools test lint print-flags demo bench install uninstall clean
 .SECONDARY:
 
 all: pfnl
@@ -49,26 +50,46 @@ $(UNIT_TESTS): %: %.o $(SUPPORT) $(BUILD)/libpfnl.a
 
 unit-tests: $(UNIT_TESTS)
 
+# The unit tests run under the sanitizers. TESTS chooses some of the programs.
+SANITIZED := $(BUILD)/sanitized
+TESTS ?= $(UNIT_TESTS:$(BUILD)/%=$(SANITIZED)/%) $(filter-out %.sh %.py,$(wildcard tests/cli/*)) \
+	tests/fuzz/run tests/system/run
+
 test:
 	@scripts/install-packages packages tests/packages
-	@$(MAKE) --no-print-directory -j$$(nproc) all unit-tests
-	@tests/run $(UNIT_TESTS)
+	@$(SUBMAKE) all test-tools
+	@$(SUBMAKE) BUILD=$(SANITIZED) unit-tests \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+	@MAKEFLAGS= tests/run $(TESTS)
 
 lint:
-	@scripts/install-packages packages scripts/packages
-	@scripts/lint $$($(MAKE) -s print-flags) -Itests/unit
+	@MAKEFLAGS= scripts/lint
 
 demo:
 	@scripts/install-packages packages
-	@$(MAKE) --no-print-directory -j$$(nproc) all
+	@$(SUBMAKE) all
 	@tests/twin/run tests/twin/demo
 
 bench:
 	@scripts/install-packages packages
 	@tests/bench/cost
 
+MODULE_HOME := $(DESTDIR)/usr/src/pathfinder-$(VERSION)
+
+install:
+	@pkg-config --exists $(LIBRARIES) || scripts/install-packages packages
+	@$(SUBMAKE) all
+	install -D pfnl $(DESTDIR)$(PREFIX)/bin/pfnl
+	rm -rf $(MODULE_HOME) && mkdir -p $(MODULE_HOME)
+	cp -R Kbuild dkms.conf kmod include $(MODULE_HOME)
+	$(if $(DESTDIR),,scripts/install-module add $(VERSION))
+
+uninstall:
+	$(if $(DESTDIR),,scripts/install-module remove $(VERSION))
+	rm -rf $(MODULE_HOME) $(DESTDIR)$(PREFIX)/bin/pfnl
+
 print-flags:
-	@echo -std=gnu11 $(subst ",\",$(PFNL_CPPFLAGS))
+	@echo -std=gnu11 $(PFNL_CPPFLAGS) -Itests/unit
 
 clean:
 	rm -rf $(BUILD) pfnl pathfinder.ko
