@@ -63,7 +63,8 @@ static void odd_run(struct run *run)
 			 &(struct event){ "reads", UNIT_CXLDP, 1, 0, false, true, 2, "MiB" });
 	layout_add_event(layout, &(struct event){ .name = EVENT_CYCLES, .unit = UNIT_CORE });
 	add_group(layout, UNIT_CHA, (struct group){ 2, { 0, NO_EVENT } });
-	add_group(layout, UNIT_CHA, (struct group){ 2, { NO_EVENT, 0 } });
+	for (int i = 0; i < 6; i++)
+		add_group(layout, UNIT_CHA, (struct group){ 2, { NO_EVENT, 0 } });
 	add_group(layout, UNIT_CXLDP, (struct group){ 1, { 1 } });
 	add_group(layout, UNIT_CORE, (struct group){ 1, { 2 } });
 	layout->seats = xcalloc(3, sizeof(struct seat));

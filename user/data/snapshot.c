@@ -112,11 +112,20 @@ void snapshot_check_clocks(struct snapshot *snapshot, const struct run *run)
 	}
 }
 
+bool snapshot_has_faults(const struct snapshot *snapshot, const struct run *run)
+{
+	size_t nr = run->topology.nr_boxes;
+
+	return nr &&
+	       (snapshot->faults[0] || memcmp(snapshot->faults, snapshot->faults + 1, nr - 1) != 0);
+}
+
 bool snapshot_is_valid(const struct snapshot *snapshot, const struct run *run)
 {
+	size_t nr_boxes = snapshot_has_faults(snapshot, run) ? run->topology.nr_boxes : 0;
 	const struct span *core = &snapshot->core_span;
 
-	for (size_t b = 0; b < run->topology.nr_boxes; b++)
+	for (size_t b = 0; b < nr_boxes; b++)
 		if (fault_is_mishap(snapshot->faults[b], run->topology.boxes[b].unit))
 			return false;
 	return core->covered_ns == core->end_ns - core->start_ns;

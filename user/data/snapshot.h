@@ -103,6 +103,8 @@ void snapshot_set_fault(struct snapshot *snapshot, const struct run *run, size_t
 /* Marks the boxes whose clock did not move. */
 void snapshot_check_clocks(struct snapshot *snapshot, const struct run *run);
 
+bool snapshot_has_faults(const struct snapshot *snapshot, const struct run *run);
+
 /* No box has a fault, and no core counts were discarded. */
 bool snapshot_is_valid(const struct snapshot *snapshot, const struct run *run);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "store/differences.h"
 
 /* A snapshot is a TAG_SNAPSHOT section and those that follow it. Unknown tags are skipped. */
 enum {
@@ -42,8 +43,6 @@ static void put_snapshot(struct chunk_encoder *encoder, const struct snapshot *s
 	size_t start = section_begin(&encoder->content, TAG_SNAPSHOT);
 	size_t nr_words = encoder->run->layout.nr_words;
 	uint8_t *at = reserve_numbers(&encoder->content, SNAPSHOT_NUMBERS + nr_words);
-	const uint64_t *words = snapshot->words;
-	uint64_t *last = encoder->last_words;
 
 	at = number_write(at, snapshot->number);
 	at = span_write(at, &snapshot->span);
@@ -51,25 +50,19 @@ static void put_snapshot(struct chunk_encoder *encoder, const struct snapshot *s
 	at = number_write(at, snapshot->cost.longest_ns);
 	at = number_write(at, snapshot->cost.ticks);
 	at = number_write(at, snapshot->cost.missed_ticks);
-#pragma GCC unroll 4
-	for (size_t i = 0; i < nr_words; i++) {
-		uint64_t difference = words[i] - last[i];
-
-		last[i] = words[i];
-		at = number_write(at, zigzag(difference));
-	}
+	at = differences_write(at, snapshot->words, encoder->last_words, nr_words);
 	bytes_extend_to(&encoder->content, at);
 	section_end(&encoder->content, start);
 }
 
-static void put_faults(struct bytes *bytes, const uint8_t *faults, size_t nr)
+static void put_faults(struct bytes *bytes, const struct snapshot *snapshot, const struct run *run)
 {
 	size_t start;
 
-	if (!nr || (faults[0] == FAULT_NONE && !memcmp(faults, faults + 1, nr - 1)))
+	if (!snapshot_has_faults(snapshot, run))
 		return;
 	start = section_begin(bytes, TAG_FAULTS);
-	bytes_append(bytes, faults, nr);
+	bytes_append(bytes, snapshot->faults, run->topology.nr_boxes);
 	section_end(bytes, start);
 }
 
@@ -91,13 +84,13 @@ static uint8_t *task_write(uint8_t *at, const struct task *task, const uint64_t 
 
 static void put_core(struct bytes *bytes, const struct snapshot *snapshot, const struct run *run)
 {
+	const struct span *span = &snapshot->core_span;
 	size_t nr_words = core_words(run), start;
 
-	if (!snapshot->core_span.end_ns && !snapshot->nr_tasks)
+	if (!(span->start_ns || span->end_ns || span->covered_ns || snapshot->nr_tasks))
 		return;
 	start = section_begin(bytes, TAG_CORE);
-	bytes_extend_to(bytes,
-			span_write(reserve_numbers(bytes, SPAN_NUMBERS), &snapshot->core_span));
+	bytes_extend_to(bytes, span_write(reserve_numbers(bytes, SPAN_NUMBERS), span));
 	put_number(bytes, snapshot->nr_tasks);
 	for (size_t t = 0; t < snapshot->nr_tasks; t++) {
 		uint8_t *at = reserve_numbers(bytes, TASK_NUMBERS + TASK_NAME_MAX + nr_words);
@@ -144,7 +137,7 @@ void chunk_encode(struct chunk_encoder *encoder, const struct snapshot *snapshot
 		memset(encoder->last_words, 0, run->layout.nr_words * sizeof(uint64_t));
 	}
 	put_snapshot(encoder, snapshot);
-	put_faults(&encoder->content, snapshot->faults, run->topology.nr_boxes);
+	put_faults(&encoder->content, snapshot, run);
 	put_core(&encoder->content, snapshot, run);
 	put_tiering(&encoder->content, &snapshot->tiering);
 
@@ -196,15 +189,14 @@ static bool get_snapshot(struct cursor in, struct chunk_decoder *decoder)
 	size_t nr_words = decoder->run->layout.nr_words;
 	uint64_t *last = decoder->last_words;
 
-	snapshot_clear(snapshot, decoder->run);
+	snapshot_reuse(snapshot, decoder->run);
 	snapshot->number = get_number(&in);
 	get_span(&in, &snapshot->span);
 	snapshot->cost.busy_ns = get_number(&in);
 	snapshot->cost.longest_ns = get_number(&in);
 	snapshot->cost.ticks = get_number(&in);
 	snapshot->cost.missed_ticks = get_number(&in);
-	for (size_t i = 0; i < nr_words; i++)
-		last[i] += unzigzag(get_number(&in));
+	differences_read(&in, last, nr_words);
 	memcpy(snapshot->words, last, nr_words * sizeof(*last));
 	return !in.bad;
 }

@@ -50,12 +50,12 @@ sqlite3 *database_open(const char *path, enum access access, struct error *err)
 int database_create_tables(sqlite3 *db)
 {
 	char *sql = xasprintf(
-		"PRAGMA application_id = %d; PRAGMA user_version = %d;"
+		"PRAGMA page_size = %d; PRAGMA application_id = %d; PRAGMA user_version = %d;"
 		"CREATE TABLE opening(frame BLOB);"
 		"CREATE TABLE closing(frame BLOB);"
 		"CREATE TABLE marks(time_ns INTEGER, text TEXT);"
 		"CREATE TABLE chunks(number INTEGER PRIMARY KEY, end_ns INTEGER, frame BLOB)",
-		APPLICATION_ID, RECORDING_FORMAT);
+		PAGE_BYTES, APPLICATION_ID, RECORDING_FORMAT);
 	int code = sqlite3_exec(db, sql, NULL, NULL, NULL);
 
 	free(sql);

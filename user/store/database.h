@@ -8,8 +8,9 @@
 #include "data/run.h"
 
 enum {
-	APPLICATION_ID = 0x70666e6c
-}; /* "pfnl" */
+	APPLICATION_ID = 0x70666e6c, /* "pfnl" */
+	PAGE_BYTES = 4096,
+};
 
 enum access {
 	ACCESS_WRITE,

@@ -6,9 +6,10 @@
 
 #include "base/memory.h"
 
-/* Noisy differences hardly compress: a higher level costs several times as much for little. */
+/* On noisy differences, level 1 costs several times all the rest of recording, and gains little. */
 enum {
-	COMPRESSION_LEVEL = -1
+	LEVEL_NORMAL = 1,
+	LEVEL_HURRIED = -1000
 };
 
 uint8_t *bytes_reserve(struct bytes *bytes, size_t more)
@@ -112,7 +113,8 @@ const struct bytes *frame_pack(struct packer *packer, const struct bytes *conten
 	if (!packer->context) {
 		packer->context = ZSTD_createCCtx();
 		exit_if(!packer->context);
-		ZSTD_CCtx_setParameter(packer->context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+		ZSTD_CCtx_setParameter(packer->context, ZSTD_c_compressionLevel,
+				       packer->hurried ? LEVEL_HURRIED : LEVEL_NORMAL);
 		ZSTD_CCtx_setParameter(packer->context, ZSTD_c_checksumFlag, 1);
 	}
 	packer->frame.size = 0;

@@ -87,6 +87,7 @@ bool get_section(struct cursor *cursor, uint8_t *tag, struct cursor *section);
 
 /* Both start out all 0, and own what they give until they are used again. */
 struct packer {
+	bool hurried; /* set before the first frame, it spares time rather than space */
 	ZSTD_CCtx *context;
 	struct bytes frame;
 };

@@ -15,10 +15,11 @@ enum {
 };
 
 /* Linked, libcurl and its thirty libraries would cost every run of pfnl time and memory. */
-#define CURL_FUNCTIONS(X)                                                               \
-	X(easy_init)                                                                    \
-	X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_cleanup) X(easy_strerror) \
-		X(slist_append) X(slist_free_all)
+#define CURL_FUNCTIONS(X) \
+	X(easy_init)      \
+	X(easy_setopt)    \
+	X(easy_perform)   \
+	X(easy_getinfo) X(easy_cleanup) X(easy_strerror) X(slist_append) X(slist_free_all)
 #define DECLARE(name) __typeof__(curl_##name) *(name);
 #define LOOK_UP(name) curl.name = dlsym(library, "curl_" #name);
 

@@ -15,6 +15,7 @@
 enum {
 	/* Leaves time for the module's batching within the second that a kill may lose. */
 	COMMIT_INTERVAL_NS = 600000000,
+	HURRIED_SNAPSHOT_NS = 100000000, /* below this, time matters more than space */
 	CHUNK_BYTES = 256 << 10, /* a chunk this large is committed early */
 	BACKLOG_BYTES = 32 << 20, /* how far a live recording may run ahead of a stalled disk */
 };
@@ -185,6 +186,11 @@ static int go_live(struct recorder *recorder, struct error *err)
 
 int recorder_start(struct recorder *recorder, struct error *err)
 {
+	const struct layout *layout = &recorder->run->layout;
+
+	recorder->packer.hurried =
+		recorder->mode == RECORDER_LIVE &&
+		layout->tick_ns * layout->ticks_per_snapshot < HURRIED_SNAPSHOT_NS;
 	chunk_encoder_init(&recorder->encoder, recorder->run);
 	if (write_opening(recorder, err) ||
 	    (recorder->mode == RECORDER_LIVE && go_live(recorder, err)))

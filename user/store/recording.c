@@ -10,17 +10,14 @@
 #include "base/memory.h"
 #include "store/database.h"
 #include "store/draft.h"
+#include "store/salvage.h"
 #include "base/worker.h"
-
-/* Past damage, so many chunks are tried, one by one, before the rest counts as lost. */
-enum {
-	PROBES_MAX = 100000
-};
 
 struct recording {
 	struct source source; /* first, as source_close() frees it */
 	sqlite3 *db;
 	sqlite3_stmt *next_chunk;
+	uint32_t salvage_page;
 };
 
 static struct recording *recording_of(struct source *source)
@@ -29,7 +26,7 @@ static struct recording *recording_of(struct source *source)
 }
 
 /* Copies, so that no transaction stays open: it would keep a live recording's log growing. */
-static int step_to_frame(sqlite3_stmt *select, struct bytes *frame, uint64_t *number)
+static int step_to_frame(sqlite3_stmt *select, struct bytes *frame)
 {
 	int code = sqlite3_step(select);
 
@@ -38,8 +35,6 @@ static int step_to_frame(sqlite3_stmt *select, struct bytes *frame, uint64_t *nu
 		const void *blob = sqlite3_column_blob(select, 0);
 
 		bytes_append(frame, blob, (size_t)sqlite3_column_bytes(select, 0));
-		if (number)
-			*number = (uint64_t)sqlite3_column_int64(select, 1);
 	}
 	sqlite3_reset(select);
 	return code;
@@ -52,7 +47,7 @@ static bool select_frame(sqlite3 *db, const char *sql, struct bytes *frame)
 	int code = sqlite3_prepare_v2(db, sql, -1, &select, NULL);
 
 	if (!code)
-		code = step_to_frame(select, frame, NULL);
+		code = step_to_frame(select, frame);
 	sqlite3_finalize(select);
 	return code == SQLITE_ROW || code == SQLITE_DONE;
 }
@@ -76,20 +71,16 @@ static int64_t select_number(sqlite3 *db, const char *sql, uint64_t parameter)
 static int fetch(struct source *source, uint64_t *number, struct bytes *frame, struct error *err)
 {
 	struct recording *recording = recording_of(source);
-	uint64_t after = *number;
+	int code;
 
-	for (int probe = 0; probe < PROBES_MAX && after < source->tally.chunks; probe++) {
-		int code;
-
-		sqlite3_bind_int64(recording->next_chunk, 1, (int64_t)++after);
-		code = step_to_frame(recording->next_chunk, frame, number);
-		if (code == SQLITE_ROW && *number == after)
-			return 1;
-		if (code == SQLITE_BUSY)
-			return fail(err, "%s is locked by another program; try again",
-				    source->origin);
-	}
-	return 0;
+	sqlite3_bind_int64(recording->next_chunk, 1, (int64_t)*number + 1);
+	code = step_to_frame(recording->next_chunk, frame);
+	if (code == SQLITE_BUSY)
+		return fail(err, "%s is locked by another program; try again", source->origin);
+	if (code != SQLITE_ROW)
+		return salvage_chunk(recording->db, &recording->salvage_page, number, frame);
+	++*number;
+	return 1;
 }
 
 static uint64_t chunks_before(struct source *source, uint64_t time_ns)
@@ -154,8 +145,8 @@ static int read_description(struct recording *recording, struct error *err)
 	if (!select_frame(recording->db, "SELECT frame FROM closing", &source->closing))
 		source_note_damage(source, "how the run ended cannot be read");
 	if (source_describe(source, err) ||
-	    sqlite3_prepare_v2(recording->db, "SELECT frame, number FROM chunks WHERE number = ?",
-			       -1, &recording->next_chunk, NULL)) {
+	    sqlite3_prepare_v2(recording->db, "SELECT frame FROM chunks WHERE number = ?", -1,
+			       &recording->next_chunk, NULL)) {
 		if (format > RECORDING_FORMAT)
 			return fail(
 				err,
