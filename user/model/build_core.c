@@ -200,9 +200,9 @@ static void find_hot_paths(const struct map *map, char *sentence)
 
 static void find_memory(const struct map *map, char *sentence)
 {
-	struct value all = value_measured(0), cxl = all;
+	struct value all = value_measured(0);
 	double at[PLACES] = { 0 };
-	enum place most = PLACE_DRAM;
+	enum place most = PLACE_DRAM, first, second;
 	bool every_path = true;
 
 	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++) {
@@ -210,7 +210,6 @@ static void find_memory(const struct map *map, char *sentence)
 		if (!build_has_path(map->builder, path))
 			continue;
 		all = value_add(all, map_sum(map, path, path, PLACE_DRAM, PLACE_CXL));
-		cxl = value_add(cxl, map->served[path][PLACE_CXL]);
 		for (enum place place = PLACE_DRAM; place <= PLACE_CXL; place++)
 			at[place] += map->served[path][place].number;
 	}
@@ -218,10 +217,13 @@ static void find_memory(const struct map *map, char *sentence)
 		return;
 	for (enum place place = PLACE_DRAM; place < PLACE_CXL; place++)
 		most = at[place] > at[most] ? place : most;
+	first = at[PLACE_CXL] > at[most] ? PLACE_CXL : most;
+	second = first == PLACE_CXL ? most : PLACE_CXL;
 	snprintf(sentence, FINDING_MAX,
-		 "CXL serves %.1f%% and %s %.1f%% of the lines that %s reads from memory%s.",
-		 100 * cxl.number / all.number, place_name(most), 100 * at[most] / all.number,
-		 map->subject->label, every_path ? "" : " on the chosen paths");
+		 "Beyond the caches%s, %s reads %.1f%% of its lines from %s and %.1f%% from %s.",
+		 every_path ? "" : " and on the chosen paths", map->subject->label,
+		 100 * at[first] / all.number, place_name(first), 100 * at[second] / all.number,
+		 place_name(second));
 }
 
 static void add_finding(const struct map *map, void (*find)(const struct map *, char *))

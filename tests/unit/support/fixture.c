@@ -126,3 +126,25 @@ void fixture_count(struct snapshot *snapshot, const struct run *run, size_t task
 	count_at_rate(words, &run->layout.rotations[UNIT_CORE], event_index(run, event),
 		      total / (double)words[0]);
 }
+
+int scene_setup(void **state)
+{
+	struct scene *scene = *state = xcalloc(1, sizeof(*scene));
+
+	fixture_run(&scene->run, (struct fixture){ 0 });
+	snapshot_init(&scene->snapshot, &scene->run);
+	fixture_snapshot(&scene->snapshot, &scene->run, 0);
+	capture_init(&scene->capture);
+	return 0;
+}
+
+int scene_teardown(void **state)
+{
+	struct scene *scene = *state;
+
+	capture_free(&scene->capture);
+	snapshot_free(&scene->snapshot);
+	run_free(&scene->run);
+	free(scene);
+	return 0;
+}

@@ -78,4 +78,15 @@ const struct figure *capture_find(const struct capture *capture, struct figure p
 #define CAPTURED(capture, ...) capture_value(capture, (struct figure){ __VA_ARGS__ })
 struct value capture_value(const struct capture *capture, struct figure pattern);
 
+/* A test's state: the default run and its first snapshot, with nothing counted yet. */
+struct scene {
+	struct run run;
+	struct snapshot snapshot;
+	struct capture capture;
+};
+
+#define scene_test(test) cmocka_unit_test_setup_teardown(test, scene_setup, scene_teardown)
+int scene_setup(void **state);
+int scene_teardown(void **state);
+
 #endif
