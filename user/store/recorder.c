@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "store/recorder.h"
 
+#include <glib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,8 +17,14 @@ enum {
 	/* Leaves time for the module's batching within the second that a kill may lose. */
 	COMMIT_INTERVAL_NS = 600000000,
 	HURRIED_SNAPSHOT_NS = 100000000, /* below this, time matters more than space */
-	CHUNK_BYTES = 256 << 10, /* a chunk this large is committed early */
-	BACKLOG_BYTES = 32 << 20, /* how far a live recording may run ahead of a stalled disk */
+	CHUNK_BYTES = 256 << 10, /* a chunk ends at this size, if not sooner */
+	BACKLOG_BYTES = 16 << 20, /* how far a live recording may run ahead of a stalled disk */
+};
+
+/* A chunk that waits to be written. */
+struct backlog {
+	struct bytes content;
+	struct tally tally;
 };
 
 struct recorder {
@@ -30,6 +37,8 @@ struct recorder {
 	struct worker writer;
 	/* Guarded by writer.lock. */
 	struct chunk_encoder encoder;
+	GQueue backlog;
+	size_t backlog_bytes;
 	bool failed;
 	struct error failure;
 
@@ -75,15 +84,46 @@ static int insert_description(struct recorder *recorder, const char *sql, struct
 	return ret;
 }
 
+static void put_in_backlog(struct recorder *recorder)
+{
+	struct backlog *chunk = xcalloc(1, sizeof(*chunk));
+
+	chunk_encoder_take(&recorder->encoder, &chunk->content);
+	chunk->tally = recorder->encoder.tally;
+	recorder->backlog_bytes += chunk->content.size;
+	g_queue_push_tail(&recorder->backlog, chunk);
+}
+
+static void free_backlog(void *chunk)
+{
+	bytes_free(&((struct backlog *)chunk)->content);
+	free(chunk);
+}
+
+/* Moves the oldest chunk to recorder->content. */
+static struct tally take_chunk(struct recorder *recorder)
+{
+	g_autofree struct backlog *chunk = g_queue_pop_head(&recorder->backlog);
+
+	if (!chunk) {
+		chunk_encoder_take(&recorder->encoder, &recorder->content);
+		return recorder->encoder.tally;
+	}
+	bytes_free(&recorder->content);
+	recorder->content = chunk->content;
+	recorder->backlog_bytes -= chunk->content.size;
+	return chunk->tally;
+}
+
 /* Called with the lock held, and drops it while it writes. */
 static void commit_chunk(struct recorder *recorder)
 {
+	struct tally tally = take_chunk(recorder);
 	struct error err;
 	int ret;
 
-	chunk_encoder_take(&recorder->encoder, &recorder->content);
-	sqlite3_bind_int64(recorder->insert_chunk, 2, (int64_t)recorder->encoder.tally.chunks);
-	sqlite3_bind_int64(recorder->insert_chunk, 3, (int64_t)recorder->encoder.tally.end_ns);
+	sqlite3_bind_int64(recorder->insert_chunk, 2, (int64_t)tally.chunks);
+	sqlite3_bind_int64(recorder->insert_chunk, 3, (int64_t)tally.end_ns);
 	worker_wake(&recorder->writer);
 	pthread_mutex_unlock(&recorder->writer.lock);
 	ret = insert_content(recorder, recorder->insert_chunk, &err);
@@ -102,17 +142,19 @@ static void *write_chunks(void *context)
 	int64_t due_ns = recorder->mode == RECORDER_LIVE ? 0 : FOREVER;
 
 	pthread_mutex_lock(&writer->lock);
-	while (!recorder->failed && (recorder->encoder.content.size || !writer->stopping)) {
-		size_t size = recorder->encoder.content.size;
+	while (!recorder->failed) {
 		int64_t now = time_on(CLOCK_MONOTONIC);
 
-		if (!size || (now < due_ns && size < CHUNK_BYTES && !writer->stopping)) {
-			worker_wait(writer, now < due_ns ? due_ns : FOREVER);
-			continue;
-		}
-		if (recorder->mode == RECORDER_LIVE)
+		if (recorder->backlog_bytes) {
+			commit_chunk(recorder);
+		} else if (recorder->encoder.content.size && (now >= due_ns || writer->stopping)) {
 			due_ns = now + COMMIT_INTERVAL_NS;
-		commit_chunk(recorder);
+			commit_chunk(recorder);
+		} else if (writer->stopping) {
+			break;
+		} else {
+			worker_wait(writer, now < due_ns ? due_ns : FOREVER);
+		}
 	}
 	pthread_mutex_unlock(&writer->lock);
 	return NULL;
@@ -217,14 +259,16 @@ int recorder_add(struct recorder *recorder, const struct snapshot *snapshot, str
 	int ret;
 
 	pthread_mutex_lock(&recorder->writer.lock);
-	while (pending->size >= most && !recorder->failed)
+	while (recorder->backlog_bytes >= most && !recorder->failed)
 		worker_wait(&recorder->writer, FOREVER);
 	ret = report_failure(recorder, err);
 	if (!ret) {
 		bool first = !pending->size;
 
 		chunk_encode(&recorder->encoder, snapshot);
-		if (first || pending->size >= CHUNK_BYTES)
+		if (pending->size >= CHUNK_BYTES)
+			put_in_backlog(recorder);
+		if (first || recorder->backlog_bytes)
 			worker_wake(&recorder->writer);
 	}
 	pthread_mutex_unlock(&recorder->writer.lock);
@@ -308,6 +352,7 @@ void recorder_discard(struct recorder *recorder)
 	stop_syncer(recorder);
 	close_database(recorder);
 	draft_close(&recorder->draft);
+	g_queue_clear_full(&recorder->backlog, free_backlog);
 	chunk_encoder_free(&recorder->encoder);
 	packer_free(&recorder->packer);
 	bytes_free(&recorder->content);
