@@ -10,6 +10,7 @@
 enum {
 	PAGE_WIDTH = 100,
 	LABEL_WIDTH_MAX = 64,
+	HEADER_WIDTH_MAX = 24,
 	INDENT = 2,
 	GAP = 2
 };
@@ -80,7 +81,7 @@ static void put_paragraph(const struct page *page, const char *style, const char
 	}
 }
 
-static void measure_column(struct column *column, const struct grid *grid, bool narrow)
+static void measure_column(struct column *column, const struct grid *grid, size_t header_width)
 {
 	size_t width = 0;
 
@@ -93,7 +94,7 @@ static void measure_column(struct column *column, const struct grid *grid, bool 
 	}
 	if (column->header)
 		g_ptr_array_unref(column->header);
-	column->header = wrap(grid->columns[column->index].label, narrow ? width : 24, " -_");
+	column->header = wrap(grid->columns[column->index].label, MAX(width, header_width), " -_");
 	for (size_t i = 0; i < column->header->len; i++)
 		width = MAX(width, text_width(column->header->pdata[i]));
 	column->width = GAP + width;
@@ -132,6 +133,20 @@ static size_t part_width(const struct part *part)
 	for (size_t i = 0; i < part->nr_columns; i++)
 		width += part->columns[i].width;
 	return width;
+}
+
+/* Wraps the headers no more than it takes to fit the page. */
+static void measure_columns(struct part *whole)
+{
+	for (size_t width = HEADER_WIDTH_MAX; width; width--) {
+		for (size_t i = 0; i < whole->nr_columns; i++)
+			measure_column(&whole->columns[i], whole->grid, width);
+		if (part_width(whole) <= PAGE_WIDTH)
+			return;
+	}
+	/* It will be split anyway. */
+	for (size_t i = 0; i < whole->nr_columns; i++)
+		measure_column(&whole->columns[i], whole->grid, HEADER_WIDTH_MAX / 2);
 }
 
 static void put_header(const struct page *page, const struct part *part)
@@ -237,15 +252,10 @@ static void put_grid(const struct page *page, const struct grid *grid)
 	g_autoptr(GPtrArray) notes = grid_notes(grid);
 
 	whole.columns = xcalloc(grid->nr_columns, sizeof(*whole.columns));
-	for (size_t i = 0; i < grid->nr_columns; i++) {
-		if (grid->columns[i].used) {
-			whole.columns[whole.nr_columns].index = i;
-			measure_column(&whole.columns[whole.nr_columns++], grid, false);
-		}
-	}
-	if (part_width(&whole) > PAGE_WIDTH)
-		for (size_t i = 0; i < whole.nr_columns; i++)
-			measure_column(&whole.columns[i], grid, true);
+	for (size_t i = 0; i < grid->nr_columns; i++)
+		if (grid->columns[i].used)
+			whole.columns[whole.nr_columns++].index = i;
+	measure_columns(&whole);
 	fputc('\n', page->out);
 	put_paragraph(page, BOLD, "", "", grid->title);
 	put_parts(page, &whole);
