@@ -29,7 +29,7 @@ static bool is_workbook(const char *path)
 int live_open(struct live *live, const struct options *options, const struct run *run,
 	      struct error *err)
 {
-	struct analysis analysis = { run, &options->selection, options->model, NULL };
+	struct analysis analysis = { run, &options->selection, .options = options->model };
 	/* --format describes the file, if there is one. */
 	bool screen = !options->quiet && !(options->file && options->format);
 

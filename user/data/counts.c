@@ -28,7 +28,7 @@ struct pool {
 
 /* An event's sum over pools. */
 struct total {
-	double count, ran;
+	double count, raw, ran;
 	double unseen; /* the time of the pools that never counted it */
 	const char *fault; /* to blame for that, if any */
 };
@@ -52,6 +52,7 @@ void counts_init(struct counts *counts, const struct run *run)
 {
 	*counts = (struct counts){ .run = run };
 	counts->values = xcalloc(run->layout.nr_events, sizeof(struct value));
+	counts->raw = xcalloc(run->layout.nr_events, sizeof(double));
 	for (size_t e = 0; e < run->layout.nr_events; e++)
 		counts->values[e] = unavailable_event(run->layout.events[e].name,
 						      "is counted by another component");
@@ -60,6 +61,7 @@ void counts_init(struct counts *counts, const struct run *run)
 void counts_free(struct counts *counts)
 {
 	free(counts->values);
+	free(counts->raw);
 }
 
 struct value counts_get(const struct counts *counts, const char *event)
@@ -111,6 +113,7 @@ static void pool_settle(struct pool *pool, struct scaler *scaler, const char *fa
 
 		if (seen->ran > 0) {
 			total->count += seen->count * (pool->time / seen->ran);
+			total->raw += seen->count;
 			total->ran += fmin(seen->ran, pool->time);
 		} else if (pool->time > 0) {
 			total->unseen += pool->time;
@@ -150,6 +153,7 @@ static void counts_fill(struct counts *counts, const struct scaler *scaler, cons
 
 		if (scaler->layout->events[e].unit != scaler->unit)
 			continue;
+		counts->raw[e] = scaler->totals[e].raw;
 		*value = missing ? value_unavailable(missing) :
 				   total_value(scaler, e, &counts->span);
 		if (boxes_total > 1 && value_known(*value)) {

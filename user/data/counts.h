@@ -10,6 +10,7 @@
 struct counts {
 	const struct run *run;
 	struct value *values; /* one for each of layout.events */
+	double *raw; /* the same as they were counted, before scaling */
 	struct span span; /* that they were scaled to */
 	unsigned int nr_boxes; /* that they are the sum of; 0 for core counts */
 };

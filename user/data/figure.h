@@ -38,6 +38,7 @@ struct figure {
 	const char *process; /* any bytes */
 	int pid; /* 0 if it does not apply */
 	const char *component, *path, *place;
+	const char *series, *versus; /* what a figure over time is of, and is compared with */
 	const char *metric;
 	const char *unit; /* a base unit: "requests", "bytes/s", "ns", "cycles", "fraction" */
 	struct value value;

@@ -58,6 +58,7 @@ static void sum_places(struct counts *counts, enum unit unit, const uint64_t *co
 		for (size_t i = 0; i < nr; i++)
 			total_add(&total, words[i] + offset);
 		counts->values[event] = total_value(&total, &layout->events[event]);
+		counts->raw[event] = counts->values[event].number * counts->values[event].coverage;
 	}
 }
 

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "data/origin.h"
+
 const char *status_name(enum status status)
 {
 	static const char *const names[] = { "measured", "scaled", "modelled", "unavailable" };
@@ -41,49 +43,68 @@ struct value value_modelled(struct value value, const char *method)
 	return value;
 }
 
-struct value value_from(double number, struct value a, struct value b)
+static struct value operate(const char *operator, double number, const struct value *a,
+			    const struct value *b)
 {
-	struct value worst = b.status > a.status ? b : a;
-	const struct value *sparser = &a;
+	struct value worst = b->status > a->status ? *b : *a;
+	const struct value *sparser = a;
 
 	if (!value_known(worst))
 		return worst;
 	if (!isfinite(number))
 		return value_measured(number);
-	if (!a.boxes_total || b.boxes_total - b.boxes > a.boxes_total - a.boxes)
-		sparser = &b;
+	if (!a->boxes_total || b->boxes_total - b->boxes > a->boxes_total - a->boxes)
+		sparser = b;
 	worst.number = number;
-	worst.coverage = fmin(a.coverage, b.coverage);
+	worst.coverage = fmin(a->coverage, b->coverage);
 	worst.boxes = sparser->boxes;
 	worst.boxes_total = sparser->boxes_total;
+	worst.origin = origin_of_operation(operator, number, a, b);
 	return worst;
+}
+
+struct value value_from(double number, struct value a, struct value b)
+{
+	return operate("function_of", number, &a, &b);
 }
 
 struct value value_add(struct value a, struct value b)
 {
-	return value_from(a.number + b.number, a, b);
+	return operate("+", a.number + b.number, &a, &b);
 }
 
 struct value value_excess(struct value a, struct value b)
 {
-	return value_from(fmax(a.number - b.number, 0), a, b);
+	struct value difference = operate("-", a.number - b.number, &a, &b), zero;
+
+	if (difference.number >= 0)
+		return difference;
+	zero = value_measured(0);
+	return operate("max", 0, &difference, &zero);
 }
 
 struct value value_multiply(struct value a, struct value b)
 {
-	return value_from(a.number * b.number, a, b);
+	return operate("*", a.number * b.number, &a, &b);
 }
 
 struct value value_divide(struct value a, struct value b)
 {
 	if (value_known(a) && value_known(b) && b.number == 0)
 		return value_unavailable("there was nothing to divide by");
-	return value_from(a.number / b.number, a, b);
+	return operate("/", a.number / b.number, &a, &b);
+}
+
+struct value value_min(struct value a, struct value b)
+{
+	return operate("min", fmin(a.number, b.number), &a, &b);
 }
 
 struct value value_times(struct value a, double factor)
 {
-	return value_from(a.number * factor, a, a);
+	struct value constant = { .number = factor, .coverage = 1 };
+
+	return factor == 1 ? a : operate("*", a.number * factor, &a, &constant);
 }
 
 struct value value_or(struct value first, struct value second)

@@ -7,7 +7,12 @@
 #include <stddef.h>
 
 /* From best to worst. */
-enum status { STATUS_MEASURED, STATUS_SCALED, STATUS_MODELLED, STATUS_UNAVAILABLE };
+enum status {
+	STATUS_MEASURED,
+	STATUS_SCALED,
+	STATUS_MODELLED,
+	STATUS_UNAVAILABLE
+};
 
 /* Its strings are literals, or belong to the run. */
 struct value {
@@ -18,9 +23,12 @@ struct value {
 	const char *reason; /* when unavailable; print it with value_reason() */
 	const char *event; /* the event that the reason is about, if any */
 	unsigned int boxes, boxes_total; /* a sum covers boxes of boxes_total; else both 0 */
+	const struct origin *origin; /* under --explain, how it was worked out; else NULL */
 };
 
-enum { REASON_MAX = 256 };
+enum {
+	REASON_MAX = 256
+};
 
 const char *status_name(enum status status);
 
@@ -41,6 +49,7 @@ struct value value_add(struct value a, struct value b);
 struct value value_excess(struct value a, struct value b); /* a - b, but not below 0 */
 struct value value_multiply(struct value a, struct value b);
 struct value value_divide(struct value a, struct value b); /* unavailable if b is 0 */
+struct value value_min(struct value a, struct value b);
 struct value value_times(struct value a, double factor);
 struct value value_or(struct value first, struct value second); /* the first that is known */
 

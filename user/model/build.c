@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "model/audit.h"
 
 /* Fewer misses or bytes than this may fairly leave the CXL counters at rest. */
 #define DOUBT_MISSES_MIN 100000
@@ -18,17 +19,13 @@ bool build_has_path(const struct builder *builder, enum path path)
 void build_show(const struct builder *builder, struct figure figure, const char *metric,
 		const char *unit, struct value value)
 {
-	figure.metric = metric;
-	figure.unit = unit;
-	figure.value = value;
-	builder->analysis->sink->figure(builder->analysis->sink, &figure);
+	model_show(builder->analysis, &figure, metric, unit, value);
 }
 
 void build_emit(const struct builder *builder, struct figure figure, const char *metric,
 		const char *unit, struct value value)
 {
-	figure.cell = (struct cell){ 0 };
-	build_show(builder, figure, metric, unit, value);
+	model_emit(builder->analysis, &figure, metric, unit, value);
 }
 
 void build_emit_traffic(const struct builder *builder, const struct figure *figure,
@@ -93,19 +90,18 @@ bool build_doubts_cxl_counters(const struct run *run, const struct snapshot *sna
 	return doubt;
 }
 
-static void build_analyse(const struct analysis *analysis, const struct snapshot *snapshot)
+static void build_analyse(const struct analysis *unaudited, const struct snapshot *snapshot)
 {
+	struct audit audit;
+	const struct analysis *analysis = audit_begin(&audit, unaudited, snapshot);
 	struct builder builder = { .analysis = analysis, .snapshot = snapshot };
 	struct figure about = model_figure(analysis, &model_build, &snapshot->span);
-	struct processes everyone;
 	char doubt[FINDING_MAX];
 
 	counts_init(&builder.all_chas, analysis->run);
-	counts_of_boxes(&builder.all_chas, snapshot, UNIT_CHA, &RANGE_ALL);
+	audit_boxes(analysis, &builder.all_chas, snapshot, UNIT_CHA, &RANGE_ALL);
 	counts_init(&builder.all_cores, analysis->run);
-	processes_sum(&everyone, snapshot, analysis->run, &RANGE_ALL);
-	counts_of_processes(&builder.all_cores, &everyone, 0, everyone.nr);
-	processes_free(&everyone);
+	audit_everyone(analysis, &builder.all_cores, snapshot);
 
 	build_cores(&builder);
 	build_uncore(&builder);
@@ -116,6 +112,7 @@ static void build_analyse(const struct analysis *analysis, const struct snapshot
 
 	counts_free(&builder.all_chas);
 	counts_free(&builder.all_cores);
+	audit_end(&audit);
 }
 
 const struct model model_build = { .name = "build", .analyse = build_analyse };

@@ -37,16 +37,6 @@ struct map {
 	char component[COMPONENT_NAME_MAX];
 };
 
-/* A selection that stops at the L2 shows there where its misses went. */
-static enum stage stage_of(enum place place, unsigned int stages)
-{
-	static const enum stage in_core[] = { STAGE_SB, STAGE_L1D, STAGE_LFB, STAGE_L2 };
-
-	if (place < PLACE_LLC)
-		return in_core[place];
-	return stages & BIT(STAGE_LLC) ? STAGE_LLC : STAGE_L2;
-}
-
 /* Points the map's figure at a row; false if that row was not chosen. */
 static bool aim(struct map *map, enum stage stage, enum path path, const char *place)
 {
@@ -96,7 +86,7 @@ static void emit_places(struct map *map, enum path path)
 		struct value served = map->served[path][place];
 
 		if (!core_has_place(map->topology, path, place) ||
-		    !aim(map, stage_of(place, map->subject->stages), path, place_name(place)))
+		    !aim(map, place_stage(place, map->subject->stages), path, place_name(place)))
 			continue;
 		map->figure.cell = cell_of(map->subject, path, place);
 		if (place == PLACE_OTHER && path != PATH_DWR && !value_known(served))

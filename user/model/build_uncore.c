@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The path map beyond the cores: the CHAs, the memory controllers and the CXL port. */
 #include "base/memory.h"
+#include "model/audit.h"
 #include "model/build.h"
-
-/* The port counts two packing-buffer entries for each line written. */
-#define LINES_PER_CXL_WRITE_ENTRY 0.5
 
 static const char *const cha_columns[] = { "all", "LLC", "DRAM", "remote-DRAM", "CXL", NULL };
 static const char *const memory_columns[] = { "LD",	      "ST",	 "LD bandwidth",
@@ -77,21 +75,17 @@ static void emit_lines(const struct builder *builder, const char *component, con
 static void build_controllers(const struct site *site, void *context)
 {
 	emit_lines(context, site->name, place_name(PLACE_DRAM), true,
-		   counts_get(site->counts, "UNC_M_CAS_COUNT.RD"),
-		   counts_get(site->counts, "UNC_M_CAS_COUNT.WR"));
+		   box_lines(site->counts, UNIT_IMC, PATH_LD),
+		   box_lines(site->counts, UNIT_IMC, PATH_ST));
 }
 
 static void build_port(const struct site *site, void *context)
 {
 	const struct builder *builder = context;
 	struct figure figure = site_figure(builder, site->name);
-	struct value loads = counts_get(site->counts, "UNC_M2P_TxC_INSERTS.BL");
-	struct value stores = counts_get(site->counts, "UNC_M2P_TxC_INSERTS.AK");
+	struct value loads = box_lines(site->counts, UNIT_M2PCIE, PATH_LD);
+	struct value stores = box_lines(site->counts, UNIT_M2PCIE, PATH_ST);
 
-	if (!builder->analysis->run->topology.tier.port_splits)
-		loads = stores =
-			value_unavailable("Intel publishes no events for a port's loads and "
-					  "stores; pfnl calibrate tries some");
 	emit_lines(builder, site->name, NULL, site->boxes.first != ANY, loads, stores);
 	if (!build_has_path(builder, PATH_LD) && !build_has_path(builder, PATH_ST))
 		return;
@@ -115,12 +109,8 @@ static void build_device(const struct builder *builder, const struct range *boxe
 			"this processor counts CXL reads only for the whole machine");
 
 	counts_init(&ports, run);
-	counts_of_boxes(&ports, builder->snapshot, UNIT_CXLCM, boxes);
-	stores = value_times(counts_get(&ports, "UNC_CXLCM_TxC_PACK_BUF_INSERTS.MEM_DATA"),
-			     LINES_PER_CXL_WRITE_ENTRY);
-	if (run->topology.tier.filter == CXL_FILTER_REMOTE)
-		stores =
-			value_unavailable("remote DRAM stands in for CXL: its writes are the MC's");
+	audit_boxes(builder->analysis, &ports, builder->snapshot, UNIT_CXLCM, boxes);
+	stores = box_lines(&ports, UNIT_CXLCM, PATH_ST);
 	emit_lines(builder, box_component_name(name, boxes, stage_name(STAGE_CXL)),
 		   place_name(PLACE_CXL), true, loads, stores);
 	counts_free(&ports);

@@ -9,10 +9,7 @@
 #include "base/suggest.h"
 
 static const struct model *const models[] = {
-	&model_build,
-	&model_counter,
-	&model_tiering,
-	&model_marks,
+	&model_counter, &model_tiering, &model_marks,
 };
 
 const struct model *model_at(size_t index)
@@ -47,6 +44,26 @@ struct figure model_figure(const struct analysis *analysis, const struct model *
 				.model = model->name,
 				.start_ns = span->start_ns,
 				.end_ns = span->end_ns };
+}
+
+void model_show(const struct analysis *analysis, const struct figure *figure, const char *metric,
+		const char *unit, struct value value)
+{
+	struct figure copy = *figure;
+
+	copy.metric = metric;
+	copy.unit = unit;
+	copy.value = value;
+	analysis->sink->figure(analysis->sink, &copy);
+}
+
+void model_emit(const struct analysis *analysis, const struct figure *figure, const char *metric,
+		const char *unit, struct value value)
+{
+	struct figure copy = *figure;
+
+	copy.cell = (struct cell){ 0 };
+	model_show(analysis, &copy, metric, unit, value);
 }
 
 void model_finding(const struct analysis *analysis, const struct figure *about, const char *format,

@@ -23,6 +23,7 @@ struct analysis {
 	const struct selection *selection;
 	struct model_options options;
 	struct sink *sink;
+	struct audit *audit; /* NULL until audit_begin() */
 };
 
 /* A model has either analyse(), or the three functions for a series. */
@@ -40,6 +41,7 @@ struct model {
 };
 
 extern const struct model model_build, model_counter;
+extern const struct model model_esti, model_analy, model_mater;
 extern const struct model model_tiering, model_marks;
 
 const struct model *model_at(size_t index); /* NULL past the last */
@@ -50,6 +52,12 @@ const struct model *model_find(const char *name, struct error *err);
 /* A figure with only its run, model and span filled in. */
 struct figure model_figure(const struct analysis *analysis, const struct model *model,
 			   const struct span *span);
+
+/* Emits a copy of a figure with this value: in the figure's cell, or in no table. */
+void model_show(const struct analysis *analysis, const struct figure *figure, const char *metric,
+		const char *unit, struct value value);
+void model_emit(const struct analysis *analysis, const struct figure *figure, const char *metric,
+		const char *unit, struct value value);
 
 void model_finding(const struct analysis *analysis, const struct figure *about, const char *format,
 		   ...) PRINTF_LIKE(3, 4);

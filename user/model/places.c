@@ -3,8 +3,13 @@
 
 #include <math.h>
 
+#include "base/memory.h"
+
 /* Counts from different groups agree to about this; a smaller remainder is only noise. */
 #define MULTIPLEXING_NOISE 0.10
+
+/* The port counts two packing-buffer entries for each line written. */
+#define LINES_PER_CXL_WRITE_ENTRY 0.5
 
 #define TOR "UNC_CHA_TOR_INSERTS.IA_"
 
@@ -74,6 +79,15 @@ const char *place_name(enum place place)
 	};
 
 	return names[place];
+}
+
+enum stage place_stage(enum place place, unsigned int stages)
+{
+	static const enum stage in_core[] = { STAGE_SB, STAGE_L1D, STAGE_LFB, STAGE_L2 };
+
+	if (place < PLACE_LLC)
+		return in_core[place];
+	return stages & BIT(STAGE_LLC) ? STAGE_LLC : STAGE_L2;
 }
 
 static bool machine_has_place(const struct topology *topology, enum place place)
@@ -228,4 +242,27 @@ struct value cha_misses(const struct counts *cha, enum path path)
 	for_each_opcode(opcode, path)
 		sum = value_add(sum, counts_get(cha, opcode->miss));
 	return sum;
+}
+
+struct value box_lines(const struct counts *boxes, enum unit unit, enum path path)
+{
+	const struct slow_tier *tier = &boxes->run->topology.tier;
+	bool loads = path == PATH_LD;
+
+	if (path < PATH_LD)
+		return uncountable();
+	if (unit == UNIT_IMC)
+		return counts_get(boxes, loads ? "UNC_M_CAS_COUNT.RD" : "UNC_M_CAS_COUNT.WR");
+	if (unit == UNIT_M2PCIE && !tier->port_splits)
+		return value_unavailable("Intel publishes no events for a port's loads and stores; "
+					 "pfnl calibrate tries some");
+	if (unit == UNIT_M2PCIE)
+		return counts_get(boxes,
+				  loads ? "UNC_M2P_TxC_INSERTS.BL" : "UNC_M2P_TxC_INSERTS.AK");
+	if (unit != UNIT_CXLCM || loads)
+		return uncountable();
+	if (tier->filter == CXL_FILTER_REMOTE)
+		return value_unavailable("remote DRAM stands in for CXL: its writes are the MC's");
+	return value_times(counts_get(boxes, "UNC_CXLCM_TxC_PACK_BUF_INSERTS.MEM_DATA"),
+			   LINES_PER_CXL_WRITE_ENTRY);
 }

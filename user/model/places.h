@@ -23,6 +23,9 @@ enum place {
 
 const char *place_name(enum place place);
 
+/* The stage that a place belongs to. A selection that stops at the L2 has the far ones there. */
+enum stage place_stage(enum place place, unsigned int stages);
+
 /* False where no counter could tell, or the machine has no such place. */
 bool core_has_place(const struct topology *topology, enum path path, enum place place);
 struct value core_served(const struct counts *core, enum path path, enum place place);
@@ -34,6 +37,9 @@ bool cha_has_place(const struct topology *topology, enum path path, enum place p
 struct value cha_served(const struct counts *cha, enum path path, enum place place);
 struct value cha_requests(const struct counts *cha, enum path path);
 struct value cha_misses(const struct counts *cha, enum path path);
+
+/* The lines that a memory controller or a port moved, for PATH_LD or PATH_ST. */
+struct value box_lines(const struct counts *boxes, enum unit unit, enum path path);
 
 /* The last is for a machine on which remote DRAM stands in for CXL. */
 #define CXL_EVENT_SPELLINGS(event)                                                                \

@@ -50,7 +50,7 @@ static struct value nest(struct value value, struct value *ceiling)
 	if (!value_known(value))
 		return value;
 	if (value_known(*ceiling) && value.number > ceiling->number)
-		value = value_from(ceiling->number, value, *ceiling);
+		value = value_min(value, *ceiling);
 	*ceiling = value;
 	return value;
 }

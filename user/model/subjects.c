@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "model/audit.h"
 
 /* A table shows a process that has this share of the cycles, and is among the first few. */
 #define MAJOR_SHARE 0.01
@@ -13,6 +14,7 @@ enum {
 };
 
 struct walk {
+	const struct analysis *analysis;
 	const struct run *run;
 	subject_visitor *visit;
 	void *context;
@@ -32,7 +34,7 @@ static void visit_subject(struct walk *walk, enum scope scope, size_t first, siz
 	snprintf(subject->label, sizeof(subject->label), "%.64s%s%s", label,
 		 somewhere ? " on " : "",
 		 somewhere ? core_component_name(cpus, &subject->cpus, NULL) : "");
-	counts_of_processes(&walk->counts, &walk->processes, first, nr);
+	audit_processes(walk->analysis, &walk->counts, &walk->processes, first, nr, subject->label);
 	walk->visit(subject, walk->context);
 }
 
@@ -114,7 +116,9 @@ void subjects_visit(const struct analysis *analysis, const struct snapshot *snap
 {
 	const struct selection *selection = analysis->selection;
 	const struct layout *layout = &analysis->run->layout;
-	struct walk walk = { .run = analysis->run, .visit = visit, .context = context };
+	struct walk walk = {
+		.analysis = analysis, .run = analysis->run, .visit = visit, .context = context
+	};
 	bool some_cpus = layout->nr_cpus < analysis->run->topology.nr_cpus;
 
 	/* An imported run may have counts but no times. */
@@ -174,7 +178,7 @@ void sites_visit(const struct analysis *analysis, const struct snapshot *snapsho
 			site.boxes = boxes;
 			site.boxes.socket = box->socket;
 			box_component_name(site.name, &site.boxes, unit_label(unit));
-			counts_of_boxes(&counts, snapshot, unit, &site.boxes);
+			audit_boxes(analysis, &counts, snapshot, unit, &site.boxes);
 			visit(&site, context);
 		}
 	}

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "data/origin.h"
 #include "model/stalls.h"
 #include "model/weights.h"
 
@@ -47,21 +48,22 @@ static struct value choose_ratio(const struct model_options *options, const stru
 			"the tiers' latencies are not known: give --latency-ratio");
 	if (ratio.number < 1)
 		return value_unavailable("the slow tier's latency is below DRAM's");
-	return ratio;
+	return value_named(ratio, "R");
 }
 
 /* The slowdown if this share of the run's cycles is in proportion to memory's latency. */
 static struct value slowdown_from(const struct question *q, struct value share, double ceiling)
 {
-	double most = (q->ratio.number - 1) * ceiling, excess;
+	struct value one = value_measured(1), longer = value_excess(q->ratio, one);
+	struct value most = value_times(longer, ceiling), excess;
 
-	if (!value_known(share) || !value_known(q->ratio))
-		return value_from(0, share, q->ratio);
+	share = value_named(share, "bound");
 	if (q->on_dram)
-		return value_from(fmin((q->ratio.number - 1) * share.number, most), share,
-				  q->ratio);
-	excess = fmin(share.number * (1 - 1 / q->ratio.number), most / (1 + most));
-	return value_from(excess / (1 - excess), share, q->ratio);
+		return value_min(value_multiply(share, longer), most);
+	excess = value_min(value_multiply(share, value_divide(longer, q->ratio)),
+			   value_divide(most, value_add(one, most)));
+	excess = value_named(excess, "saved");
+	return value_divide(excess, value_excess(one, excess));
 }
 
 static struct value by_stall_share(const struct question *q)

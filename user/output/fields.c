@@ -28,6 +28,8 @@ static const struct {
 	[FIELD_BOXES_TOTAL] = { "boxes_total", true },
 	[FIELD_METHOD] = { "method", false },
 	[FIELD_REASON] = { "reason", false },
+	[FIELD_SERIES] = { "series", false },
+	[FIELD_VERSUS] = { "versus", false },
 };
 
 const char *field_name(enum field field)
@@ -88,6 +90,8 @@ void fields_of_figure(struct fields *fields, const struct figure *figure)
 	fields->text[FIELD_COMPONENT] = figure->component;
 	fields->text[FIELD_PATH] = figure->path;
 	fields->text[FIELD_PLACE] = figure->place;
+	fields->text[FIELD_SERIES] = figure->series;
+	fields->text[FIELD_VERSUS] = figure->versus;
 	fields->text[FIELD_METRIC] = figure->metric;
 	fields->text[FIELD_UNIT] = figure->unit;
 	fields_of_value(fields, &figure->value);

@@ -159,6 +159,8 @@ void sections_add_figure(struct sections *sections, const struct figure *figure)
 	row->cells[column] = (struct grid_cell){ cell_text(figure), figure->value.number,
 						 figure->value.status, printable(figure->unit) };
 	note_status(grid, &figure->value);
+	if (figure->value.origin)
+		workings_add(&grid->workings, figure, row->cells[column].text);
 }
 
 void sections_add_finding(struct sections *sections, const struct figure *about,
@@ -190,6 +192,7 @@ static void free_grid(struct grid *grid)
 	}
 	g_hash_table_destroy(grid->row_numbers);
 	g_ptr_array_unref(grid->methods);
+	workings_free(&grid->workings);
 	free(grid->rows);
 	free(grid->columns);
 	free(grid->reasons);

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "data/figure.h"
+#include "output/explain.h"
 
 struct grid_cell {
 	char *text; /* NULL if there is no figure here */
@@ -44,6 +44,7 @@ struct grid {
 	GPtrArray *methods;
 	double least_coverage, most_coverage; /* of the scaled cells; 1 and 0 if there are none */
 	unsigned int boxes, boxes_total; /* of the sum that lacks the largest share of its boxes */
+	struct workings workings;
 };
 
 /* One model's tables and findings. */

@@ -26,7 +26,8 @@ static void *start(FILE *out, const char *path)
 static char *series_of(const struct figure *figure, const struct fields *fields)
 {
 	static const enum field tags[] = { FIELD_METHOD, FIELD_METRIC,	FIELD_PATH,  FIELD_PID,
-					   FIELD_PLACE,	 FIELD_PROCESS, FIELD_SCOPE, FIELD_UNIT };
+					   FIELD_PLACE,	 FIELD_PROCESS, FIELD_SCOPE, FIELD_SERIES,
+					   FIELD_UNIT,	 FIELD_VERSUS };
 	char *series = NULL;
 	size_t size;
 	FILE *out = open_memstream(&series, &size);

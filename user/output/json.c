@@ -2,6 +2,7 @@
 /* One JSON object a line. */
 #include <jansson.h>
 
+#include "output/explain.h"
 #include "output/fields.h"
 #include "output/writer.h"
 
@@ -33,6 +34,8 @@ static void write_figure(void *out, const struct figure *figure)
 			write_string(out, fields.text[field]);
 		before = ",\"";
 	}
+	if (figure->value.origin)
+		explain_in_json(out, figure->value.origin);
 	fputs("}\n", out);
 }
 

@@ -246,6 +246,12 @@ static void put_parts(const struct page *page, const struct part *whole)
 	}
 }
 
+static void put_workings(const struct page *page, const GPtrArray *lines)
+{
+	for (size_t i = 0; lines && i < lines->len; i++)
+		put_paragraph(page, NULL, "  ", "        ", lines->pdata[i]);
+}
+
 static void put_grid(const struct page *page, const struct grid *grid)
 {
 	struct part whole = { grid, measure_labels(grid), NULL, 0 };
@@ -261,6 +267,7 @@ static void put_grid(const struct page *page, const struct grid *grid)
 	put_parts(page, &whole);
 	for (size_t i = 0; i < notes->len; i++)
 		put_paragraph(page, FAINT, "  ", "    ", notes->pdata[i]);
+	put_workings(page, grid->workings.lines);
 	for (size_t i = 0; i < whole.nr_columns; i++)
 		g_ptr_array_unref(whole.columns[i].header);
 	free(whole.columns);

@@ -15,9 +15,11 @@ static void take_figure(struct sink *sink, const struct figure *figure)
 	struct figure *copy = APPEND(capture->figures, capture->nr_figures);
 	const char **strings[] = { &copy->process,	&copy->component, &copy->path,
 				   &copy->place,	&copy->metric,	  &copy->unit,
-				   &copy->cell.heading, &copy->cell.row,  &copy->cell.column };
+				   &copy->cell.heading, &copy->cell.row,  &copy->cell.column,
+				   &copy->series,	&copy->versus };
 
 	*copy = *figure;
+	copy->value.origin = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
 		keep(capture, strings[i]);
 }
@@ -72,7 +74,8 @@ const struct figure *capture_find(const struct capture *capture, struct figure p
 		if ((!pattern.scope || f->scope == pattern.scope) &&
 		    (!pattern.pid || f->pid == pattern.pid) && like(f->process, pattern.process) &&
 		    like(f->component, pattern.component) && like(f->path, pattern.path) &&
-		    like(f->place, pattern.place) && like(f->metric, pattern.metric))
+		    like(f->place, pattern.place) && like(f->metric, pattern.metric) &&
+		    like(f->series, pattern.series))
 			return f;
 	return NULL;
 }

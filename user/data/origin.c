@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "data/origin.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum {
+	STEP_NAME_MAX = 160
+};
+
+/* How tightly an operator binds. */
+enum binding {
+	BINDS_NOT,
+	BINDS_SUM,
+	BINDS_PRODUCT,
+	BINDS_WHOLE
+};
+
+static struct origin *origin_new(struct origins *origins, enum origin_kind kind, double number,
+				 const char *stored)
+{
+	size_t size = strlen(stored) + 1;
+	struct origin *origin = xcalloc(1, sizeof(*origin) + size);
+
+	origin->kind = kind;
+	origin->number = number;
+	origin->owner = origins;
+	origin->older = origins->newest;
+	memcpy(origin->storage, stored, size);
+	origins->newest = origin;
+	return origin;
+}
+
+void origins_free(struct origins *origins)
+{
+	while (origins->newest) {
+		struct origin *origin = origins->newest;
+
+		origins->newest = origin->older;
+		free(origin);
+	}
+}
+
+const struct origin *origin_of_count(struct origins *origins, const char *event,
+				     const char *counted_for, double raw, struct value value)
+{
+	struct origin *origin = origin_new(origins, ORIGIN_COUNT, value.number, counted_for);
+
+	origin->text = event;
+	origin->counted_for = origin->storage;
+	origin->raw = raw;
+	origin->coverage = value.coverage;
+	return origin;
+}
+
+const struct origin *origin_of_text(struct origins *origins, const char *text)
+{
+	struct origin *origin = origin_new(origins, ORIGIN_TEXT, 0, text);
+
+	origin->text = origin->storage;
+	return origin;
+}
+
+const struct origin *origin_of_operation(const char *operator, double result, const struct value *a,
+					 const struct value *b)
+{
+	const struct origin *either = a->origin ? a->origin : b->origin;
+	struct origin *origin;
+
+	if (!either)
+		return NULL;
+	/* Sums start from a constant 0. */
+	if (!strcmp(operator, "+") && (!a->origin || !b->origin) && either->number == result &&
+	    (a->origin ? b : a)->number == 0)
+		return either;
+	origin = origin_new(either->owner, ORIGIN_OPERATION, result, "");
+	origin->text = operator;
+	origin->a = (struct operand){ a->origin, a->number };
+	origin->b = (struct operand){ b->origin, b->number };
+	return origin;
+}
+
+PRINTF_LIKE(3, 0)
+static const struct origin *origin_of_name(const struct value *value, const struct origin *formula,
+					   const char *format, va_list args)
+{
+	char name[STEP_NAME_MAX];
+	struct origin *origin;
+
+	if (!value->origin)
+		return NULL;
+	vsnprintf(name, sizeof(name), format, args);
+	origin = origin_new(value->origin->owner, ORIGIN_NAME, value->number, name);
+	origin->text = origin->storage;
+	origin->a = (struct operand){ formula, value->number };
+	return origin;
+}
+
+struct value value_named(struct value value, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	value.origin = origin_of_name(&value, value.origin, format, args);
+	va_end(args);
+	return value;
+}
+
+struct value value_cited(struct value value, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	value.origin = origin_of_name(&value, NULL, format, args);
+	va_end(args);
+	return value;
+}
+
+static bool alike(const struct origin *a, const struct origin *b)
+{
+	return a->number == b->number && !strcmp(a->text, b->text) &&
+	       !strcmp(a->storage, b->storage);
+}
+
+static void remember(struct explanation *explanation, const struct origin *origin)
+{
+	if (origin->kind == ORIGIN_COUNT) {
+		for (size_t i = 0; i < explanation->nr_counts; i++)
+			if (alike(explanation->counts[i], origin))
+				return;
+		*APPEND(explanation->counts, explanation->nr_counts) = origin;
+		return;
+	}
+	for (size_t i = 0; i < explanation->nr_steps; i++)
+		if (alike(explanation->steps[i].origin, origin))
+			return;
+	*APPEND(explanation->steps, explanation->nr_steps) = (struct step){ origin, NULL };
+}
+
+static enum binding binding_of(const char *operator)
+{
+	if (operator[1])
+		return BINDS_WHOLE;
+	return strchr("+-", *operator) ? BINDS_SUM : BINDS_PRODUCT;
+}
+
+/* Brackets it unless it binds at least so tightly. */
+// NOLINTNEXTLINE(misc-no-recursion): a formula is as deep as the code that computed it
+static char *spell(struct explanation *explanation, struct operand operand, enum binding least)
+{
+	const struct origin *origin = operand.origin;
+	enum binding binding;
+	char *a, *b, *text;
+
+	if (!origin)
+		return xasprintf("%.10g", operand.number);
+	if (origin->kind != ORIGIN_OPERATION) {
+		if (origin->kind != ORIGIN_TEXT)
+			remember(explanation, origin);
+		return xstrdup(origin->text);
+	}
+	binding = binding_of(origin->text);
+	if (binding == BINDS_WHOLE) {
+		a = spell(explanation, origin->a, BINDS_NOT);
+		b = spell(explanation, origin->b, BINDS_NOT);
+		text = xasprintf("%s(%s, %s)", origin->text, a, b);
+	} else {
+		a = spell(explanation, origin->a, binding);
+		b = spell(explanation, origin->b, binding + !!strchr("-/", *origin->text));
+		text = xasprintf(binding < least ? "(%s %s %s)" : "%s %s %s", a, origin->text, b);
+	}
+	free(a);
+	free(b);
+	return text;
+}
+
+void explanation_init(struct explanation *explanation, const struct origin *origin)
+{
+	struct operand top =
+		origin->kind == ORIGIN_NAME ? origin->a : (struct operand){ origin, 0 };
+
+	*explanation = (struct explanation){ 0 };
+	explanation->formula = spell(explanation, top, BINDS_NOT);
+	for (size_t i = 0; i < explanation->nr_steps; i++) {
+		char *formula = spell(explanation, explanation->steps[i].origin->a, BINDS_NOT);
+
+		explanation->steps[i].formula = formula;
+	}
+}
+
+void explanation_free(struct explanation *explanation)
+{
+	for (size_t i = 0; i < explanation->nr_steps; i++)
+		free(explanation->steps[i].formula);
+	free(explanation->steps);
+	free((void *)explanation->counts);
+	free(explanation->formula);
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/audit.h"
+
+#include "base/memory.h"
+#include "model/invariants.h"
+
+const struct analysis *audit_begin(struct audit *audit, const struct analysis *analysis,
+				   const struct snapshot *snapshot)
+{
+	const struct run *run = analysis->run;
+	struct counts cores, chas, controllers;
+
+	*audit = (struct audit){ .analysis = *analysis };
+	audit->analysis.audit = audit;
+	audit->analysis.options.explain = false;
+	audit->failed = (const char **)xcalloc(run->layout.nr_events, sizeof(*audit->failed));
+
+	counts_init(&cores, run);
+	counts_init(&chas, run);
+	counts_init(&controllers, run);
+	audit_everyone(&audit->analysis, &cores, snapshot);
+	audit_boxes(&audit->analysis, &chas, snapshot, UNIT_CHA, &RANGE_ALL);
+	audit_boxes(&audit->analysis, &controllers, snapshot, UNIT_IMC, &RANGE_ALL);
+	invariants_across(&cores, &chas, &controllers, audit->failed);
+	counts_free(&controllers);
+	counts_free(&chas);
+	counts_free(&cores);
+
+	audit->analysis.options.explain = analysis->options.explain;
+	return &audit->analysis;
+}
+
+void audit_end(struct audit *audit)
+{
+	origins_free(&audit->origins);
+	free((void *)audit->failed);
+}
+
+static void vet(const struct analysis *analysis, struct counts *counts, enum unit unit,
+		const char *label)
+{
+	const struct layout *layout = &analysis->run->layout;
+	struct audit *audit = analysis->audit;
+	const char **failed;
+
+	if (!audit)
+		return;
+	failed = (const char **)xcalloc(layout->nr_events, sizeof(*failed));
+	invariants_within(counts, unit, failed);
+	for (size_t e = 0; e < layout->nr_events; e++) {
+		const struct event *event = &layout->events[e];
+		struct value *value = &counts->values[e];
+
+		if (event->unit != unit || !value_known(*value))
+			continue;
+		if (failed[e] || audit->failed[e]) {
+			*value = value_unavailable(failed[e] ? failed[e] : audit->failed[e]);
+			value->event = event->name;
+		} else if (analysis->options.explain) {
+			value->origin = origin_of_count(&audit->origins, event->name, label,
+							counts->raw[e], *value);
+		}
+	}
+	free((void *)failed);
+}
+
+void audit_boxes(const struct analysis *analysis, struct counts *counts,
+		 const struct snapshot *snapshot, enum unit unit, const struct range *range)
+{
+	char name[COMPONENT_NAME_MAX] = "";
+
+	counts_of_boxes(counts, snapshot, unit, range);
+	if (analysis->options.explain)
+		box_component_name(name, range, unit_label(unit));
+	vet(analysis, counts, unit, name);
+}
+
+void audit_processes(const struct analysis *analysis, struct counts *counts,
+		     const struct processes *processes, size_t first, size_t nr, const char *label)
+{
+	counts_of_processes(counts, processes, first, nr);
+	vet(analysis, counts, UNIT_CORE, label);
+}
+
+void audit_everyone(const struct analysis *analysis, struct counts *counts,
+		    const struct snapshot *snapshot)
+{
+	struct processes everyone;
+
+	processes_sum(&everyone, snapshot, analysis->run, &RANGE_ALL);
+	if (!snapshot->core_span.end_ns && !everyone.missing)
+		everyone.missing = "core counts did not close in this span";
+	audit_processes(analysis, counts, &everyone, 0, everyone.nr, "all processes");
+	processes_free(&everyone);
+}
