@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "support/stage.h"
+
+static const struct timing loaded = { .llc = 20, .dram = 103.2, .cxl = 900, .mesh = 15 };
+
+static const struct program server = {
+	"server", 2, 10, .cycles = 1e10, .l1_hits = 1e9, .l2_hits = 1e8, .reads = { 1e6, 0, 5e6 }
+};
+static const struct program hog = { "hog",
+				    3,
+				    11,
+				    .neighbour = true,
+				    .cycles = 1e10,
+				    .reads = { 0, 0, 5e6 },
+				    .prefetches = { 0, 0, 9e7 } };
+static const struct program bystander = {
+	"bystander", 0, 12, .neighbour = true, .cycles = 1e10, .reads = { 0, 2e8, 0 }
+};
+
+static void calibrate(void)
+{
+	run.topology.tier.idle_llc_ns = paper_timing.llc;
+	run.topology.tier.idle_dram_ns = paper_timing.dram;
+	run.topology.tier.idle_cxl_ns = paper_timing.cxl;
+}
+
+static void queues_follow_little_s_law(void **state)
+{
+	double ghz = run.topology.tsc_hz / 1e9;
+
+	(void)state;
+	FILL(server);
+	stage_play(&model_analy, NULL, NULL);
+	assert_int_equal(capture.figures[0].scope, SCOPE_APPLICATION);
+#define QUEUE(at) known(APP(.component = at, .path = "DRd", .metric = "queue"))
+	assert_near(QUEUE("L1D"), (1e9 * 5 + 1.06e8 * 4) / 1e10, 1e-3);
+	assert_near(QUEUE("L2"), (1e8 * 4.4 * ghz + 6e6 * 4) / 1e10, 1e-3);
+	assert_near(QUEUE("core_LLC"), (1e6 * 20 + 5e6 * 355.3) * ghz / 1e10, 1e-3);
+	assert_near(QUEUE("FlexBus+MC"), 5e6 * 335.3 * ghz / 1e10, 1e-3);
+	assert_near(NUMBER(.component = "socket1-CHA", .path = "DRd", .place = "CXL",
+			   .metric = "queue"),
+		    5e6 * 355.3 / 5e9, 1e-3);
+	assert_string_equal(FOUND(.metric = "longest_queue")->component, "L1D");
+}
+
+static void long_queues_at_idle_latency_are_no_contention(void **state)
+{
+	(void)state;
+	calibrate();
+	FILL(server, hog, bystander);
+	stage_play(&model_analy, NULL, NULL);
+	assert_string_equal(CAPTURED(&capture, .metric = "culprit").reason, "no contention");
+	assert_null(FOUND(.metric = "aggressor"));
+	assert_null(FOUND(.metric = "victim"));
+	assert_non_null(strstr(capture.findings, "There is no contention."));
+}
+
+static void assert_the_hog_is_blamed(void)
+{
+	const struct figure *culprit = FOUND(.metric = "culprit");
+
+	assert_string_equal(culprit->component, "FlexBus+MC");
+	assert_string_equal(culprit->path, "HWPF");
+	assert_near(known(culprit->value), 9e7 * (900 - 355.3) / 5e9, 1e-3);
+	assert_int_equal(FOUND(.metric = "aggressor")->pid, hog.pid);
+	assert_near(NUMBER(.metric = "aggressor"), 0.95, 1e-3);
+	assert_near(NUMBER(.pid = server.pid, .metric = "victim"), 900 - 355.3, 1e-3);
+	assert_null(FOUND(.pid = hog.pid, .metric = "victim"));
+	assert_null(FOUND(.pid = bystander.pid, .metric = "victim"));
+}
+
+static void a_neighbour_is_the_aggressor_whatever_is_selected(void **state)
+{
+	(void)state;
+	FILL_AT(loaded, server, hog, bystander);
+	stage_play(&model_analy, NULL, NULL);
+	assert_the_hog_is_blamed();
+	assert_non_null(strstr(capture.findings, "an assumed 355 ns"));
+	assert_near(NUMBER(.pid = hog.pid, .metric = "bandwidth"), 9.5e7 * 64 / 5, 1e-3);
+	assert_int_equal(CAPTURED(&capture, .pid = hog.pid, .metric = "bandwidth").status,
+			 STATUS_MODELLED);
+
+	calibrate();
+	stage_play(&model_analy, "DRd", "core2-L2");
+	assert_the_hog_is_blamed();
+	assert_null(strstr(capture.findings, "assumed"));
+}
+
+static void dram_can_be_the_culprit(void **state)
+{
+	(void)state;
+	calibrate();
+	FILL_AT(((struct timing){ 20, 250, 355.3, 15 }), server, hog, bystander);
+	stage_play(&model_analy, NULL, NULL);
+	assert_string_equal(FOUND(.metric = "culprit")->component, "socket0-MC");
+	assert_int_equal(FOUND(.metric = "aggressor")->pid, bystander.pid);
+	assert_null(FOUND(.metric = "victim"));
+}
+
+static void an_untimed_device_is_not_cleared(void **state)
+{
+	(void)state;
+	FILL_AT(loaded, server, hog);
+	for (size_t b = 0; b < run.topology.nr_boxes; b++)
+		if (run.topology.boxes[b].unit == UNIT_CHA && run.topology.boxes[b].socket == 1)
+			snapshot_set_fault(&snapshot, &run, b, FAULT_BUSY);
+	stage_play(&model_analy, NULL, NULL);
+	assert_string_equal(CAPTURED(&capture, .metric = "culprit").reason,
+			    fault_reason(FAULT_BUSY));
+	assert_null(strstr(capture.findings, "no contention"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		STAGED(queues_follow_little_s_law),
+		STAGED(long_queues_at_idle_latency_are_no_contention),
+		STAGED(a_neighbour_is_the_aggressor_whatever_is_selected),
+		STAGED(dram_can_be_the_culprit),
+		STAGED(an_untimed_device_is_not_cleared),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

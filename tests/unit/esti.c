@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <string.h>
+
+#include "model/backprop.h"
+#include "support/stage.h"
+
+static void estimate(const char *path, const char *pmu)
+{
+	stage_play(&model_esti, path, pmu);
+}
+
+static const struct program mixed = {
+	"mixed", 0, 10, .cycles = 1e10, .on_memory = 5e9, .reads = { 1e6, 3e7, 1e7 }
+};
+
+static void the_worked_example_comes_out(void **state)
+{
+	(void)state;
+	FILL(mixed);
+	estimate(NULL, NULL);
+	assert_near(known(APP(.metric = "cxl_weight")), 0.5344, 1e-4);
+	assert_near(known(APP(.metric = "cxl_stall")), 2.672e9, 2e-4);
+	assert_near(known(APP(.metric = "excess")), 1.896e9, 2e-4);
+	assert_near(known(APP(.metric = "slowdown")), 0.234, 1e-3);
+	assert_string_equal(APP(.metric = "slowdown").method, "stall-share");
+	assert_int_equal(capture.figures[0].scope, SCOPE_APPLICATION);
+	assert_near(NUMBER(.process = "mixed", .metric = "slowdown"), 0.234, 1e-3);
+	assert_non_null(strstr(capture.findings, "about 23% longer"));
+}
+
+static void a_request_s_parts_add_up(void **state)
+{
+	(void)state;
+	run.topology.tier.port_socket = 0;
+	run.topology.tier.port_id = 1;
+	run.topology.tier.idle_cxl_ns = 300;
+	FILL(mixed);
+	fixture_boxes(&snapshot, &run, 0, "UNC_M2P_RxC_INSERTS.ALL", 1e7);
+	fixture_boxes(&snapshot, &run, 0, "UNC_M2P_RxC_CYCLES_NE.ALL", 1e7 * 12 * TRAFFIC_CHA_GHZ);
+	estimate(NULL, NULL);
+#define AT_CHA(name) \
+	NUMBER(.component = "socket0-CHA", .path = "DRd", .place = "CXL", .metric = name)
+	assert_near(AT_CHA("latency"), 355.3, 1e-3);
+	assert_near(AT_CHA("residency"), 355.3 * TRAFFIC_CHA_GHZ, 1e-3);
+	assert_near(AT_CHA("time_mesh"), 15, 1e-2);
+	assert_near(AT_CHA("time_cha"), 20, 1e-3);
+	assert_near(AT_CHA("time_flexbus"), 12, 1e-3);
+	assert_near(AT_CHA("time_dimm"), 355.3 - 20 - 12, 1e-3);
+	assert_near(AT_CHA("time_queueing"), 55.3, 1e-2);
+	assert_near(AT_CHA("time_total"), 370.3, 1e-3);
+	assert_near(NUMBER(.component = "DIMM", .path = "DRd", .metric = "waiting"), 1e7 * 323.3,
+		    1e-3);
+	assert_near(NUMBER(.component = "FlexBus+MC", .path = "DRd", .metric = "waiting"),
+		    1e7 * 335.3, 1e-3);
+	assert_near(AT_CHA("waiting"), 1e7 * 355.3, 1e-3);
+	assert_near(known(APP(.path = "DRd", .metric = "waiting")), 1e7 * 370.3, 1e-3);
+}
+
+static void late_prefetches_and_stores_count(void **state)
+{
+	double ghz = run.topology.tsc_hz / 1e9;
+
+	(void)state;
+	FILL({ "stream", 0, 10, .cycles = 1e10, .reads = { 1e6, 0, 1e6 }, .l2_hits = 1e7,
+	       .rfos = { 0, 1e7, 1e7 }, .prefetches = { 0, 0, 5e7 }, .on_memory = 1e9,
+	       .on_llc = 2e9, .on_l2 = 1e9, .on_stores = 1e9 });
+	estimate(NULL, NULL);
+	assert_near(known(APP(.component = "L2", .metric = "stall")), 2e9 - 1e6 * 32.6 * ghz, 1e-4);
+	assert_near(known(APP(.component = "L1D", .metric = "stall")), 1e9 - 1e7 * 4.4 * ghz, 1e-4);
+	assert_near(known(APP(.component = "SB", .metric = "stall")), 1e9 * 355.3 / (355.3 + 109), 1e-4);
+	assert_near(known(APP(.component = "L2", .metric = "stall_nested")), 3e9 - 1e6 * 32.6 * ghz,
+		    1e-4);
+}
+
+/* By pooled counts the stream's many cheap misses would take the chaser's stalls. */
+static void the_total_is_the_sum_of_unlike_processes(void **state)
+{
+	(void)state;
+	FILL({ "chase", 0, 10, .cycles = 1e10, .reads = { 0, 3e7, 0 }, .on_memory = 8e9 },
+	     { "stream", 0, 11, .cycles = 1e10, .reads = { 0, 0, 1e8 }, .on_memory = 2e9 });
+	estimate(NULL, NULL);
+	assert_true(NUMBER(.process = "chase", .metric = "slowdown") == 0);
+	assert_near(known(APP(.metric = "cxl_stall")), 2e9, 1e-4);
+}
+
+static void a_latency_needs_1000_inserts_and_sums_before_dividing(void **state)
+{
+	(void)state;
+	FILL({ "few", 0, 10, .cycles = 1e10, .reads = { 0, 0, 900 } });
+	estimate(NULL, NULL);
+	assert_string_equal(CAPTURED(&capture, .place = "CXL", .metric = "latency").reason,
+			    "fewer than 1000 requests were counted");
+
+	/* One CHA has nearly all the requests, and its own latency. */
+	FILL({ "many", 0, 11, .cycles = 1e10, .reads = { 0, 0, 1e6 } });
+	for (size_t g = 0, at = run.layout.seats[0].offset;
+	     g < run.layout.rotations[UNIT_CHA].nr_groups; g++) {
+		const struct group *group = &run.layout.rotations[UNIT_CHA].groups[g];
+
+		for (unsigned int i = 0; i < group->size; i++) {
+			const char *name = group->events[i] == NO_EVENT ?
+						   "" :
+						   run.layout.events[group->events[i]].name;
+
+			if (strstr(name, "_CXL_ACC"))
+				snapshot.words[at + 1 + i] *=
+					strstr(name, "OCCUPANCY") ? 2 * 31 : 31;
+		}
+		at += 1 + group->size;
+	}
+	estimate(NULL, NULL);
+	assert_near(NUMBER(.place = "CXL", .metric = "latency"), 1.5 * 355.3, 1e-3);
+}
+
+static void a_narrow_plan_says_what_is_missing(void **state)
+{
+	(void)state;
+	stage_reset((struct fixture){ .path = "DRd" });
+	FILL(mixed);
+	estimate(NULL, NULL);
+	assert_near(known(APP(.metric = "slowdown")), 0.234, 1e-3);
+	assert_false(value_known(APP(.path = "DWr", .metric = "stall")));
+	assert_non_null(strstr(capture.findings, "low estimate"));
+}
+
+static void the_selection_chooses_rows_only(void **state)
+{
+	(void)state;
+	FILL(mixed);
+	estimate("DRd", "core0-L2,socket0-CHA3");
+	assert_near(known(APP(.metric = "slowdown")), 0.234, 1e-3);
+	assert_near(NUMBER(.component = "socket0-CHA3", .path = "DRd", .metric = "waiting"),
+		    1e7 * 355.3 / 32, 1e-3);
+	assert_non_null(capture_find(&capture, (struct figure){ .component = "core0-L2" }));
+	assert_null(capture_find(&capture, (struct figure){ .component = "core0-L1D" }));
+	assert_null(capture_find(&capture, (struct figure){ .path = "RFO" }));
+}
+
+static double up_to(uint64_t *seed, double most)
+{
+	return most * (double)(fixture_random(seed) % 1000) / 1000;
+}
+
+static void a_stage_hands_on_exactly_its_total(void **state)
+{
+	uint64_t seed = 13;
+
+	(void)state;
+	for (int round = 0; round < 200; round++) {
+		struct hop feeders[5], stages[2];
+		double handed = 0, total = 0;
+
+		for (size_t i = 0; i < ARRAY_SIZE(feeders); i++)
+			feeders[i] = hop_new(value_measured(1));
+		/* A feeder of two stages must accumulate. */
+		for (size_t s = 0; s < ARRAY_SIZE(stages); s++) {
+			struct value loads[ARRAY_SIZE(feeders)];
+
+			stages[s] = (struct hop){ value_measured(up_to(&seed, 1e9)),
+						  value_measured(up_to(&seed, 1e9)) };
+			for (size_t i = 0; i < ARRAY_SIZE(feeders); i++)
+				loads[i] = value_measured(i ? 1 + up_to(&seed, 1e6) : 0);
+			hop_hand_on(&stages[s], feeders, loads, ARRAY_SIZE(feeders));
+			total += hop_total(&stages[s]).number;
+		}
+		for (size_t i = 0; i < ARRAY_SIZE(feeders); i++)
+			handed += known(feeders[i].inherited);
+		assert_near(handed, total, 1e-12);
+		assert_true(feeders[0].inherited.number == 0);
+	}
+}
+
+static struct program random_program(uint64_t *seed, int pid, double cxl)
+{
+	struct program p = { "random", pid % 4, pid, .neighbour = pid == 3, .cycles = 1e10 };
+	struct lines *paths[] = { &p.reads, &p.rfos, &p.prefetches };
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+		*paths[i] = (struct lines){ 1e5 + up_to(seed, 1e7), 1e5 + up_to(seed, 1e7),
+					    cxl * (1e5 + up_to(seed, 1e7)) };
+	p.on_memory = up_to(seed, 4e9);
+	p.on_llc = up_to(seed, 2e9);
+	p.on_l2 = up_to(seed, 2e9);
+	p.on_stores = up_to(seed, 2e9);
+	return p;
+}
+
+static double sum_of(const char *metric, enum scope scope, const char *component)
+{
+	double sum = 0;
+
+	for (const struct figure *f = capture.figures; f < capture.figures + capture.nr_figures;
+	     f++)
+		if (!strcmp(f->metric, metric) && f->scope == scope &&
+		    strstr(f->component, component))
+			sum += known(f->value);
+	return sum;
+}
+
+static void nothing_is_lost_or_made_up_on_the_way(void **state)
+{
+	uint64_t seed = 5;
+
+	(void)state;
+	for (int round = 0; round < 20; round++) {
+		double cxl = round > 0, at_chas, at_cores, stalled;
+		struct program a = random_program(&seed, 1, cxl);
+
+		fixture_snapshot(&snapshot, &run, 0);
+		FILL(a, random_program(&seed, 2, cxl), random_program(&seed, 3, cxl));
+		estimate(NULL, NULL);
+		at_chas = sum_of("waiting", SCOPE_NONE, "-CHA");
+		assert_near(at_chas - sum_of("waiting_own", SCOPE_NONE, "-CHA"),
+			    sum_of("waiting", SCOPE_NONE, "FlexBus+MC"), 1e-3);
+		at_cores = sum_of("waiting", SCOPE_PROCESS, "") -
+			   sum_of("waiting_own", SCOPE_PROCESS, "") +
+			   sum_of("waiting", SCOPE_REST, "") -
+			   sum_of("waiting_own", SCOPE_REST, "");
+		assert_near(at_cores, at_chas, 1e-3);
+
+		stalled = NUMBER(.pid = 1, .metric = "cxl_stall");
+		assert_true(stalled >= 0 &&
+			    stalled <= a.on_memory + a.on_llc + a.on_l2 + a.on_stores);
+		assert_true((stalled > 0) == (cxl > 0) && (at_chas > 0) == (cxl > 0));
+		/* Each path's total is listed beside its stages. */
+		assert_near(sum_of("stall", SCOPE_APPLICATION, ""),
+			    2 * known(APP(.metric = "cxl_stall")), 1e-6);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		STAGED(the_worked_example_comes_out),
+		STAGED(a_request_s_parts_add_up),
+		STAGED(late_prefetches_and_stores_count),
+		STAGED(the_total_is_the_sum_of_unlike_processes),
+		STAGED(a_latency_needs_1000_inserts_and_sums_before_dividing),
+		STAGED(a_narrow_plan_says_what_is_missing),
+		STAGED(the_selection_chooses_rows_only),
+		STAGED(a_stage_hands_on_exactly_its_total),
+		STAGED(nothing_is_lost_or_made_up_on_the_way),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

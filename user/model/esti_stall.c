@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+/* PFEstimator's second view: the core's stall cycles that the slow tier causes. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "model/burden.h"
+#include "model/esti.h"
+#include "model/whatif.h"
+
+/* A subject with less of its cycles stalled by the slow tier gets no rows of its own. */
+#define SHOWN_SHARE_MIN 0.001
+
+static const char *const stage_columns[] = { "in all",	       "SB",	"L1D", "L2", "LLC", "CHA",
+					     DEVICE_COMPONENT, "(LFB)", NULL };
+static const struct table slowdown_table = { "Slowdown against a run on DRAM alone", NULL };
+static const struct table stall_table = {
+	"Share of cycles stalled by CXL, by the stage where the delay arises; brackets overlap the rest",
+	stage_columns
+};
+
+struct estimator {
+	const struct scene *scene;
+	struct burden_sum *sums; /* of the processes that follow each total */
+	size_t nr_sums, nr_visited;
+	size_t nr_findings;
+};
+
+/* One subject's rows. */
+struct sheet {
+	const struct analysis *analysis;
+	const struct subject *subject;
+	struct burden burden;
+	struct figure figure;
+	bool shown;
+};
+
+static void sum_subject(const struct subject *subject, void *context)
+{
+	struct estimator *e = context;
+	struct burden burden;
+
+	if (!subject->process) {
+		*APPEND(e->sums, e->nr_sums) = (struct burden_sum){ 0 };
+	} else if (!subject->minor) {
+		burden = burden_of(e->scene, subject);
+		burden_sum_add(&e->sums[e->nr_sums - 1], &burden, subject->label);
+	}
+}
+
+/* A stage beyond the LLC is chosen with it. A NULL column is for the other formats only. */
+static void emit_stall(const struct sheet *sheet, enum stage stage, const char *name,
+		       const char *column, const char *metric, struct value cycles)
+{
+	struct figure figure = sheet->figure;
+	char component[COMPONENT_NAME_MAX], share[64];
+
+	if (stage != STAGES && !(sheet->subject->stages & BIT(stage)))
+		return;
+	cycles = value_modelled(cycles, STALL_SHARE);
+	figure.component = core_component_name(component, &sheet->subject->cpus, name);
+	model_emit(sheet->analysis, &figure, metric, "cycles", cycles);
+	figure.cell.table = sheet->shown && column ? &stall_table : NULL;
+	figure.cell.column = column;
+	snprintf(share, sizeof(share), "%s_share", metric);
+	model_show(sheet->analysis, &figure, share, "fraction",
+		   value_divide(cycles, sheet->burden.cycles));
+}
+
+static bool begin_row(struct sheet *sheet, enum path path, const char *row)
+{
+	sheet->figure.path = path_name(path);
+	sheet->figure.place = place_name(PLACE_CXL);
+	sheet->figure.cell = (struct cell){ .heading = sheet->subject->label, .row = row };
+	return sheet->analysis->selection->paths & BIT(path);
+}
+
+/* The stalls on a read are divided among its stages as its time is. */
+static struct value stalls_during(const struct sheet *sheet, struct value ns, struct value total_ns)
+{
+	struct value stalls = sheet->burden.caused[BURDEN_MEMORY];
+
+	if (value_known(stalls) && stalls.number == 0)
+		return stalls;
+	return value_multiply(stalls, value_divide(ns, total_ns));
+}
+
+/* The paper's nested figures: a stage's own stalls with all that it inherits. */
+static void emit_nested(const struct sheet *sheet, enum stage stage, const struct hop *hop,
+			struct value reads)
+{
+	struct value cycles = value_or(hop_total(hop), hop->inherited);
+	struct figure figure = sheet->figure;
+	char name[COMPONENT_NAME_MAX];
+
+	if (!(sheet->subject->stages & BIT(stage)))
+		return;
+	figure.component = core_component_name(name, &sheet->subject->cpus, stage_name(stage));
+	model_emit(sheet->analysis, &figure, "stall_nested", "cycles", cycles);
+	model_emit(sheet->analysis, &figure, "stall_per_request", "ns",
+		   value_divide(mean_stay(cycles, reads), core_ghz(sheet->subject->counts)));
+}
+
+static void emit_reads(const struct sheet *sheet, const struct scene *scene)
+{
+	const struct counts *core = sheet->subject->counts;
+	const struct value *caused = sheet->burden.caused;
+	struct transit t = scene_transit(scene, scene_home(scene, sheet->subject), core, PATH_DRD);
+	struct value reads = scene_served(scene, core, PATH_DRD, PLACE_CXL);
+	struct hop llc = hop_new(caused[BURDEN_MEMORY]), l2 = hop_after(&llc, caused[BURDEN_LLC]);
+	struct hop l1d = { caused[BURDEN_L2], value_or(hop_total(&l2), l2.inherited) };
+
+	emit_stall(sheet, STAGES, NULL, "in all", "stall",
+		   value_or(hop_total(&l1d), l1d.inherited));
+	emit_stall(sheet, STAGE_L1D, "L1D", "L1D", "stall", l1d.own);
+	emit_stall(sheet, STAGE_LFB, "LFB", "(LFB)", "stall_overlapping", caused[BURDEN_LFB]);
+	emit_stall(sheet, STAGE_L2, "L2", "L2", "stall", l2.own);
+	emit_stall(sheet, STAGE_LLC, stage_name(STAGE_LLC), "LLC", "stall",
+		   stalls_during(sheet, t.mesh, t.total));
+	emit_stall(sheet, STAGE_LLC, "CHA", "CHA", "stall", stalls_during(sheet, t.cha, t.total));
+	emit_stall(sheet, STAGE_LLC, DEVICE_COMPONENT, DEVICE_COMPONENT, "stall",
+		   stalls_during(sheet, t.beyond, t.total));
+	emit_stall(sheet, STAGE_LLC, "FlexBus", NULL, "stall_within",
+		   stalls_during(sheet, t.flexbus, t.total));
+	emit_stall(sheet, STAGE_LLC, "DIMM", NULL, "stall_within",
+		   stalls_during(sheet, t.dimm, t.total));
+	emit_nested(sheet, STAGE_LLC, &llc, reads);
+	emit_nested(sheet, STAGE_L2, &l2, reads);
+	emit_nested(sheet, STAGE_L1D, &l1d, reads);
+}
+
+/* Loads and stores stall. Prefetches and RFOs are what they wait for, and stall nothing more. */
+static void emit_paths(struct sheet *sheet, const struct scene *scene)
+{
+	const struct value *caused = sheet->burden.caused;
+
+	if (begin_row(sheet, PATH_DRD, "DRd"))
+		emit_reads(sheet, scene);
+	if (begin_row(sheet, PATH_HWPF, "(HWPF, when late)")) {
+		emit_stall(sheet, STAGES, NULL, "in all", "stall_caused",
+			   value_add(caused[BURDEN_LLC], caused[BURDEN_L2]));
+		emit_stall(sheet, STAGE_L1D, "L1D", "L1D", "stall_caused", caused[BURDEN_L2]);
+		emit_stall(sheet, STAGE_L2, "L2", "L2", "stall_caused", caused[BURDEN_LLC]);
+	}
+	if (begin_row(sheet, PATH_DWR, "DWr")) {
+		emit_stall(sheet, STAGES, NULL, "in all", "stall", caused[BURDEN_STORES]);
+		emit_stall(sheet, STAGE_SB, "SB", "SB", "stall", caused[BURDEN_STORES]);
+	}
+	if (begin_row(sheet, PATH_RFO, "(RFO, for stores)")) {
+		emit_stall(sheet, STAGES, NULL, "in all", "stall_caused", caused[BURDEN_STORES]);
+		emit_stall(sheet, STAGE_SB, "SB", "SB", "stall_caused", caused[BURDEN_STORES]);
+	}
+}
+
+static struct value emit_slowdown(const struct sheet *sheet, const struct scene *scene,
+				  const char **metric)
+{
+	const struct subject *subject = sheet->subject;
+	const struct counts *home = scene_home(scene, subject);
+	const struct burden *burden = &sheet->burden;
+	struct value total = burden_total(burden), leading;
+	struct whatif known = {
+		.placement = placement_from_share(burden->slow_share),
+		.latency_ratio =
+			value_or(value_divide(scene_latency(scene, home, PATH_DRD, PLACE_CXL),
+					      scene_latency(scene, home, PATH_DRD, PLACE_DRAM)),
+				 value_divide(tor_residency(home, PATH_DRD, PLACE_CXL),
+					      tor_residency(home, PATH_DRD, PLACE_DRAM))),
+		.slowdown = burden_slowdown(burden),
+	};
+	struct figure figure = sheet->figure;
+	char name[COMPONENT_NAME_MAX];
+
+	figure.component = core_component_name(name, &subject->cpus, NULL);
+	figure.cell =
+		(struct cell){ subject->minor ? NULL : &slowdown_table, .row = subject->label };
+	leading = whatif_emit(sheet->analysis, &figure, subject, &known, metric);
+	figure.cell.column = "cycles stalled by CXL";
+	model_show(sheet->analysis, &figure, "cxl_stall_share", "fraction",
+		   value_divide(total, burden->cycles));
+	figure.cell.column = "reads from CXL";
+	model_show(sheet->analysis, &figure, "cxl_share", "fraction", burden->slow_share);
+	figure.cell.column = "read latency";
+	model_show(sheet->analysis, &figure, "core_latency", "ns",
+		   core_read_latency(subject->counts));
+	model_emit(sheet->analysis, &figure, "cxl_stall", "cycles", total);
+	model_emit(sheet->analysis, &figure, "excess", "cycles", burden_excess(burden));
+	model_emit(sheet->analysis, &figure, "cxl_weight", "fraction",
+		   value_modelled(burden->shares[BURDEN_MEMORY], STALL_SHARE));
+	return leading;
+}
+
+static void find_caveats(const struct sheet *sheet)
+{
+	const struct burden *burden = &sheet->burden;
+	char reason[REASON_MAX];
+
+	if (burden->guessed)
+		model_finding(
+			sheet->analysis, &sheet->figure,
+			"That rests on Intel's typical latency for a tier that was not timed; "
+			"pfnl calibrate measures it.");
+	for (enum burden_part part = BURDEN_LLC; part < BURDEN_LFB; part++) {
+		if (value_known(burden->caused[part]))
+			continue;
+		model_finding(sheet->analysis, &sheet->figure,
+			      "That is a low estimate, without the stalls on %s: %s.",
+			      part == BURDEN_STORES ? "stores" : "late prefetches",
+			      value_reason(&burden->caused[part], reason));
+		return;
+	}
+}
+
+static void find_slowdown(const struct sheet *sheet, struct value slowdown, const char *metric)
+{
+	const char *who = sheet->subject->label;
+	char reason[REASON_MAX];
+
+	if (!value_known(slowdown))
+		model_finding(sheet->analysis, &sheet->figure,
+			      "The slowdown of %s is not known: %s.", who,
+			      value_reason(&slowdown, reason));
+	else if (strcmp(metric, "slowdown") != 0)
+		model_finding(sheet->analysis, &sheet->figure,
+			      "On CXL alone, %s would take about %.0f%% longer than on DRAM.", who,
+			      100 * slowdown.number);
+	else if (slowdown.number < 0.005)
+		model_finding(sheet->analysis, &sheet->figure, "CXL does not slow %s.", who);
+	else
+		model_finding(sheet->analysis, &sheet->figure,
+			      "CXL makes %s take about %.0f%% longer than it would on DRAM alone.",
+			      who, 100 * slowdown.number);
+	if (!sheet->subject->process && value_known(slowdown) &&
+	    burden_total(&sheet->burden).number > 0 && !sheet->analysis->options.placement)
+		find_caveats(sheet);
+}
+
+static void estimate_subject(const struct subject *subject, void *context)
+{
+	enum {
+		FINDINGS_MAX = 4
+	};
+	struct estimator *e = context;
+	const struct analysis *analysis = e->scene->analysis;
+	struct sheet sheet = { analysis, subject, burden_of(e->scene, subject),
+			       model_figure(analysis, &model_esti, &subject->counts->span), false };
+	bool first = !e->nr_visited,
+	     ours = subject->scope != SCOPE_REST && subject->scope != SCOPE_NEIGHBOUR;
+	const char *metric = "slowdown";
+	struct value slowdown, share;
+	bool only_process;
+
+	if (!subject->process)
+		burden_refine(&sheet.burden, &e->sums[e->nr_visited++]);
+	only_process = subject->process && ours && e->sums[e->nr_visited - 1].nr == 1;
+	share = value_divide(burden_total(&sheet.burden), sheet.burden.cycles);
+	sheet.shown = !subject->minor && !only_process && value_known(share) &&
+		      (first || share.number >= SHOWN_SHARE_MIN);
+	subject_claim(subject, &sheet.figure);
+	slowdown = emit_slowdown(&sheet, e->scene, &metric);
+	emit_paths(&sheet, e->scene);
+	if ((first || (sheet.shown && ours)) && e->nr_findings++ < FINDINGS_MAX)
+		find_slowdown(&sheet, slowdown, metric);
+}
+
+void esti_stalls(const struct scene *scene)
+{
+	struct estimator estimator = { .scene = scene };
+
+	subjects_visit(scene->analysis, scene->snapshot, sum_subject, &estimator);
+	subjects_visit(scene->analysis, scene->snapshot, estimate_subject, &estimator);
+	free(estimator.sums);
+}

@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/scene.h"
+
+#include "base/memory.h"
+#include "data/origin.h"
+#include "model/audit.h"
+
+/* A subject that has this share of its cycles on one socket is taken to live there. */
+#define HOME_SHARE 0.9
+
+static struct value port_time(const struct analysis *analysis, const struct snapshot *snapshot)
+{
+	const struct slow_tier *tier = &analysis->run->topology.tier;
+	struct range box = { tier->port_socket, tier->port_id, tier->port_id };
+	struct counts port;
+	struct value ns;
+
+	if (tier->port_id == ANY)
+		return value_unavailable("the slow tier's port is not known; run pfnl calibrate");
+	counts_init(&port, analysis->run);
+	audit_boxes(analysis, &port, snapshot, UNIT_M2PCIE, &box);
+	ns = value_divide(mean_stay(counts_get(&port, "UNC_M2P_RxC_CYCLES_NE.ALL"),
+				    counts_get(&port, "UNC_M2P_RxC_INSERTS.ALL")),
+			  box_ghz(&port, "UNC_M2P_CLOCKTICKS"));
+	counts_free(&port);
+	return value_named(ns, "t_port");
+}
+
+void scene_init(struct scene *scene, const struct analysis *analysis,
+		const struct snapshot *snapshot)
+{
+	const struct topology *topology = &analysis->run->topology;
+
+	*scene = (struct scene){ analysis, snapshot, .port_ns = port_time(analysis, snapshot) };
+	counts_init(&scene->cores, analysis->run);
+	audit_everyone(analysis, &scene->cores, snapshot);
+	counts_init(&scene->chas, analysis->run);
+	audit_boxes(analysis, &scene->chas, snapshot, UNIT_CHA, &RANGE_ALL);
+
+	for (const struct box *box = topology->boxes; box < topology->boxes + topology->nr_boxes;
+	     box++) {
+		struct socket *socket;
+
+		if (box->unit != UNIT_CHA ||
+		    (scene->nr_sockets && scene->sockets[scene->nr_sockets - 1].id == box->socket))
+			continue;
+		socket = APPEND(scene->sockets, scene->nr_sockets);
+		socket->id = box->socket;
+		counts_init(&socket->chas, analysis->run);
+		audit_boxes(analysis, &socket->chas, snapshot, UNIT_CHA,
+			    &(struct range){ box->socket, ANY, ANY });
+	}
+}
+
+void scene_free(struct scene *scene)
+{
+	for (size_t s = 0; s < scene->nr_sockets; s++)
+		counts_free(&scene->sockets[s].chas);
+	free(scene->sockets);
+	counts_free(&scene->chas);
+	counts_free(&scene->cores);
+}
+
+static bool task_is_of(const struct task *task, const struct subject *subject)
+{
+	bool watched = task->flags & TASK_WATCHED;
+
+	if (subject->process ? task->pid != subject->pid :
+			       subject->scope != SCOPE_MACHINE &&
+				       watched != (subject->scope == SCOPE_APPLICATION))
+		return false;
+	return range_has(&subject->cpus, ANY, task->cpu);
+}
+
+static int by_id(const void *id, const void *cpu)
+{
+	return *(const int *)id - ((const struct cpu *)cpu)->id;
+}
+
+/* On one socket, or on ANY. */
+static double cycles_on(const struct scene *scene, const struct subject *subject, int socket)
+{
+	const struct run *run = scene->analysis->run;
+	const struct snapshot *snapshot = scene->snapshot;
+	double cycles = 0;
+
+	for (size_t t = 0; t < snapshot->nr_tasks; t++) {
+		const struct cpu *cpu = NULL;
+
+		if (!task_is_of(&snapshot->tasks[t], subject))
+			continue;
+		if (run->topology.nr_cpus)
+			cpu = bsearch(&snapshot->tasks[t].cpu, run->topology.cpus,
+				      run->topology.nr_cpus, sizeof(*cpu), by_id);
+		if (socket == ANY || (cpu && cpu->socket == socket))
+			cycles += (double)*snapshot_task_words(snapshot, run, t);
+	}
+	return cycles;
+}
+
+const struct counts *scene_home(const struct scene *scene, const struct subject *subject)
+{
+	double all = cycles_on(scene, subject, ANY);
+
+	for (size_t s = 0; s < scene->nr_sockets; s++)
+		if (cycles_on(scene, subject, scene->sockets[s].id) > HOME_SHARE * all)
+			return &scene->sockets[s].chas;
+	return &scene->chas;
+}
+
+struct value scene_latency(const struct scene *scene, const struct counts *home, enum path path,
+			   enum place place)
+{
+	struct value ns = tor_latency_like(home, path, place);
+
+	if (!value_known(ns))
+		ns = value_or(ns, value_modelled(tor_latency_like(&scene->chas, path, place),
+						 "the whole machine's latency"));
+	if (!value_known(ns))
+		ns = value_or(ns, value_modelled(tor_idle_latency(&home->run->topology, place),
+						 "the idle latency"));
+	return ns;
+}
+
+struct value scene_served(const struct scene *scene, const struct counts *core, enum path path,
+			  enum place place)
+{
+	struct value served = core_served(core, path, place);
+
+	if (core->run->layout.prescaled && place >= PLACE_LLC &&
+	    !value_known(core_served(core, path, PLACE_CXL)))
+		return value_or(served, value_modelled(tor_requests(&scene->chas, path, place),
+						       "the CHAs' count"));
+	return served;
+}
+
+static struct value as_cha_sees(const struct scene *scene, const struct counts *core,
+				enum path path, enum place place)
+{
+	struct value served = scene_served(scene, core, path, place);
+
+	if (place == PLACE_DRAM)
+		return value_or(value_add(served, core_served(core, path, PLACE_SNC_DRAM)), served);
+	return served;
+}
+
+void scene_loads(const struct scene *scene, const struct counts *core, enum path path,
+		 enum place place, struct value loads[2])
+{
+	const struct run *run = scene->analysis->run;
+	struct value all = as_cha_sees(scene, &scene->cores, path, place);
+
+	/* The CPUs that were not counted show only at the CHAs, which close at their own pace. */
+	if (!value_known(all) || run->layout.nr_cpus < run->topology.nr_cpus)
+		all = value_times(tor_requests(&scene->chas, path, place),
+				  span_seconds(&core->span) / span_seconds(&scene->chas.span));
+	loads[0] = as_cha_sees(scene, core, path, place);
+	loads[1] = value_excess(all, loads[0]);
+}
+
+struct value core_read_latency(const struct counts *core)
+{
+	struct value cycles =
+		mean_stay(counts_get(core, "OFFCORE_REQUESTS_OUTSTANDING.DEMAND_DATA_RD"),
+			  core_leaving(core, PATH_DRD));
+
+	return value_named(value_divide(cycles, core_ghz(core)), "L_core");
+}
+
+/* What the core waits for a demand read, less what the CHA does. */
+static struct value mesh_time(const struct scene *scene, const struct counts *cha,
+			      const struct counts *core)
+{
+	struct value requests = value_measured(0), time = requests, at_cha;
+	struct value negligible = value_times(core_leaving(core, PATH_DRD), 0.01);
+
+	for (enum place place = PLACE_LLC; place < PLACE_OTHER; place++) {
+		struct value served = scene_served(scene, core, PATH_DRD, place), ns;
+
+		if (!value_known(served) && place != PLACE_LLC && place != PLACE_DRAM)
+			continue;
+		if (value_known(served) && served.number <= negligible.number)
+			continue;
+		ns = scene_latency(scene, cha, PATH_DRD, tor_place(place));
+		requests = value_add(requests, served);
+		time = value_add(time, value_multiply(served, ns));
+	}
+	at_cha = value_named(value_divide(time, requests), "L_cha");
+	return value_named(value_modelled(value_excess(core_read_latency(core), at_cha),
+					  "core latency less CHA latency"),
+			   "t_mesh");
+}
+
+struct value scene_cha_time(const struct scene *scene, const struct counts *cha)
+{
+	return value_named(value_modelled(scene_latency(scene, cha, PATH_DRD, PLACE_LLC),
+					  "a hit's time in the CHA"),
+			   "t_cha");
+}
+
+struct transit scene_transit(const struct scene *scene, const struct counts *cha,
+			     const struct counts *core, enum path path)
+{
+	struct value latency = tor_latency_like(cha, path, PLACE_CXL);
+	struct value idle = tor_idle_latency(&cha->run->topology, PLACE_CXL);
+	struct transit t = { .mesh = mesh_time(scene, cha, core) };
+
+	t.cha = value_min(latency, scene_cha_time(scene, cha));
+	t.beyond = value_named(value_excess(latency, t.cha), "t_out");
+	t.flexbus = value_modelled(value_min(t.beyond, scene->port_ns),
+				   "the port's busy cycles, a lower bound");
+	t.dimm = value_excess(t.beyond, t.flexbus);
+	t.queueing = value_modelled(value_excess(latency, idle), "latency above idle");
+	t.total = value_named(value_add(latency, t.mesh), "t_total");
+	return t;
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The whole machine in one snapshot: what a subject's own counts are read against. */
+#ifndef PFNL_MODEL_SCENE_H
+#define PFNL_MODEL_SCENE_H
+
+#include "model/subjects.h"
+#include "model/tor.h"
+
+/* Everything between the CHA and the slow tier's media, under PathFinder's name. */
+#define DEVICE_COMPONENT "FlexBus+MC"
+
+struct socket {
+	int id;
+	struct counts chas;
+};
+
+struct scene {
+	const struct analysis *analysis;
+	const struct snapshot *snapshot;
+	struct counts cores, chas; /* of all processes, and of all sockets */
+	struct socket *sockets; /* those with CHAs */
+	size_t nr_sockets;
+	struct value port_ns; /* that a request waits to enter the slow tier's port */
+};
+
+void scene_init(struct scene *scene, const struct analysis *analysis,
+		const struct snapshot *snapshot);
+void scene_free(struct scene *scene);
+
+/* The CHAs that saw a subject's requests: its socket's, or everyone's if it ran on several. */
+const struct counts *scene_home(const struct scene *scene, const struct subject *subject);
+
+/* Measured at home or elsewhere, or else calibrated; unavailable if it would be a guess. */
+struct value scene_latency(const struct scene *scene, const struct counts *home, enum path path,
+			   enum place place);
+
+/* core_served(), except that the CHAs stand in where an imported run lacks offcore events. */
+struct value scene_served(const struct scene *scene, const struct counts *core, enum path path,
+			  enum place place);
+
+/* Requests that a subject, and that all others, sent to one of the CHA's places. */
+void scene_loads(const struct scene *scene, const struct counts *core, enum path path,
+		 enum place place, struct value loads[2]);
+
+/* Where one request to the slow tier spends its time, in ns. */
+struct transit {
+	struct value mesh, cha, beyond; /* these add up to the total */
+	struct value flexbus, dimm; /* and these to beyond */
+	struct value queueing; /* the part of beyond that is due to load */
+	struct value total;
+};
+
+struct transit scene_transit(const struct scene *scene, const struct counts *cha,
+			     const struct counts *core, enum path path);
+
+/* The time that any request spends in the CHA itself: that of a hit. */
+struct value scene_cha_time(const struct scene *scene, const struct counts *cha);
+
+/* The mean latency of the demand reads that leave a core, in ns. */
+struct value core_read_latency(const struct counts *core);
+
+#endif
