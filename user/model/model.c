@@ -9,6 +9,7 @@
 #include "base/suggest.h"
 
 static const struct model *const models[] = {
+	&model_build,	&model_esti,	&model_analy, &model_mater,
 	&model_counter, &model_tiering, &model_marks,
 };
 
