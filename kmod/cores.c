@@ -188,9 +188,10 @@ bool pf_cores_close_span(struct pf_cores *cores, bool final)
 	if (closes) {
 		closed->span.start_ns = closed->span.end_ns;
 		closed->span.end_ns = final ? cores->stopped_ns : ktime_get_ns() - cores->origin_ns;
-		on_each_cpu_mask(&cores->live, close_here, cores, true);
 		cpumask_andnot(&closed->lost, &cores->added, &cores->live);
-		for_each_cpu(cpu, &closed->lost)
+		if (cores->counting)
+			on_each_cpu_mask(&cores->live, close_here, cores, true);
+		for_each_cpu(cpu, cores->counting ? &closed->lost : &cores->added)
 			pf_core_close_span(cores->by_cpu[cpu]);
 		share_names(cores);
 	}

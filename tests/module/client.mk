@@ -1,0 +1,8 @@
+# The bare netlink client that the kernel-* system tests use.
+.PHONY: module-client
+module-client: $(BUILD)/module-client
+
+$(BUILD)/tests/module/%.o: PFNL_CFLAGS += -Wno-unused-parameter
+$(BUILD)/module-client: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/module/*.c))
+	$(call say,LD)
+	$(link)

@@ -1,0 +1,44 @@
+# shellcheck shell=bash disable=SC2034
+# For the kernel-* tests, which talk to the module through tests/module's bare client.
+client=$(realpath -m "${BASH_SOURCE[0]%/*}/../../../build/module-client")
+debugfs=/sys/kernel/debug/pathfinder
+
+# jq definitions for the client's output. Its events count at steady rates.
+# shellcheck disable=SC2016
+stream='def snapshots: map(select(has("snapshot")));
+	def boxes: map(select(has("ran")));
+	def tasks: map(select(has("cpu")));
+	def changes: reduce .[] as $next ([]; if .[-1] == $next then . else . + [$next] end);
+	def faults($box): boxes | where($box + {group: 0}) | map(.fault) | changes;
+	def rates_are_true: boxes | map(select(.fault == 0 and .ran > 5e7))
+		| [group_by(.group)[] | map(.ran as $ran | .counts | map(. / $ran)) | transpose[]
+		   | max / min] | max | {ok: (. > 0 and . < 1.02), note: "fastest / slowest rate: \(.)"};
+	def numbers_follow: snapshots | map(.snapshot) | . == [range(length)];'
+
+# usage: sample OPTION...   Starts a session that writes stream.json, and waits for a snapshot.
+sample() {
+	"$client" sample "$@" >stream.json &
+	sampler=$!
+	eventually read_number
+}
+
+read_number() { read -r _ number <"$debugfs/snapshot" && [ -n "$number" ]; }
+
+# Waits until a snapshot that began after this call has ended.
+pass_snapshots() {
+	local wanted
+
+	read_number
+	wanted=$((number + 2))
+	until read_number && ((number >= wanted)); do sleep 0.3; done
+}
+
+end_sample() {
+	kill "$sampler"
+	wait "$sampler"
+}
+
+controls_in_use() { equal "$(twin status in_use)" "$1" "controls in use"; }
+
+# The MSR of a control of CHA 3. CPU 0 reaches socket 0's.
+cha3_control() { echo $((0x2032 + $1)); }
