@@ -2,14 +2,14 @@
 /* perf stat -x: [TIME] [PLACE [CPUS]] COUNT UNIT EVENT [SPREAD%] RAN SHARE [METRIC UNIT] */
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "store/perf_line.h"
 
 enum {
 	FIELDS_MAX = 32,
-	LOOKAHEAD = 8
+	LOOKAHEAD = 8,
+	RAN_DIGITS_USUAL = 6
 };
 
 /* perf quotes nothing, so a separator in a field splits it, and we join it again. */
@@ -28,7 +28,7 @@ static char *cut_field(char **text, char separator)
 
 	*text = *end ? end + 1 : NULL;
 	if (quote) {
-		field++;
+		field += 1 + strspn(field + 1, " ");
 		end = quote;
 	}
 	while (end > field && end[-1] == ' ')
@@ -55,6 +55,11 @@ static char *peek(const struct row *row, size_t ahead)
 static bool is_whole(const char *field)
 {
 	return *field && !field[strspn(field, "0123456789")];
+}
+
+static bool is_number(const char *field)
+{
+	return *field && !field[perf_number_length(field)];
 }
 
 static bool is_place(const char *field)
@@ -119,6 +124,7 @@ static void take_event(struct row *row, char name[2 * EVENT_NAME_MAX])
 static const char *read_count(struct row *row, struct perf_line *line)
 {
 	char number[PERF_COUNT_MAX], event[2 * EVENT_NAME_MAX];
+	struct perf_number ran;
 	const char *unit;
 
 	take_time(row, line);
@@ -136,24 +142,25 @@ static const char *read_count(struct row *row, struct perf_line *line)
 
 	if (strchr(peek(row, 0), '%') || (row->separator == ',' && strchr(peek(row, 1), '%')))
 		take_number(row, number);
-	if (!is_whole(peek(row, 0)))
+	if (!is_number(peek(row, 0)))
 		return "its event is not followed by the time that it ran";
-	line->ran_ns = strtoull(row->fields[row->at++], NULL, 10);
+	if (!perf_count_read(&ran, row->fields[row->at++], 0, true) && !ran.decimals)
+		line->ran_ns = ran.digits;
 	take_number(row, number);
 	if (!*number || perf_take_share(line, number) != strlen(number))
 		return "it lacks the percentage of the time that its event ran";
 	return NULL;
 }
 
-/* An event after something, and an empty unit or one of perf's. */
+/* An event after a count's place, with an empty unit, or with a time and a share behind it. */
 static bool has_counts_shape(const struct row *row)
 {
-	for (size_t i = 2; i < row->nr; i++) {
-		const char *unit = row->fields[i - 1];
+	for (char *const *f = row->fields + 2; f < row->fields + row->nr; f++) {
+		char *const *ran = f + 1 + !!strchr(f[1], '%');
 
-		if (perf_looks_like_event(row->fields[i]) &&
-		    (!*unit || !strcmp(unit, "msec") || !strcmp(unit, "ns") ||
-		     !strcmp(unit, "MiB")))
+		if (perf_looks_like_event(*f) &&
+		    (!*f[-1] || !strcmp(f[-1], "msec") ||
+		     (is_whole(ran[0]) && strlen(ran[0]) >= RAN_DIGITS_USUAL && is_number(ran[1]))))
 			return true;
 	}
 	return false;
@@ -174,7 +181,7 @@ void perf_csv_read(struct perf_line *line, char *text, char separator)
 	char *time = perf_find_time(text);
 	const char *why;
 
-	if (*text == '#' || !strchr(text, separator))
+	if (!strncmp(text, "# ", 2) || !strchr(text, separator))
 		return;
 	/* A program's unfinished line may stand before the time. */
 	if (time && (time == text || strchr(text, separator) > time))

@@ -105,14 +105,13 @@ static void add_cpus(struct run *run, const struct perf_survey *survey)
 
 struct task perf_layout_task(const struct perf_survey *survey, size_t place)
 {
-	struct task task = { .cpu = ANY, .flags = TASK_WATCHED };
+	/* As if each were a process of its own, so that no sum merges their words. */
+	struct task task = { .born_ns = place, .cpu = ANY, .flags = TASK_WATCHED };
 
-	if (is_cpu(&survey->places[place])) {
+	if (is_cpu(&survey->places[place]))
 		task.cpu = place_id(&survey->places[place]);
-	} else {
-		task.born_ns = place; /* keeps them apart in a sum */
+	else
 		memcpy(task.name, survey->places[place].label, sizeof(task.name));
-	}
 	return task;
 }
 

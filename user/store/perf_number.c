@@ -31,9 +31,8 @@ enum shape {
 
 static size_t separator_length(const char *text)
 {
-	/* With the no-break, narrow and thin spaces, and the Swiss apostrophe. */
-	static const char *const separators[] = { ".",	    ",",      "'",     "\u00a0",
-						  "\u202f", "\u2009", "\u2019" };
+	/* With the narrow and thin spaces, and the Swiss apostrophe. */
+	static const char *const separators[] = { ".", ",", "'", "\u202f", "\u2009", "\u2019" };
 
 	/* A plain space also parts columns, so it must be followed by one whole group. */
 	if (*text == ' ')
@@ -149,7 +148,8 @@ const char *perf_count_read(struct perf_number *number, const char *text, unsign
 	if (shape == SHAPE_NONE)
 		return "its count is not a number as perf writes one";
 	last = &s.parts[s.nr - 1];
-	if (shape != SHAPE_WHOLE && marks == (MARK_POINT | MARK_COMMA))
+	if ((shape == SHAPE_EITHER || (shape == SHAPE_FRACTION && !has_unit)) &&
+	    marks == (MARK_POINT | MARK_COMMA))
 		return "its count is ambiguous, as the file has both decimal points and decimal commas";
 	if (shape == SHAPE_EITHER && !marks)
 		return "its count is ambiguous, as nothing in the file tells a decimal mark from a thousands separator";

@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 #define STARTED "# started on "
+#define NO_BREAK_SPACE "\u00a0"
 #define BYTE_ORDER_MARK "\ufeff"
 
 static const char forms[] = { PERF_FORM_TEXT, PERF_FORM_JSON, ',', ';', '\t', '|', ':', ' ' };
@@ -31,6 +32,26 @@ struct scan {
 	struct raw_line *waiting_raw, *raw;
 };
 
+/* What a terminal or a web page adds: colours, and spaces that do not break. */
+static size_t tidy(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; from++) {
+		size_t colour = strncmp(from, "\033[", 2) ? 0 : 2 + strspn(from + 2, "0123456789;");
+
+		if (colour && from[colour] == 'm') {
+			from += colour;
+		} else if (!strncmp(from, NO_BREAK_SPACE, 2)) {
+			*to++ = ' ';
+			from++;
+		} else {
+			*to++ = *from;
+		}
+	}
+	return (size_t)(to - text);
+}
+
 /* Keeps the start of a line that is too long. A progress bar's carriage return ends one too. */
 static bool read_raw(struct perf_scanner *scanner, struct raw_line *raw)
 {
@@ -51,6 +72,8 @@ static bool read_raw(struct perf_scanner *scanner, struct raw_line *raw)
 		else
 			ungetc(c, scanner->file);
 	}
+	raw->text[length] = '\0';
+	length = tidy(raw->text);
 	while (length && isspace((unsigned char)raw->text[length - 1]))
 		length--;
 	raw->text[length] = '\0';

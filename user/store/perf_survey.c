@@ -107,7 +107,7 @@ const char *perf_survey_add(const struct perf_line *line, struct perf_number cou
 	row = &survey->rows[r];
 	if (row->total == 0 && !*row->measure)
 		memcpy(row->measure, line->unit, sizeof(row->measure));
-	if (strcmp(row->measure, line->unit) != 0)
+	if (strcasecmp(row->measure, line->unit) != 0)
 		return "its unit is not the one that its event had before";
 	row->cells[place].counted = true;
 	survey->places[place].reads_boxes |= row->event.unit != UNIT_CORE;

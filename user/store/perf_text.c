@@ -121,7 +121,7 @@ static const char *read_count(struct perf_line *line, char *text)
 static void read_row(struct perf_line *line, char *text)
 {
 	bool numeric = strchr("0123456789<-+", *text), tabled = *next_word(text) == '(';
-	bool remarked = cut_share(line, text), has_event;
+	bool remarked = cut_share(line, text), has_event, terse;
 	const char *why;
 
 	remarked = cut_remarks(line, text) || remarked;
@@ -135,11 +135,12 @@ static void read_row(struct perf_line *line, char *text)
 		line->kind = PERF_REMARK;
 		return;
 	}
+	terse = !*next_word(next_word(next_word(text))) && !strchr("/-*=", *text) &&
+		*next_word(text);
 	why = read_count(line, text);
 	if (why && line->time_ns)
 		perf_line_refuse(line, has_event ? PERF_DAMAGED : PERF_FOREIGN, why);
-	else if (why && (numeric || *line->place || (has_event && remarked) ||
-			 (has_event && !*next_word(next_word(text)))))
+	else if (why && (numeric || *line->place || (has_event && (remarked || terse))))
 		perf_line_refuse(line, PERF_SUSPECT, why);
 }
 
