@@ -68,7 +68,8 @@ static void add_groups(GPtrArray *words, const struct layout *layout, enum unit 
 		if (!group->len)
 			continue;
 		g_ptr_array_add(words, xstrdup("-e"));
-		g_ptr_array_add(words, xasprintf("{%s}", group->str));
+		/* In perf 6.1, braces around the events of many boxes leave them all uncounted. */
+		g_ptr_array_add(words, xasprintf(unit == UNIT_CORE ? "{%s}" : "%s", group->str));
 	}
 }
 
