@@ -231,6 +231,18 @@ static int parse_selection(struct options *options, struct error *err)
 	return 0;
 }
 
+static int check_what_if(const struct model_options *model, struct error *err)
+{
+	if (model->placement && strcasecmp(model->placement, "cxl") != 0 &&
+	    strcasecmp(model->placement, "dram") != 0)
+		return fail_usage(err, "--placement takes cxl or dram, not '%s'", model->placement);
+	if (model->latency_ratio > 0 && model->latency_ratio < 1)
+		return fail_usage(
+			err,
+			"--latency-ratio is the slow tier's latency over DRAM's, so 1 or more");
+	return 0;
+}
+
 int options_parse(struct options *options, const struct command *command, int argc, char **argv,
 		  struct error *err)
 {
@@ -253,7 +265,7 @@ int options_parse(struct options *options, const struct command *command, int ar
 		if (used < 0)
 			return -1;
 	}
-	return parse_selection(options, err);
+	return check_what_if(&options->model, err) ? -1 : parse_selection(options, err);
 }
 
 void options_free(struct options *options)

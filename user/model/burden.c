@@ -185,14 +185,24 @@ void burden_refine(struct burden *total, const struct burden_sum *processes)
 	}
 }
 
-struct value burden_total(const struct burden *burden)
+static struct value sum_of_parts(const struct value parts[BURDEN_PARTS])
 {
-	struct value total = burden->caused[BURDEN_MEMORY];
+	struct value total = parts[BURDEN_MEMORY];
 
 	for (enum burden_part part = BURDEN_LLC; part < BURDEN_LFB; part++)
-		if (value_known(burden->caused[part]))
-			total = value_add(total, burden->caused[part]);
-	return value_named(total, "X");
+		if (value_known(parts[part]))
+			total = value_add(total, parts[part]);
+	return total;
+}
+
+struct value burden_exposed(const struct burden *burden)
+{
+	return value_named(sum_of_parts(burden->stalls), "X_all");
+}
+
+struct value burden_total(const struct burden *burden)
+{
+	return value_named(sum_of_parts(burden->caused), "X");
 }
 
 struct value burden_excess(const struct burden *burden)

@@ -40,6 +40,7 @@ void burden_sum_add(struct burden_sum *sum, const struct burden *process, const 
 void burden_refine(struct burden *total, const struct burden_sum *processes);
 
 /* These leave out a part, other than BURDEN_MEMORY, that was not counted. */
+struct value burden_exposed(const struct burden *burden); /* to any tier */
 struct value burden_total(const struct burden *burden);
 struct value burden_excess(const struct burden *burden); /* cycles that DRAM would save */
 struct value burden_slowdown(const struct burden *burden);

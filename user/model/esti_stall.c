@@ -167,6 +167,7 @@ static struct value emit_slowdown(const struct sheet *sheet, const struct scene 
 				 value_divide(tor_residency(home, PATH_DRD, PLACE_CXL),
 					      tor_residency(home, PATH_DRD, PLACE_DRAM))),
 		.slowdown = burden_slowdown(burden),
+		.stalls = burden_exposed(burden),
 	};
 	struct figure figure = sheet->figure;
 	char name[COMPONENT_NAME_MAX];

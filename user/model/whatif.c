@@ -66,13 +66,11 @@ static struct value slowdown_from(const struct question *q, struct value share, 
 	return value_divide(excess, value_excess(one, excess));
 }
 
-static struct value by_stall_share(const struct question *q)
+static struct value by_stall_share(const struct question *q, const struct whatif *known)
 {
-	struct value stalls =
-		value_or(value_add(q->stalls.l3_miss, q->stalls.stores), q->stalls.l3_miss);
+	struct value share = value_divide(known->stalls, q->stalls.cycles);
 
-	return value_modelled(slowdown_from(q, value_divide(stalls, q->stalls.cycles), 1),
-			      "stall-share");
+	return value_modelled(slowdown_from(q, share, 1), "stall-share");
 }
 
 /* Latency over parallelism, as it is or would be on DRAM: the cycles that each read costs. */
@@ -103,17 +101,18 @@ static struct value by_fit(const struct question *q)
 static struct value at_other_ratio(const struct whatif *known, struct value ratio)
 {
 	struct value slowdown = known->slowdown, old = known->latency_ratio;
-	double stalled, excess;
+	struct value one = value_measured(1), stalled, saved;
 
 	if (!value_known(slowdown) || slowdown.number == 0)
 		return slowdown;
-	if (!value_known(ratio))
-		return ratio;
 	if (!value_known(old) || old.number <= 1)
 		return value_unavailable("--latency-ratio needs --placement for this run");
-	stalled = slowdown.number / (1 + slowdown.number) / (1 - 1 / old.number);
-	excess = fmin(stalled, 1) * (1 - 1 / ratio.number);
-	return value_from(excess / (1 - excess), slowdown, ratio);
+	stalled = value_divide(value_divide(slowdown, value_add(one, slowdown)),
+			       value_excess(one, value_divide(one, old)));
+	saved = value_multiply(value_min(stalled, one),
+			       value_excess(one, value_divide(one, ratio)));
+	saved = value_named(saved, "saved");
+	return value_divide(saved, value_excess(one, saved));
 }
 
 static struct value emit(const struct analysis *analysis, struct figure *figure, const char *metric,
@@ -169,11 +168,12 @@ struct value whatif_emit(const struct analysis *analysis, const struct figure *a
 	*metric = q.on_dram ? "slowdown_if_cxl" : "slowdown";
 	if (placement == PLACEMENT_CXL)
 		return emit_both(analysis, &figure, &q, *metric,
-				 options->placement ? by_stall_share(&q) : own);
+				 options->placement ? by_stall_share(&q, known) : own);
 	if (placement == PLACEMENT_UNKNOWN && !value_known(own) && analysis->run->layout.prescaled)
 		own = value_unavailable("the run does not say where its memory was: "
 					"give --placement and --latency-ratio");
 	if (!options->placement)
 		emit(analysis, &figure, "slowdown", "stall-share", own);
-	return q.on_dram ? emit_both(analysis, &figure, &q, *metric, by_stall_share(&q)) : own;
+	return q.on_dram ? emit_both(analysis, &figure, &q, *metric, by_stall_share(&q, known)) :
+			   own;
 }

@@ -17,6 +17,7 @@ struct whatif {
 	enum placement placement;
 	struct value latency_ratio; /* the slow tier's latency over DRAM's */
 	struct value slowdown; /* by stall share, from the measured traffic and latencies */
+	struct value stalls; /* the cycles that wait for memory, of whichever tier */
 };
 
 /* The share of the far reads that the slow tier served gives the placement. */
