@@ -4,11 +4,6 @@
 . "${BASH_SOURCE[0]%/*}/lib/kernel.sh"
 kernels=(6.1)
 
-occupy() {
-	modprobe msr allow_writes=on
-	wrmsr -p 0 "$(cha3_control "$1")" 0x135
-}
-
 vacate() {
 	equal "$(rdmsr -p 0 "$(cha3_control "$1")")" 135 "the other program's control"
 	wrmsr -p 0 "$(cha3_control "$1")" 0

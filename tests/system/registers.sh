@@ -3,18 +3,20 @@
 kernels=(6.12) # 6.1 does not know the CXL boxes
 
 guest_control_words_equal_perfs() {
-	local events
+	local events=() boxes unit terms
 
 	pfnl plan --format json >plan.json
 	twin controls >/dev/null
 	pfnl monitor --time 1 --count 1 --quiet
 	twin controls >pfnl.json
 
-	# One CHA is enough. perf takes turns with what does not fit at once.
-	mapfile -t events < <(sed -n 's/.*"perf":"\(uncore_[^"]*\)".*/-e\1/p' plan.json |
-		sed 's|uncore_cha/|uncore_cha_0/|' | sort -u)
+	# Each event goes to one box: rotating them all on every box would swamp the emulator.
 	modprobe intel_uncore
-	perf stat -a -o counts "${events[@]}" -- sleep 2
+	while IFS=/ read -r unit terms _; do
+		boxes=(/sys/bus/event_source/devices/"$unit"_[0-9]*)
+		events+=("-e${boxes[${#events[@]} % ${#boxes[@]}]##*/}/$terms/")
+	done < <(sed -n 's/.*"perf":"\(uncore_[^"]*\)".*/\1/p' plan.json | sort -u)
+	perf stat -a -o counts "${events[@]}" -- sleep 1
 	twin controls >perf.json
 }
 

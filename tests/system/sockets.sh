@@ -4,12 +4,13 @@ machines=(spr spr-60)
 
 guest_totals_with_one_cluster_idle() {
 	start_pair 2
-	pfnl monitor --online counter --time 5 --count 1 --format json >figures.json
+	pfnl monitor --savename pair --time 5 --count 1 --format json >figures.json
 	save_ledger
 }
 
 # Events counted a million times; on a slow host, also those within a quarter of the busiest.
 check_totals_with_one_cluster_idle() {
+	pfnl export --app pair --pmu socket1-CHA --format json >counts.json
 	holds '($ledger | where({scope: "socket", socket: 1})) as $rows
 		| def truth($paths; $places):
 			$rows | map(select(.path and (.path | test($paths)) and (.place | test($places))));
@@ -21,7 +22,7 @@ check_totals_with_one_cluster_idle() {
 			"IA_MISS_DRD_CXL_ACC": truth("DRd"; "CXL"),
 			"IA_MISS_CXL_ACC": truth("."; "CXL"),
 		} | ([1e6, (.IA_DRD | sum(.requests)) / 4] | min) as $enough
-		| def counted($event): $figures | value({component: "socket1-CHA", metric: "UNC_CHA_TOR_\($event)"});
+		| def counted($event): $counts | value({component: "socket1-CHA", metric: "UNC_CHA_TOR_\($event)"});
 		(to_entries[] | select(.value | sum(.requests) >= $enough)
 			| within(.key; counted("INSERTS.\(.key)"); .value | sum(.requests); 3)),
 		(("IA_MISS_DRD_LOCAL_DDR", "IA_MISS_DRD_CXL_ACC") as $name

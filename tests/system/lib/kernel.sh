@@ -42,3 +42,9 @@ controls_in_use() { equal "$(twin status in_use)" "$1" "controls in use"; }
 
 # The MSR of a control of CHA 3. CPU 0 reaches socket 0's.
 cha3_control() { echo $((0x2032 + $1)); }
+
+# usage: occupy COUNTER   Programs it as another tool would.
+occupy() {
+	modprobe msr allow_writes=on
+	wrmsr -p 0 "$(cha3_control "$1")" 0x135
+}
