@@ -96,6 +96,8 @@ const char *human_span(char text[HUMAN_MAX], uint64_t start_ns, uint64_t end_ns)
 {
 	double steps = 1; /* in a second */
 
+	if (!end_ns)
+		return "of unknown length";
 	for (uint64_t length = end_ns - start_ns; length && length < 50000000000; length *= 10)
 		steps *= 10;
 	snprintf(text, HUMAN_MAX, "%.13g to %.13g s", rint((double)start_ns / 1e9 * steps) / steps,
