@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The formats that stream, and what becomes of their files. */
+/* The formats, and what becomes of their files. */
 #include <glib.h>
 #include <glib/gstdio.h>
 #include <jansson.h>
@@ -235,7 +235,7 @@ static void twelve_places_fit_and_more_columns_are_split(void **state)
 static void any_name_stays_text(void **state)
 {
 	static const char *const formats[] = { "table", "csv", "influx", "html" };
-	static const char pool[] = "=\\\n\r\t\033\x7f\x9b\xc2\xe2\x80\xae\xff\"', a<";
+	static const char pool[] = "=\\\n\r\t\033\x7f\x9b\xc2\xae\x80\xe2\xff\"', a<";
 	uint64_t seed = 1;
 
 	(void)state;
@@ -275,7 +275,8 @@ static void numbers_for_people_are_short_and_never_falsely_zero(void **state)
 		{ 9999, "requests", "9999" },
 		{ 12345678, "requests", "12.3M" },
 		{ 999600, "events", "1.00M" },
-		{ 0.0004, NULL, "0.0004" },
+		{ 0.0004, NULL, "<0.001" },
+		{ 1.51e9, "ns", "1.51 s" },
 		{ -2.5, NULL, "-2.50" },
 		{ 1.2e9, "bytes/s", "1.20 GB/s" },
 		{ 355.2, "ns", "355 ns" },
@@ -370,6 +371,44 @@ static void a_full_disk_is_an_error(void **state)
 	}
 }
 
+static void a_full_sheet_continues_on_the_next(void **state)
+{
+	g_autofree char *path = in_folder("long.xlsx"), *sheets = NULL;
+	char *argv[] = { "/usr/bin/python3", "tests/tools/workbook.py", "lengths", path, NULL };
+	struct output *output = output_open(NULL, path, &err);
+	struct run nameless = { 0 };
+
+	(void)state;
+	output_begin_run(output, &nameless);
+	for (uint64_t row = 0; row < 1048575 + 2; row++) {
+		emit(output, (struct figure){ &nameless, "m", row * SECOND, (row + 1) * SECOND,
+					      .metric = "x" });
+		if (row % 1000 == 0)
+			assert_int_equal(output_end_span(output, &err), 0);
+	}
+	assert_int_equal(output_close(output, &err), 0);
+	assert_true(g_spawn_sync(NULL, argv, NULL, 0, NULL, NULL, &sheets, NULL, NULL, NULL));
+	g_remove(path);
+	assert_has(sheets, "m: 1048576 rows, from 1\nm (2): 3 rows, from 1048576\n");
+}
+
+static void too_many_columns_are_refused(void **state)
+{
+	g_autofree char *path = in_folder("wide.xlsx");
+	struct output *output = output_open(NULL, path, &err);
+
+	(void)state;
+	output_begin_run(output, &run);
+	for (int column = 0; column < 16384; column++) {
+		g_autofree char *metric = xasprintf("e%d", column);
+
+		emit(output, (struct figure){ &run, "m", 0, SECOND, .metric = metric });
+	}
+	assert_int_equal(output_close(output, &err), -1);
+	assert_has(err.text, "more metrics than a sheet has columns");
+	assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -383,6 +422,8 @@ int main(void)
 		cmocka_unit_test(a_mistaken_format_is_a_usage_error),
 		cmocka_unit_test(a_file_lasts_until_there_is_a_figure),
 		cmocka_unit_test(a_full_disk_is_an_error),
+		cmocka_unit_test(a_full_sheet_continues_on_the_next),
+		cmocka_unit_test(too_many_columns_are_refused),
 	};
 	int failed;
 

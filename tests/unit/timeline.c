@@ -50,19 +50,20 @@ static void paths_are_summed_and_what_is_missing_shows(void **state)
 	const struct point *points;
 
 	(void)state;
-	add(reads(0, "DRd", value_measured(1)));
-	add(reads(0, "RFO", value_scaled(2, 0.5)));
-	add(reads(0, "DWr", value_measured(100)));
-	add(reads(1, "DRd", value_measured(5)));
-	add(reads(1, "RFO", value_unavailable("no")));
+	add(reads(0, "DRd", value_measured(5)));
+	add(reads(0, "RFO", value_unavailable("no")));
+	add(reads(1, "DRd", value_measured(1)));
+	add(reads(1, "RFO", value_scaled(2, 0.5)));
+	add(reads(1, "DWr", value_measured(100)));
 	add(reads(3, "DRd", value_unavailable("no")));
+	add(reads(3, "RFO", value_measured(2)));
 	total.end_ns = 4 * SECOND;
 	add(total);
 	chart = only_chart();
 	points = chart->lines[0].points;
 	assert_int_equal(chart->nr_slots, 3);
-	assert_true(points[0].number == 3 && points[0].quality == SCALED);
-	assert_true(points[1].number == 5 && points[1].quality == PARTIAL);
+	assert_true(points[0].number == 5 && points[0].quality == PARTIAL);
+	assert_true(points[1].number == 3 && points[1].quality == SCALED);
 	assert_false(point_known(&points[2]));
 	assert_int_equal(chart->slots[2].start_ns, 3 * SECOND);
 	assert_near(chart->lines[0].area / chart->lines[0].seconds, 4, 1e-9);
@@ -95,8 +96,7 @@ static void the_largest_processes_outlast_many_brief_ones(void **state)
 
 	(void)state;
 	for (int second = 0; second < 500; second++) {
-		struct figure figure =
-			reads(second, "DRd", value_measured(second == 300 ? 1e6 : 1));
+		struct figure figure = reads(second, "DRd", value_measured(second == 300 ? 50 : 1));
 
 		figure.scope = SCOPE_PROCESS;
 		figure.process = "sh";

@@ -66,7 +66,7 @@ static struct grid *grid_of(struct section *section, const struct table *table)
 	grid = APPEND(section->grids, section->nr_grids);
 	*grid = (struct grid){
 		.title = xstrdup(title),
-		.row_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL),
+		.row_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, free, g_free),
 		.methods = g_ptr_array_new_with_free_func(free),
 		.least_coverage = 1,
 	};
@@ -80,16 +80,16 @@ static struct grid_row *row_of(struct grid *grid, const struct cell *cell, size_
 {
 	struct grid_row fresh = { printable(cell->heading), printable(cell->row), NULL, 0 };
 	char *key = xasprintf("%s\n%s", fresh.heading, fresh.label);
-	size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(grid->row_numbers, key));
+	const size_t *number = g_hash_table_lookup(grid->row_numbers, key);
 
-	if (number && !grid_cell(&grid->rows[number - 1], column)) {
+	if (number && !grid_cell(&grid->rows[*number - 1], column)) {
 		free(fresh.heading);
 		free(fresh.label);
 		free(key);
-		return &grid->rows[number - 1];
+		return &grid->rows[*number - 1];
 	}
 	*APPEND(grid->rows, grid->nr_rows) = fresh;
-	g_hash_table_insert(grid->row_numbers, key, GSIZE_TO_POINTER(grid->nr_rows));
+	g_hash_table_insert(grid->row_numbers, key, g_memdup2(&grid->nr_rows, sizeof(size_t)));
 	return &grid->rows[grid->nr_rows - 1];
 }
 

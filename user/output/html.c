@@ -210,8 +210,10 @@ static void put_model(const struct report *report, const struct latest *latest)
 	if (!strcmp(latest->model, "build"))
 		put_flows(report);
 	put_charts(report, latest->model);
+	fputs("<div class=tables>\n", report->out);
 	for (size_t i = 0; section && i < section->nr_grids; i++)
-		html_grid(report->out, &section->grids[i]);
+		html_grid(report->out, &section->grids[i], !i);
+	fputs("</div>\n", report->out);
 	if (section && section->findings->len > LEADING_FINDINGS) {
 		fputs("<ul class=\"card findings\">\n", report->out);
 		put_findings(report, section, LEADING_FINDINGS, FINDINGS_MAX);

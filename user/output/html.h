@@ -23,6 +23,6 @@ struct time_axis {
 void html_chart(FILE *out, const struct chart *chart, const struct time_axis *axis);
 void html_chart_key(FILE *out);
 void html_flow(FILE *out, const struct flow *flow);
-void html_grid(FILE *out, const struct grid *grid);
+void html_grid(FILE *out, const struct grid *grid, bool leading);
 
 #endif

@@ -48,7 +48,7 @@ static double base_of(const struct chart *chart, size_t line, size_t slot)
 {
 	double base = 0;
 
-	for (size_t l = 0; chart->stacked && l < line; l++)
+	for (size_t l = 0; chart->flags & PLOT_STACKED && l < line; l++)
 		base += chart->lines[l].points[slot].number;
 	return base;
 }
@@ -124,15 +124,18 @@ static void choose_styles(struct canvas *canvas)
 
 	for (size_t l = 0; l < canvas->chart->nr_lines; l++) {
 		char *name = canvas->chart->lines[l].name;
+		const char *const *usual;
 		unsigned int colour;
 
 		canvas->styles[l] = name;
 		if (flow_place_named(name) < FLOW_PLACES)
 			continue;
-		if (!g_hash_table_contains(colours, name))
-			g_hash_table_insert(colours, name,
-					    GUINT_TO_POINTER(g_hash_table_size(colours)));
-		colour = GPOINTER_TO_UINT(g_hash_table_lookup(colours, name)) % LINES_MAX;
+		usual = g_hash_table_lookup(colours, name);
+		if (!usual) {
+			usual = &styles[g_hash_table_size(colours) % LINES_MAX];
+			g_hash_table_insert(colours, name, (void *)usual);
+		}
+		colour = usual - styles;
 		while (taken & BIT(colour))
 			colour = (colour + 1) % LINES_MAX;
 		taken |= BIT(colour);
@@ -158,7 +161,7 @@ static void put_stretch(const struct canvas *canvas, size_t line, size_t first, 
 			y_of(canvas, top_of(chart, line, s)),
 			x_of(canvas, (double)chart->slots[s].end_ns));
 	}
-	for (size_t s = end; chart->stacked && s > first; s--)
+	for (size_t s = end; chart->flags & PLOT_STACKED && s > first; s--)
 		fprintf(canvas->out, "V%.1fH%.1f", y_of(canvas, base_of(chart, line, s - 1)),
 			x_of(canvas, (double)chart->slots[s - 1].start_ns));
 }
@@ -168,8 +171,8 @@ static void put_line(const struct canvas *canvas, size_t line)
 	const struct chart *chart = canvas->chart;
 	const struct point *points = chart->lines[line].points;
 
-	html_printf(canvas->out, "<path class=\"%s %s\" d=\"", chart->stacked ? "area" : "line",
-		    canvas->styles[line]);
+	html_printf(canvas->out, "<path class=\"%s %s\" d=\"",
+		    chart->flags & PLOT_STACKED ? "area" : "line", canvas->styles[line]);
 	for (size_t first = 0, end; first < chart->nr_slots; first = end) {
 		end = first + 1;
 		if (!point_known(&points[first]))
@@ -182,12 +185,14 @@ static void put_line(const struct canvas *canvas, size_t line)
 	html_printf(canvas->out, "\"><title>%s</title></path>\n", chart->lines[line].name);
 }
 
+/* A line that is never known has no say: the legend tells of it. */
 static enum quality slot_quality(const struct chart *chart, size_t slot)
 {
 	enum quality quality = ABSENT;
 
 	for (size_t l = 0; l < chart->nr_lines; l++)
-		quality = quality_combine(quality, chart->lines[l].points[slot].quality);
+		if (chart->lines[l].seconds > 0)
+			quality = quality_combine(quality, chart->lines[l].points[slot].quality);
 	return chart->slots[slot].gapped ? MAX(quality, PARTIAL) : quality;
 }
 
@@ -275,12 +280,15 @@ static void put_caption(FILE *out, const struct chart *chart)
 	g_autofree char *unit = text_printable(chart->unit);
 	char step[HUMAN_MAX];
 
-	html_printf(out, "<figcaption>%s</figcaption><p class=note>%s, in steps of %s",
-		    chart->title, unit,
-		    human_round(step, (double)(middle->end_ns - middle->start_ns) / 1e9, "s"));
+	html_printf(out, "<figcaption>%s</figcaption><p class=note>%s", chart->title, unit);
+	if (!(chart->flags & PLOT_WINDOWS))
+		html_printf(
+			out, ", in steps of %s",
+			human_round(step, (double)(middle->end_ns - middle->start_ns) / 1e9, "s"));
 	if (chart->stride > 1)
 		html_printf(out, ", each the mean of %u spans", chart->stride);
-	html_printf(out, "%s%s</p>\n", chart->held ? "; a reading stands until the next" : "",
+	html_printf(out, "%s%s</p>\n",
+		    chart->flags & PLOT_HELD ? "; a reading stands until the next" : "",
 		    chart->lines_left_out ? "; only the largest are drawn" : "");
 }
 

@@ -1,23 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A table, with a bar behind each number. */
+/* A table, shaded by the size of each number. */
 #include <math.h>
 
 #include "output/html.h"
 
 /* Past these a table is folded away, and then cut. */
 enum {
-	OPEN_ROWS_MAX = 48,
+	OPEN_ROWS_MAX = 12,
+	LEADING_OPEN_ROWS_MAX = 48,
 	ROWS_MAX = 600,
 	COLUMNS_MAX = 200
 };
 
-/* The largest number of this unit among some rows, if there is another to compare it with. */
-static double largest(const struct grid *grid, size_t first, size_t end, const char *unit)
+/* The largest number of this unit, if there is another to compare it with. */
+static double largest(const struct grid *grid, const char *unit)
 {
 	double most = 0;
 	size_t count = 0;
 
-	for (size_t r = first; r < end; r++) {
+	for (size_t r = 0; r < grid->nr_rows; r++) {
 		for (size_t c = 0; c < grid->rows[r].nr_cells; c++) {
 			const struct grid_cell *cell = grid_cell(&grid->rows[r], c);
 
@@ -47,26 +48,29 @@ static void put_row(FILE *out, const struct grid *grid, size_t r, GHashTable *sc
 		}
 		if (!scale) {
 			scale = g_new(double, 1);
-			*scale = largest(grid, 0, grid->nr_rows, cell->unit);
+			*scale = largest(grid, cell->unit);
 			g_hash_table_insert(scales, cell->unit, scale);
 		}
 		html_printf(out, "<td class=%s", status_name(cell->status));
 		if (cell->status != STATUS_UNAVAILABLE && cell->number > 0.01 * *scale &&
 		    *scale > 0)
-			html_printf(out, " style=\"--bar:%.0f%%\"", 100 * cell->number / *scale);
+			html_printf(out, " style=\"--heat:%.0f%%\"",
+				    30 * sqrt(cell->number / *scale));
 		html_printf(out, ">%s</td>", cell->text);
 	}
 	fputs("</tr>\n", out);
 }
 
-void html_grid(FILE *out, const struct grid *grid)
+void html_grid(FILE *out, const struct grid *grid, bool leading)
 {
 	g_autoptr(GHashTable) scales = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	g_autoptr(GPtrArray) notes = grid_notes(grid);
 	size_t nr_columns = 1;
 
 	html_printf(out, "<details class=card%s><summary>%s</summary>\n",
-		    grid->nr_rows <= OPEN_ROWS_MAX ? " open" : "", grid->title);
+		    grid->nr_rows <= (leading ? LEADING_OPEN_ROWS_MAX : OPEN_ROWS_MAX) ? " open" :
+											 "",
+		    grid->title);
 	fputs("<div class=scroll><table class=grid><thead><tr><td></td>", out);
 	for (size_t c = 0; c < MIN(grid->nr_columns, COLUMNS_MAX); c++) {
 		if (grid->columns[c].used) {

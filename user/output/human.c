@@ -55,7 +55,7 @@ static void percentage(char text[HUMAN_MAX], double percent)
 		snprintf(text, HUMAN_MAX, "%.*f%%", size > 0 && size < 99.95, percent + 0.0);
 }
 
-const char *human_number(char text[HUMAN_MAX], double number, const char *unit)
+static const char *three_digits(char text[HUMAN_MAX], double number, const char *unit)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
 	struct notation notation = notation_of(unit ? unit : "");
@@ -65,6 +65,13 @@ const char *human_number(char text[HUMAN_MAX], double number, const char *unit)
 	if (!strcmp(notation.unit, "fraction")) {
 		percentage(text, 100 * number);
 		return text;
+	}
+	if (!strcmp(notation.unit, "ns") && size >= notation.prefixed_from) {
+		bool seconds = size >= 999.5e6;
+
+		notation = notation_of(seconds ? "s" : "msec");
+		number /= seconds ? 1e9 : 1e6;
+		size = fabs(number);
 	}
 	if (size >= 999.5e18 || (size > 0 && size < 0.001)) {
 		snprintf(text, HUMAN_MAX, "%.2g%s%s", number, notation.between, notation.after);
@@ -79,9 +86,19 @@ const char *human_number(char text[HUMAN_MAX], double number, const char *unit)
 	return text;
 }
 
+const char *human_number(char text[HUMAN_MAX], double number, const char *unit)
+{
+	char least[HUMAN_MAX];
+
+	if (number <= 0 || number >= 0.001 || (unit && !strcmp(unit, "fraction")))
+		return three_digits(text, number, unit);
+	snprintf(text, HUMAN_MAX, "<%.32s", three_digits(least, 0.001, unit));
+	return text;
+}
+
 const char *human_round(char text[HUMAN_MAX], double number, const char *unit)
 {
-	char *point = strchr(human_number(text, number, unit), '.'), *end, *kept;
+	char *point = strchr(three_digits(text, number, unit), '.'), *end, *kept;
 
 	if (!point)
 		return text;

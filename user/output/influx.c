@@ -18,7 +18,7 @@ static void *start(FILE *out, const char *path)
 
 	(void)path;
 	influx->out = out;
-	influx->points = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+	influx->points = g_hash_table_new_full(g_str_hash, g_str_equal, free, free);
 	return influx;
 }
 
@@ -45,13 +45,16 @@ static char *series_of(const struct figure *figure, const struct fields *fields)
 /* A server would merge two figures with the same tags and time, as when a pid is reused. */
 static void write_series(struct influx *influx, const char *series, uint64_t time_ns)
 {
-	char *point = xasprintf("%s %" PRIu64, series, time_ns);
-	unsigned int count = GPOINTER_TO_UINT(g_hash_table_lookup(influx->points, point)) + 1;
+	g_autofree char *point = xasprintf("%s %" PRIu64, series, time_ns);
+	unsigned int *count = g_hash_table_lookup(influx->points, point);
 
-	g_hash_table_insert(influx->points, point, GUINT_TO_POINTER(count));
+	if (!count) {
+		count = xcalloc(1, sizeof(*count));
+		g_hash_table_insert(influx->points, g_steal_pointer(&point), count);
+	}
 	fputs(series, influx->out);
-	if (count > 1)
-		fprintf(influx->out, ",variant=%u", count);
+	if (++*count > 1)
+		fprintf(influx->out, ",variant=%u", *count);
 }
 
 static void write_figure(void *state, const struct figure *figure)

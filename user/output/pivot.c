@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 /* Figures that agree in these share a row. A method is among them, to keep modelled ones apart. */
-static const enum field keys[] = { FIELD_RUN,	  FIELD_TIME,  FIELD_SECONDS,	FIELD_SCOPE,
-				   FIELD_PROCESS, FIELD_PID,   FIELD_COMPONENT, FIELD_PATH,
-				   FIELD_PLACE,	  FIELD_METHOD };
+static const enum field keys[] = { FIELD_RUN,	  FIELD_TIME,	FIELD_SECONDS,	 FIELD_SCOPE,
+				   FIELD_PROCESS, FIELD_PID,	FIELD_COMPONENT, FIELD_PATH,
+				   FIELD_PLACE,	  FIELD_SERIES, FIELD_VERSUS,	 FIELD_METHOD };
 
 struct draft {
 	struct pivot_row row;
@@ -56,7 +56,7 @@ struct pivot *pivot_new(const char *name)
 
 	pivot->name = xstrdup(name);
 	pivot->columns = g_ptr_array_new_with_free_func(free);
-	pivot->column_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+	pivot->column_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free);
 	pivot->drafts = g_ptr_array_new_with_free_func(free_draft);
 	pivot->draft_of_key = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
 	pivot->spool = open_spool();
@@ -76,20 +76,21 @@ void pivot_free(struct pivot *pivot)
 	free(pivot);
 }
 
-/* From 1. */
 static size_t column_number(struct pivot *pivot, const struct figure *figure)
 {
 	char *label = figure->unit ? g_strconcat(figure->metric, " (", figure->unit, ")", NULL) :
 				     xstrdup(figure->metric);
-	size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(pivot->column_numbers, label));
+	size_t *number = g_hash_table_lookup(pivot->column_numbers, label);
 
 	if (number) {
 		free(label);
-		return number;
+		return *number;
 	}
+	number = xcalloc(1, sizeof(*number));
+	*number = pivot->columns->len;
 	g_ptr_array_add(pivot->columns, label);
-	g_hash_table_insert(pivot->column_numbers, label, GSIZE_TO_POINTER(pivot->columns->len));
-	return pivot->columns->len;
+	g_hash_table_insert(pivot->column_numbers, label, number);
+	return *number;
 }
 
 static struct draft *new_draft(struct pivot *pivot, const struct fields *fields)
@@ -114,11 +115,11 @@ static struct draft *draft_of(struct pivot *pivot, const struct fields *fields, 
 		g_string_append_c(key, '\n');
 	}
 	draft = g_hash_table_lookup(pivot->draft_of_key, key->str);
-	if (!draft || g_hash_table_contains(draft->columns, GSIZE_TO_POINTER(column))) {
+	if (!draft || g_hash_table_contains(draft->columns, pivot->columns->pdata[column])) {
 		draft = new_draft(pivot, fields);
 		g_hash_table_insert(pivot->draft_of_key, xstrdup(key->str), draft);
 	}
-	g_hash_table_add(draft->columns, GSIZE_TO_POINTER(column));
+	g_hash_table_add(draft->columns, pivot->columns->pdata[column]);
 	return draft;
 }
 
@@ -153,7 +154,7 @@ void pivot_add(struct pivot *pivot, const struct figure *figure)
 	draft->worst = value_from(0, row->nr_cells ? draft->worst : figure->value, figure->value);
 	/* The very number that JSON and CSV give. */
 	*APPEND(row->cells, row->nr_cells) =
-		(struct pivot_cell){ column - 1, strtod(fields.text[FIELD_VALUE], NULL) };
+		(struct pivot_cell){ column, strtod(fields.text[FIELD_VALUE], NULL) };
 }
 
 void pivot_add_sentence(struct pivot *pivot, const struct figure *about, const char *sentence)

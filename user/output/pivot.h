@@ -30,7 +30,7 @@ struct pivot {
 	size_t nr_rows, nr_cells;
 	int error; /* the first errno */
 
-	GHashTable *column_numbers; /* from 1 */
+	GHashTable *column_numbers;
 	GPtrArray *drafts; /* this span's rows */
 	GHashTable *draft_of_key;
 	FILE *spool;

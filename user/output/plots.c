@@ -17,40 +17,42 @@ enum {
 
 /*
  * In a chart's or line's name, %w is whose figure it is, %c its component, %s the set of boxes
- * that this is one of, %k their kind, %p the path, %l the place and %m the metric.
+ * that this is one of, %k their kind, %p the path, %l the place, %e the series and %m the metric.
  */
 struct plot {
 	const char *model;
 	const char *metrics, *paths, *places; /* words that it takes; NULL takes all */
-	unsigned int scopes;
 	const char *chart, *line;
-	unsigned int flags;
+	unsigned int scopes, flags;
 };
 
 static const struct plot plots[] = {
-	{ "build", "bandwidth", READS, TIERS, TOTALS, "Reads from memory by %w, by tier", "%l",
+	{ "build", "bandwidth", READS, TIERS, "Reads from memory by %w, by tier", "%l", TOTALS,
 	  PLOT_SUMMED | PLOT_STACKED },
-	{ "build", "bandwidth", READS, "DRAM CXL", PROCESSES, "Reads from %l, by process", "%w",
-	  PLOT_SUMMED },
-	{ "build", "bandwidth", "LD ST", TIERS, BOXES,
-	  "Loads and stores at the memory, from all programs", "%c %p", 0 },
-	{ "esti", "latency", "DRd", TIERS, BOXES, "Latency of a demand read at %c, by tier", "%l",
+	{ "build", "bandwidth", READS, "DRAM CXL", "Reads from %l, by process", "%w", PROCESSES,
+	  PLOT_SUMMED | PLOT_CROWDED },
+	{ "build", "bandwidth", "LD ST", TIERS, "Loads and stores at the memory, from all programs",
+	  "%c %p", BOXES, 0 },
+	{ "esti", "latency", "DRd", TIERS, "Latency of a demand read at %c, by tier", "%l", BOXES,
 	  0 },
-	{ "esti", "core_latency", NULL, NULL, PROCESSES,
-	  "Latency of a read that leaves the core, by process", "%w", 0 },
-	{ "esti", "cxl_stall_share", NULL, NULL, TOTALS | PROCESSES,
-	  "Share of cycles stalled by CXL", "%w", 0 },
-	{ "analy", "queue", "DRd LD ST", NULL, BOXES, "Queue lengths beyond the cores", "%c %p %l",
-	  0 },
-	{ "analy", "queue", "DRd", NULL, TOTALS,
-	  "Queue lengths of demand reads in the core, for %w", "%c", 0 },
-	{ "analy", "queue_share", NULL, NULL, PROCESSES, "Share of the queue at %c, by process",
-	  "%w", 0 },
-	{ "tiering", "resident", NULL, NULL, TOTALS, "Memory of %w, by tier", "%l",
+	{ "esti", "core_latency", NULL, NULL, "Latency of a read that leaves the core, by process",
+	  "%w", PROCESSES, PLOT_TABLED | PLOT_CROWDED },
+	{ "esti", "cxl_stall_share", NULL, NULL, "Share of cycles stalled by CXL", "%w",
+	  TOTALS | PROCESSES, PLOT_TABLED | PLOT_CROWDED },
+	{ "analy", "queue", "DRd LD ST", NULL, "Queue lengths beyond the cores", "%c %p %l", BOXES,
+	  PLOT_CROWDED },
+	{ "analy", "queue", "DRd", NULL, "Queue lengths of demand reads in the core, for %w", "%c",
+	  TOTALS, 0 },
+	{ "analy", "queue_share", NULL, NULL, "Share of the queue at %c, by process", "%w",
+	  PROCESSES, PLOT_CROWDED },
+	{ "tiering", "resident", NULL, NULL, "Memory of %w, by tier", "%l", TOTALS,
 	  PLOT_SUMMED | PLOT_STACKED | PLOT_HELD },
-	{ "tiering", "promoted demoted", NULL, NULL, BOXES,
-	  "Pages moved between tiers, on the whole machine", "%m", PLOT_RATE },
-	{ "counter", NULL, NULL, NULL, BOXES | TOTALS, "%k: %m", "%s", PLOT_SUMMED | PLOT_RATE },
+	{ "tiering", "promoted demoted", NULL, NULL,
+	  "Pages moved between tiers, on the whole machine", "%m", BOXES, PLOT_RATE },
+	{ "mater", "window_mean", NULL, NULL, "Mean rates in each window, for %w", "%e", TOTALS,
+	  PLOT_WINDOWS },
+	{ "mater", "moving_average trend", NULL, NULL, "%e, for %w", "%m", TOTALS, 0 },
+	{ "counter", NULL, NULL, NULL, "%k: %m", "%s", BOXES | TOTALS, PLOT_SUMMED | PLOT_RATE },
 };
 
 static bool among(const char *word, const char *words)
@@ -65,6 +67,15 @@ static bool among(const char *word, const char *words)
 		words += length + (words[length] == ' ');
 	}
 	return false;
+}
+
+static bool takes(const struct plot *plot, const struct figure *figure)
+{
+	if ((plot->flags & PLOT_TABLED && !figure->cell.table) ||
+	    (plot->flags & PLOT_WINDOWS && !figure->cell.column))
+		return false;
+	return plot->scopes & BIT(figure->scope) && among(figure->metric, plot->metrics) &&
+	       among(figure->path, plot->paths) && among(figure->place, plot->places);
 }
 
 static char *part_of_name(char letter, const struct figure *figure)
@@ -84,6 +95,8 @@ static char *part_of_name(char letter, const struct figure *figure)
 		return g_strdup(figure->path);
 	case 'l':
 		return g_strdup(figure->place);
+	case 'e':
+		return g_strdup(figure->series);
 	default:
 		return g_strdup(figure->metric);
 	}
@@ -130,8 +143,7 @@ void plots_place(const struct figure *figure, placing_visitor *visit, void *cont
 		if (strcmp(plot->model, figure->model) != 0)
 			continue;
 		has_plots = true;
-		if (!(plot->scopes & BIT(figure->scope)) || !among(figure->metric, plot->metrics) ||
-		    !among(figure->path, plot->paths) || !among(figure->place, plot->places))
+		if (!takes(plot, figure))
 			continue;
 		chart = fill_in(plot->chart, figure);
 		line = fill_in(plot->line, figure);

@@ -10,6 +10,9 @@ enum plot_flag {
 	PLOT_STACKED = 2, /* the lines are parts of a whole */
 	PLOT_RATE = 4, /* counts, which grow with a span's length, are drawn per second */
 	PLOT_HELD = 8, /* readings of a level, each of which stands until the next */
+	PLOT_CROWDED = 16, /* it has many lines, of which most are too small to matter */
+	PLOT_TABLED = 32, /* only of the figures that the model puts in a table */
+	PLOT_WINDOWS = 64, /* of the series that mater gives a column, in spans of any length */
 };
 
 /* Its strings are printable, and last only for the call. */

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "output/plots.h"
 
 /* More lines are followed than are drawn, since the largest are known only at the end. */
 enum {
@@ -60,11 +59,11 @@ static void halve(struct chart *chart)
 static void close_span(struct chart *chart)
 {
 	struct slot span = { chart->start_ns, chart->end_ns, 1, false };
-	struct slot *last = chart->nr_slots ? &chart->slots[chart->nr_slots - 1] : NULL;
+	size_t last = chart->nr_slots - 1;
 	double seconds = (double)(span.end_ns - span.start_ns) / 1e9;
 
-	if (last && last->spans < chart->stride) {
-		*last = merge_slots(*last, span);
+	if (chart->nr_slots && chart->slots[last].spans < chart->stride) {
+		chart->slots[last] = merge_slots(chart->slots[last], span);
 	} else {
 		if (chart->nr_slots == SLOTS_MAX)
 			halve(chart);
@@ -74,13 +73,17 @@ static void close_span(struct chart *chart)
 		struct point *point = &line->points[chart->nr_slots - 1];
 		struct point fresh = { (float)line->pending, 0, line->pending_quality };
 
+		/* Without a term that it has had before, a sum would look like a dip. */
+		if (fresh.quality == PARTIAL && line->pending_terms < line->most_terms)
+			fresh = (struct point){ .quality = UNAVAILABLE };
+		line->most_terms = MAX(line->most_terms, line->pending_terms);
 		if (point_known(&fresh)) {
 			fresh.seconds = (float)seconds;
 			line->area += line->pending * seconds;
 			line->seconds += seconds;
 		}
 		*point = merge_points(*point, fresh);
-		line->pending = 0;
+		line->pending = line->pending_terms = 0;
 		line->pending_quality = ABSENT;
 	}
 	g_hash_table_remove_all(chart->terms);
@@ -111,8 +114,7 @@ static struct chart *chart_of(struct timeline *timeline, const struct figure *fi
 		.model = xstrdup(figure->model),
 		.title = xstrdup(placing->chart),
 		.unit = xstrdup(unit),
-		.stacked = placing->flags & PLOT_STACKED,
-		.held = placing->flags & PLOT_HELD,
+		.flags = placing->flags,
 		.lines = xcalloc(LINES_FOLLOWED, sizeof(*chart->lines)),
 		.slots = xcalloc(SLOTS_MAX, sizeof(*chart->slots)),
 		.stride = 1,
@@ -180,7 +182,7 @@ static void add_placed(const struct figure *figure, const struct placing *placin
 	if (!chart)
 		return;
 	if (figure->start_ns >= chart->end_ns) {
-		if (chart->held)
+		if (chart->flags & PLOT_HELD)
 			chart->end_ns = figure->start_ns;
 		close_span(chart);
 		chart->start_ns = figure->start_ns;
@@ -191,6 +193,7 @@ static void add_placed(const struct figure *figure, const struct placing *placin
 		return;
 	line = line_of(chart, placing->line);
 	line->pending_quality = quality_combine(line->pending_quality, quality_of(&figure->value));
+	line->pending_terms += value_known(figure->value);
 	if (value_known(figure->value))
 		line->pending += figure->value.number / (placing->flags & PLOT_RATE ? seconds : 1);
 }
@@ -201,19 +204,21 @@ void timeline_add(struct timeline *timeline, const struct figure *figure)
 		plots_place(figure, add_placed, timeline);
 }
 
-/* A line that was never known stays, so that a legend can say so. */
-static void drop_zeros(struct chart *chart)
+/* Unless the chart is crowded, a line that was never known stays, so that a legend can say so. */
+static void drop_negligible(struct chart *chart)
 {
-	bool any = false;
+	bool crowded = chart->flags & PLOT_CROWDED;
+	double largest = 0;
 
+	for (size_t l = 0; l < chart->nr_lines; l++)
+		largest = fmax(largest, size_of(chart, &chart->lines[l]));
 	for (size_t l = chart->nr_lines; l--;) {
-		if (size_of(chart, &chart->lines[l]) > 0)
-			any = true;
-		else if (chart->lines[l].seconds > 0)
-			drop_line(chart, &chart->lines[l]);
+		struct line *line = &chart->lines[l];
+
+		if (size_of(chart, line) <= (crowded ? largest / 100 : 0) &&
+		    (crowded || line->seconds > 0 || largest == 0))
+			drop_line(chart, line);
 	}
-	while (!any && chart->nr_lines)
-		drop_line(chart, chart->lines);
 }
 
 void timeline_finish(struct timeline *timeline)
@@ -222,7 +227,7 @@ void timeline_finish(struct timeline *timeline)
 		struct chart *chart = &timeline->charts[i];
 
 		close_span(chart);
-		drop_zeros(chart);
+		drop_negligible(chart);
 		while (chart->nr_lines > LINES_MAX)
 			drop_line(chart, smallest_line(chart));
 	}

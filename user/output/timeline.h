@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "data/figure.h"
+#include "output/plots.h"
 
 enum {
 	CHARTS_MAX = 24 /* of one model */,
@@ -35,6 +35,7 @@ struct line {
 	double area, seconds; /* number x seconds, and seconds, over the whole run */
 	double pending; /* of the span that is still arriving */
 	enum quality pending_quality;
+	unsigned int pending_terms, most_terms; /* that are known */
 };
 
 /* One span or, on a long run, several. */
@@ -46,7 +47,7 @@ struct slot {
 
 struct chart {
 	char *model, *title, *unit;
-	bool stacked, held;
+	unsigned int flags; /* a bit for each enum plot_flag */
 	bool lines_left_out;
 	struct line *lines;
 	struct slot *slots;
