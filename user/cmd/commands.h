@@ -5,7 +5,7 @@
 
 #include "cmd/options.h"
 
-extern const struct command command_monitor, command_plan, command_topo;
+extern const struct command command_calibrate, command_monitor, command_plan, command_topo;
 extern const struct command command_build, command_esti, command_analy, command_mater;
 extern const struct command command_export, command_report, command_list, command_mark;
 extern const struct command command_import, command_compare;

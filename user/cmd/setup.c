@@ -10,16 +10,17 @@
 
 #define SNAPSHOT_USUAL_NS (5 * NS_PER_SECOND)
 
+int setup_detect_machine(struct setup *setup, struct error *err)
+{
+	*setup = (struct setup){ 0 };
+	detect_processor(&setup->run.topology);
+	return detect_nodes(&setup->run.topology, "/sys", err);
+}
+
 int setup_detect(struct setup *setup, const struct options *options, struct error *err)
 {
-	struct topology *topology = &setup->run.topology;
-
-	*setup = (struct setup){ 0 };
-	detect_processor(topology);
-	if (detect_nodes(topology, "/sys", err) ||
-	    config_load(&setup->config, options->config, err))
-		return -1;
-	return 0;
+	return setup_detect_machine(setup, err) ? -1 :
+						  config_load(&setup->config, options->config, err);
 }
 
 int setup_connect(struct setup *setup, struct error *err)

@@ -14,7 +14,10 @@ struct setup {
 	struct run run;
 };
 
-/* Reads the settings and all of the topology but its boxes. Always pair with setup_free(). */
+/* Reads all of the topology but its boxes. Always pair with setup_free(). */
+int setup_detect_machine(struct setup *setup, struct error *err);
+
+/* The same, and the settings. */
 int setup_detect(struct setup *setup, const struct options *options, struct error *err);
 
 /* Refuses an unsupported machine; else reaches the module, and reads the boxes. */

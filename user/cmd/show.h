@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Describes a machine and a plan, which are not figures: for people, or as JSON. */
+/* Describes a machine, a plan and a calibration: for people, or as JSON. */
 #ifndef PFNL_CMD_SHOW_H
 #define PFNL_CMD_SHOW_H
 
 #include <jansson.h>
 #include <stdio.h>
 
-#include "data/run.h"
+#include "data/figure.h"
+#include "machine/calibration.h"
 
 int show_format(const char *format, bool *json, struct error *err);
 
@@ -14,6 +15,10 @@ void show_topology(const struct topology *topology, bool json, FILE *out);
 
 /* As JSON, one event a line. */
 void show_plan(const struct run *run, bool json, FILE *out);
+
+/* The first probe is a read of the slow tier. If judged, the run's topology has the verdict. */
+void show_calibration(const struct run *run, const struct probe *probes, size_t nr, bool judged,
+		      struct sink *sink);
 
 /* Prints a JSON array of rising ids as "0-3,8", and frees it. */
 void print_ids(json_t *ids, FILE *out);

@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <ini.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "base/caller.h"
 #include "base/memory.h"
@@ -34,8 +36,8 @@ static const char *parse_nodes(struct config *config, const struct key *key, con
 {
 	bool *nodes = memset(field_of(config, key), 0, key->size);
 
-	config->has_slow_nodes = strcasecmp(value, "auto") != 0;
-	if (!config->has_slow_nodes || !strcasecmp(value, "none"))
+	config->has_slow_nodes = true;
+	if (!strcasecmp(value, "none"))
 		return NULL;
 	while (*(value += strspn(value, ",; \t"))) {
 		unsigned long first, last;
@@ -70,7 +72,7 @@ static const char *parse_port(struct config *config, const struct key *key, cons
 	selection_free(&selection);
 	config->tier.port_socket = range.socket;
 	config->tier.port_id = range.first;
-	if ((range.first == ANY || range.first != range.last) && strcasecmp(value, "auto") != 0)
+	if (range.first == ANY || range.first != range.last)
 		return "one box, such as socket1-PCIe5, or auto";
 	return NULL;
 }
@@ -87,7 +89,7 @@ static const char *parse_filter(struct config *config, const struct key *key, co
 			config->has_filter = true;
 		}
 	}
-	return config->has_filter || !strcasecmp(value, "auto") ? NULL : "acc, exp, remote or auto";
+	return config->has_filter ? NULL : "acc, exp, remote or auto";
 }
 
 static const char *parse_flag(struct config *config, const struct key *key, const char *value)
@@ -172,7 +174,9 @@ static int read_key(struct reader *reader, const struct key *key, const char *va
 	size_t length = strlen(value);
 	bool quoted = length > 1 && strchr("\"'", *value) && value[length - 1] == *value;
 	char *bare = xasprintf("%.*s", (int)length - 2 * quoted, value + quoted);
-	const char *expected = *bare ? key->parse(reader->config, key, bare) : NULL;
+	/* These leave what was calibrated or detected. */
+	bool unset = !*bare || (key->parse != parse_text && !strcasecmp(bare, "auto"));
+	const char *expected = unset ? NULL : key->parse(reader->config, key, bare);
 
 	free(bare);
 	if (expected)
@@ -226,28 +230,44 @@ static int read_file(struct config *config, const char *path, bool optional, str
 	return line;
 }
 
+/* One home folder may serve many machines. */
 char *config_calibration_path(void)
 {
-	char *folder = caller_config_folder(), *path = xasprintf("%s/calibration.ini", folder);
+	char *folder = caller_config_folder(), *path;
+	struct utsname system;
 
+	uname(&system);
+	path = xasprintf("%s/calibration-%s.ini", folder, system.nodename);
 	free(folder);
 	return path;
 }
 
-int config_load(struct config *config, const char *path, struct error *err)
+static int load(struct config *config, const char *calibration, const char *path, struct error *err)
 {
-	char *calibration = config_calibration_path(), *folder = caller_config_folder();
-	char *usual = xasprintf("%s/config.ini", folder);
+	char *folder = caller_config_folder(), *usual = xasprintf("%s/config.ini", folder);
 	int ret;
 
 	*config = (struct config){ .tier = { .port_socket = ANY, .port_id = ANY } };
-	ret = read_file(config, calibration, true, err);
+	ret = calibration ? read_file(config, calibration, true, err) : 0;
 	if (!ret)
 		ret = read_file(config, path ? path : usual, !path, err);
 	free(usual);
 	free(folder);
+	return ret;
+}
+
+int config_load(struct config *config, const char *path, struct error *err)
+{
+	char *calibration = config_calibration_path();
+	int ret = load(config, calibration, path, err);
+
 	free(calibration);
 	return ret;
+}
+
+int config_load_own(struct config *config, const char *path, struct error *err)
+{
+	return load(config, NULL, path, err);
 }
 
 static int apply_nodes(const struct config *config, struct topology *topology, struct error *err)

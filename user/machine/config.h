@@ -25,6 +25,9 @@ struct config {
 /* Reads the caller's saved calibration, then path or else the caller's config.ini. */
 int config_load(struct config *config, const char *path, struct error *err);
 
+/* The same, without the calibration. */
+int config_load_own(struct config *config, const char *path, struct error *err);
+
 /* Refuses a node or port that the machine lacks. */
 int config_apply(const struct config *config, struct topology *topology, struct error *err);
 

@@ -13,8 +13,7 @@ static void print_slow_tier(const struct topology *topology, FILE *out)
 	for (size_t n = 0; n < topology->nr_nodes; n++)
 		if (topology->nodes[n].slow)
 			fprintf(out, "%s%d", slow++ ? "," : "", topology->nodes[n].id);
-	fprintf(out, "%s\n# Its M2PCIe box, such as socket1-PCIe5; auto counts them all.\n",
-		slow ? "" : "none");
+	fprintf(out, "%s\n# Its M2PCIe box, such as socket1-PCIe5.\n", slow ? "" : "none");
 	if (tier->port_id == ANY)
 		fputs("port = auto\n", out);
 	else
@@ -24,7 +23,7 @@ static void print_slow_tier(const struct topology *topology, FILE *out)
 		"filter = %s\n"
 		"# Whether the port tells loads from stores.\n"
 		"port-splits = %s\n",
-		cxl_filter_name(tier->filter), tier->port_splits ? "yes" : "no");
+		cxl_filter_name(tier->filter), tier->port_splits ? "yes" : "auto");
 }
 
 static void print_latency(const char *name, double ns, FILE *out)
@@ -45,7 +44,8 @@ static void print_settings(const struct config *config, const struct topology *t
 	const struct slow_tier *tier = &topology->tier;
 	char port[16] = "";
 
-	fprintf(out, "# pfnl's settings for %s.\n\n", topology->brand);
+	fputs("# pfnl's settings. auto leaves what is detected, or what pfnl calibrate found.\n\n",
+	      out);
 	print_slow_tier(topology, out);
 	fputs("\n[idle-latency]\n# Of a demand read at the CHA, in ns. pfnl calibrate measures them.\n",
 	      out);

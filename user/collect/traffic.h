@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Known traffic: visits the lines of a buffer on one node, in an order no prefetcher follows. */
+#ifndef PFNL_COLLECT_TRAFFIC_H
+#define PFNL_COLLECT_TRAFFIC_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct traffic {
+	volatile uint64_t *buffer;
+	size_t lines; /* a power of two */
+	size_t at;
+};
+
+/* The size of a CPU's cache at this level; 0 if sysfs does not tell. */
+size_t cache_bytes(int cpu, int level);
+
+/* Moves this thread to the CPU, and takes at least so many bytes of the node. */
+int traffic_open(struct traffic *traffic, int cpu, int node, size_t bytes, struct error *err);
+void traffic_close(struct traffic *traffic);
+
+/* Each read waits for the one before, so that nothing queues. */
+void traffic_read(struct traffic *traffic, uint64_t lines);
+void traffic_write(struct traffic *traffic, uint64_t lines);
+
+#endif

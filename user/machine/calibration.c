@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "machine/calibration.h"
+
+/* As shares of the lines that a probe moved. */
+#define COUNTS_AT_LEAST 0.8
+#define COUNTS_AT_MOST 1.2
+#define SILENT_BELOW 0.05
+#define TIMED_AT_LEAST 0.4 /* the L2 keeps a part of the buffer that is meant for the LLC */
+
+#define TOR(name, event, umask) "uncore_cha/event=" event ",umask=" umask ",name=" name "/"
+#define TIMED(name, umask) \
+	"{" TOR(name ".time", "0x36", umask) "," TOR(name, "0x35", umask) ",UNC_CHA_CLOCKTICKS},"
+
+/* clang-format off */
+/* Demand reads only. The masks are those of spr.c, with the other candidates' bits. */
+const char calibration_events[] =
+	TIMED("acc", "0x10c8178201") TIMED("exp", "0x20c8178201") TIMED("pmm", "0xc8178a01")
+	TIMED("local", "0xc8168601") TIMED("remote", "0xc8170601") TIMED("hit", "0xc817fd01")
+	"UNC_CHA_TOR_INSERTS.IA_MISS_DRD,"
+	"{OCR.DEMAND_DATA_RD.PMM,OCR.DEMAND_DATA_RD.REMOTE_DRAM},"
+	"{UNC_M2P_CLOCKTICKS,UNC_M2P_RxC_INSERTS.ALL,UNC_M2P_TxC_INSERTS.BL,UNC_M2P_TxC_INSERTS.AK}";
+
+static const struct {
+	const char *name, *event, *occupancy;
+} witnesses[WITNESSES] = {
+	[WITNESS_CXL_ACC]	= { "cha_cxl_acc", "acc", "acc.time" },
+	[WITNESS_CXL_EXP]	= { "cha_cxl_exp", "exp", "exp.time" },
+	[WITNESS_PMM]		= { "cha_pmm", "pmm", "pmm.time" },
+	[WITNESS_LOCAL]		= { "cha_local_ddr", "local", "local.time" },
+	[WITNESS_REMOTE]	= { "cha_remote_ddr", "remote", "remote.time" },
+	[WITNESS_HIT]		= { "cha_hit", "hit", "hit.time" },
+	[WITNESS_MISS]		= { "cha_any_miss", "UNC_CHA_TOR_INSERTS.IA_MISS_DRD", NULL },
+	[WITNESS_CORE_CXL]	= { "core_cxl", "OCR.DEMAND_DATA_RD.PMM", NULL },
+	[WITNESS_CORE_REMOTE]	= { "core_remote_dram", "OCR.DEMAND_DATA_RD.REMOTE_DRAM", NULL },
+	[WITNESS_PORT_INGRESS]	= { "port_ingress", "UNC_M2P_RxC_INSERTS.ALL", NULL },
+	[WITNESS_PORT_LOADS]	= { "port_loads", "UNC_M2P_TxC_INSERTS.BL", NULL },
+	[WITNESS_PORT_STORES]	= { "port_stores", "UNC_M2P_TxC_INSERTS.AK", NULL },
+};
+/* clang-format on */
+
+const char *witness_name(enum witness witness)
+{
+	return witnesses[witness].name;
+}
+
+static bool reaches(const struct probe *probe, enum witness witness, double share)
+{
+	return value_known(probe->counted[witness]) &&
+	       probe->counted[witness].number >= share * (double)probe->lines;
+}
+
+bool probe_counted_by(const struct probe *probe, enum witness witness)
+{
+	return reaches(probe, witness, COUNTS_AT_LEAST) && !reaches(probe, witness, COUNTS_AT_MOST);
+}
+
+static bool is_silent(const struct probe *probe, enum witness witness)
+{
+	return value_known(probe->counted[witness]) && !reaches(probe, witness, SILENT_BELOW);
+}
+
+static void take(struct probe *probe, const struct counts *counts, enum witness first,
+		 enum witness last)
+{
+	for (enum witness witness = first; witness <= last; witness++)
+		probe->counted[witness] = counts_get(counts, witnesses[witness].event);
+}
+
+static void take_chas(struct probe *probe, struct counts *counts, const struct snapshot *sum)
+{
+	struct value ticks_per_ns;
+
+	counts_of_boxes(counts, sum, UNIT_CHA, &(struct range){ probe->cpu->socket, ANY, ANY });
+	take(probe, counts, WITNESS_CXL_ACC, WITNESS_MISS);
+	ticks_per_ns =
+		value_divide(counts_get(counts, "UNC_CHA_CLOCKTICKS"),
+			     value_measured(counts->nr_boxes * (double)sum->span.covered_ns));
+	for (enum witness witness = 0; witness < WITNESS_MISS; witness++) {
+		struct value ticks = value_divide(counts_get(counts, witnesses[witness].occupancy),
+						  probe->counted[witness]);
+
+		probe->latency_ns[witness] =
+			reaches(probe, witness, TIMED_AT_LEAST) && !reaches(probe, witness, COUNTS_AT_MOST) ?
+				value_divide(ticks, ticks_per_ns) :
+				value_unavailable("the CHAs' count is not the probe's alone");
+	}
+}
+
+static double port_traffic(const struct probe *probe)
+{
+	double most = 0;
+
+	for (enum witness witness = WITNESS_PORT_INGRESS; witness <= WITNESS_PORT_STORES; witness++)
+		if (reaches(probe, witness, 0) && probe->counted[witness].number > most)
+			most = probe->counted[witness].number;
+	return most;
+}
+
+static void take_busiest_port(struct probe *probe, struct counts *counts,
+			      const struct snapshot *sum)
+{
+	const struct topology *topology = &counts->run->topology;
+	struct probe trial = *probe;
+
+	for (const struct box *box = topology->boxes; box < topology->boxes + topology->nr_boxes;
+	     box++) {
+		if (box->unit != UNIT_M2PCIE)
+			continue;
+		counts_of_boxes(counts, sum, UNIT_M2PCIE,
+				&(struct range){ box->socket, box->id, box->id });
+		take(&trial, counts, WITNESS_PORT_INGRESS, WITNESS_PORT_STORES);
+		trial.port = box;
+		if (!probe->port || port_traffic(&trial) > port_traffic(probe))
+			*probe = trial;
+	}
+	if (port_traffic(probe) < COUNTS_AT_LEAST * (double)probe->lines)
+		probe->port = NULL;
+}
+
+void probe_take_counts(struct probe *probe, const struct run *run, const struct snapshot *sum)
+{
+	struct processes processes;
+	struct counts counts;
+
+	for (enum witness witness = 0; witness < WITNESSES; witness++)
+		probe->counted[witness] = value_unavailable("the machine has no such box");
+	probe->port = NULL;
+	probe->ns = sum->span.covered_ns;
+	counts_init(&counts, run);
+	take_chas(probe, &counts, sum);
+	take_busiest_port(probe, &counts, sum);
+
+	processes_sum(&processes, sum, run, &RANGE_ALL);
+	counts_of_processes(&counts, &processes, 0, processes.nr_watched);
+	take(probe, &counts, WITNESS_CORE_CXL, WITNESS_CORE_REMOTE);
+	processes_free(&processes);
+	counts_free(&counts);
+}
+
+static const enum witness filter_witnesses[CXL_FILTERS] = {
+	[CXL_FILTER_ACC] = WITNESS_CXL_ACC,
+	[CXL_FILTER_EXP] = WITNESS_CXL_EXP,
+	[CXL_FILTER_REMOTE] = WITNESS_REMOTE,
+};
+
+struct value probe_latency(const struct probe *probe, enum cxl_filter filter)
+{
+	return probe->latency_ns[filter_witnesses[filter]];
+}
+
+enum cxl_filter probe_filter(const struct probe *probe)
+{
+	enum cxl_filter filter = 0;
+
+	while (filter < CXL_FILTERS && !probe_counted_by(probe, filter_witnesses[filter]))
+		filter++;
+	return filter;
+}
+
+static int judge_filter(enum cxl_filter *filter, const struct probe *probes, size_t nr,
+			struct error *err)
+{
+	*filter = CXL_FILTERS;
+	for (const struct probe *probe = probes; probe < probes + nr; probe++) {
+		enum cxl_filter found = probe_filter(probe);
+
+		if (probe->kind != PROBE_READ || !probe->slow)
+			continue;
+		if (found == CXL_FILTERS)
+			return fail(
+				err,
+				"no filter counted 80 to 120%% of the reads of node %d. If the "
+				"counts above are too high, try again when the machine is quiet; "
+				"if too low, check that the node belongs in the slow tier",
+				probe->node);
+		if (*filter != CXL_FILTERS && *filter != found)
+			return fail(err,
+				    "the slow nodes answer to different filters; name those of one "
+				    "kind in the settings that pfnl topo --write saves");
+		*filter = found;
+	}
+	/* All of another socket's DRAM is remote, so only a CXL filter can be expected to be silent. */
+	for (const struct probe *probe = probes; probe < probes + nr; probe++)
+		if (*filter != CXL_FILTER_REMOTE && !probe->slow &&
+		    !is_silent(probe, filter_witnesses[*filter]))
+			return fail(
+				err,
+				"the %s filter also counted while node %d was read; try again when "
+				"no other program uses CXL",
+				cxl_filter_name(*filter), probe->node);
+	return 0;
+}
+
+static void judge_port(struct slow_tier *tier, const struct probe *probes, size_t nr)
+{
+	const struct box *port = NULL;
+	bool splits = true, wrote = false;
+
+	for (const struct probe *probe = probes; probe < probes + nr; probe++) {
+		if (!probe->slow)
+			continue;
+		/* Behind several ports, or none, every box must go on being counted. */
+		if (!probe->port || (port && port != probe->port))
+			return;
+		port = probe->port;
+		wrote |= probe->kind == PROBE_WRITE;
+		splits &= probe->kind == PROBE_WRITE ?
+				  probe_counted_by(probe, WITNESS_PORT_STORES) :
+				  probe_counted_by(probe, WITNESS_PORT_LOADS) &&
+					  is_silent(probe, WITNESS_PORT_STORES);
+	}
+	if (!port)
+		return;
+	tier->port_socket = port->socket;
+	tier->port_id = port->id;
+	tier->port_splits = splits && wrote;
+}
+
+/* The lowest, which is the nearest node's. */
+static void keep_latency(double *ns, const struct probe *probe, enum witness witness)
+{
+	struct value latency = probe->latency_ns[witness];
+
+	if (value_known(latency) && (*ns == 0 || latency.number < *ns))
+		*ns = latency.number;
+}
+
+int calibration_judge(struct slow_tier *tier, const struct probe *probes, size_t nr,
+		      struct error *err)
+{
+	*tier = (struct slow_tier){ .port_socket = ANY, .port_id = ANY };
+	if (judge_filter(&tier->filter, probes, nr, err))
+		return -1;
+	judge_port(tier, probes, nr);
+	for (const struct probe *probe = probes; probe < probes + nr; probe++) {
+		if (probe->kind == PROBE_LLC) {
+			keep_latency(&tier->idle_llc_ns, probe, WITNESS_HIT);
+		} else if (probe->slow) {
+			keep_latency(&tier->idle_cxl_ns, probe, filter_witnesses[tier->filter]);
+		} else {
+			keep_latency(&tier->idle_dram_ns, probe, WITNESS_LOCAL);
+			keep_latency(&tier->idle_remote_ns, probe, WITNESS_REMOTE);
+		}
+	}
+	return 0;
+}
