@@ -6,7 +6,6 @@
 
 enum {
 	L1_BITS = 10,
-	L2_BITS = 12,
 	STREAM_BITS = 6,
 	PAGE_LINES = 64
 };

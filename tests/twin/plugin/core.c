@@ -126,6 +126,9 @@ void core_cpuid(uint32_t leaf, uint32_t regs[4])
 {
 	if (leaf == 1) {
 		regs[2] |= 1 << 15; /* MSR_CAPABILITIES exists */
+	} else if (leaf == 4 && (regs[0] >> 5 & 7) > 1) {
+		/* The modelled sizes, in sets of QEMU's 16 ways, for programs that size buffers. */
+		regs[2] = (1 << ((regs[0] >> 5 & 7) == 2 ? L2_BITS : LLC_BITS)) / 16 - 1;
 	} else if (leaf == 0xa) {
 		regs[0] = 5 | GENERAL << 8 | COUNTER_WIDTH << 16 | 8 << 24;
 		regs[1] = 0;

@@ -6,6 +6,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The caches hold 2 to these powers of lines. */
+enum {
+	L2_BITS = 12,
+	LLC_BITS = 15
+};
+
 enum {
 	SOCKETS = 2,
 	CLUSTERS = 2,

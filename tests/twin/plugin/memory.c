@@ -3,7 +3,6 @@
 #include "memory.h"
 
 enum {
-	LLC_BITS = 15,
 	LINES_PER_MB = 1 << 14
 };
 enum {
