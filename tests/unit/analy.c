@@ -88,6 +88,19 @@ static void a_neighbour_is_the_aggressor_whatever_is_selected(void **state)
 	assert_null(strstr(capture.findings, "assumed"));
 }
 
+static void a_short_burst_is_contention_but_slow_background_is_not(void **state)
+{
+	(void)state;
+	calibrate();
+	FILL_AT(loaded, { "burst", 2, 10, .cycles = 1e8, .prefetches = { .cxl = 5e5 } });
+	stage_play(&model_analy, NULL, NULL);
+	assert_true(NUMBER(.metric = "culprit") < 0.5);
+	fixture_snapshot(&snapshot, &run, 0);
+	FILL_AT(loaded, { "daemon", 2, 10, .cycles = 1e8, .reads = { .cxl = 2e4 } });
+	stage_play(&model_analy, NULL, NULL);
+	assert_string_equal(CAPTURED(&capture, .metric = "culprit").reason, "no contention");
+}
+
 static void dram_can_be_the_culprit(void **state)
 {
 	(void)state;
@@ -118,6 +131,7 @@ int main(void)
 		STAGED(queues_follow_little_s_law),
 		STAGED(long_queues_at_idle_latency_are_no_contention),
 		STAGED(a_neighbour_is_the_aggressor_whatever_is_selected),
+		STAGED(a_short_burst_is_contention_but_slow_background_is_not),
 		STAGED(dram_can_be_the_culprit),
 		STAGED(an_untimed_device_is_not_cleared),
 	};

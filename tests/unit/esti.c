@@ -49,12 +49,12 @@ static void a_request_s_parts_add_up(void **state)
 	assert_near(AT_CHA("time_dimm"), 355.3 - 20 - 12, 1e-3);
 	assert_near(AT_CHA("time_queueing"), 55.3, 1e-2);
 	assert_near(AT_CHA("time_total"), 370.3, 1e-3);
-	assert_near(NUMBER(.component = "DIMM", .path = "DRd", .metric = "waiting"), 1e7 * 323.3,
+	assert_near(NUMBER(.component = "DIMM", .path = "DRd", .metric = "waiting"), 1e-2 * 323.3,
 		    1e-3);
 	assert_near(NUMBER(.component = "FlexBus+MC", .path = "DRd", .metric = "waiting"),
-		    1e7 * 335.3, 1e-3);
-	assert_near(AT_CHA("waiting"), 1e7 * 355.3, 1e-3);
-	assert_near(known(APP(.path = "DRd", .metric = "waiting")), 1e7 * 370.3, 1e-3);
+		    1e-2 * 335.3, 1e-3);
+	assert_near(AT_CHA("waiting"), 1e-2 * 355.3, 1e-3);
+	assert_near(known(APP(.path = "DRd", .metric = "waiting")), 1e-2 * 370.3, 1e-3);
 }
 
 static void late_prefetches_and_stores_count(void **state)
@@ -68,7 +68,8 @@ static void late_prefetches_and_stores_count(void **state)
 	estimate(NULL, NULL);
 	assert_near(known(APP(.component = "L2", .metric = "stall")), 2e9 - 1e6 * 32.6 * ghz, 1e-4);
 	assert_near(known(APP(.component = "L1D", .metric = "stall")), 1e9 - 1e7 * 4.4 * ghz, 1e-4);
-	assert_near(known(APP(.component = "SB", .metric = "stall")), 1e9 * 355.3 / (355.3 + 109), 1e-4);
+	assert_near(known(APP(.component = "SB", .metric = "stall")), 1e9 * 355.3 / (355.3 + 109),
+		    1e-4);
 	assert_near(known(APP(.component = "L2", .metric = "stall_nested")), 3e9 - 1e6 * 32.6 * ghz,
 		    1e-4);
 }
@@ -131,7 +132,7 @@ static void the_selection_chooses_rows_only(void **state)
 	estimate("DRd", "core0-L2,socket0-CHA3");
 	assert_near(known(APP(.metric = "slowdown")), 0.234, 1e-3);
 	assert_near(NUMBER(.component = "socket0-CHA3", .path = "DRd", .metric = "waiting"),
-		    1e7 * 355.3 / 32, 1e-3);
+		    1e-2 * 355.3 / 32, 1e-3);
 	assert_non_null(capture_find(&capture, (struct figure){ .component = "core0-L2" }));
 	assert_null(capture_find(&capture, (struct figure){ .component = "core0-L1D" }));
 	assert_null(capture_find(&capture, (struct figure){ .path = "RFO" }));

@@ -32,6 +32,7 @@ static const struct table full_table = { "Share of cycles that a stage was full"
 struct walk {
 	const struct scene *scene;
 	size_t nr_visited;
+	double total_cycles; /* of the last total */
 };
 
 /* One subject's rows. */
@@ -235,6 +236,11 @@ static void analyse_subject(const struct subject *subject, void *context)
 
 	sheet.shown = first || (!subject->minor && subject->scope != SCOPE_REST &&
 				past_l2 > SHOWN_QUEUE_MIN * sheet.cycles.number);
+	/* A process that is all of the application would only repeat its rows. */
+	if (!subject->process)
+		walk->total_cycles = sheet.cycles.number;
+	else if (subject->scope == SCOPE_PROCESS && sheet.cycles.number > 0.99 * walk->total_cycles)
+		sheet.shown = false;
 	subject_claim(subject, &sheet.figure);
 	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++)
 		emit_path(&sheet, path);
@@ -244,7 +250,7 @@ static void analyse_subject(const struct subject *subject, void *context)
 
 void analy_cores(const struct scene *scene)
 {
-	struct walk walk = { scene, 0 };
+	struct walk walk = { .scene = scene };
 
 	subjects_visit(scene->analysis, scene->snapshot, analyse_subject, &walk);
 }

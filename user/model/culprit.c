@@ -9,6 +9,13 @@
 #define EXCESS_MIN 0.5
 #define SLOWER_MIN 1.2
 
+/*
+ * A span's mean queue hides bursts, so the device also is contended when its requests take this
+ * much longer, unless they are only background. DRAM is not: it slows when its socket dozes.
+ */
+#define FAR_SLOWER_MIN 1.5
+#define BACKGROUND_PER_NS 1e-5
+
 /* Without a calibration: the device of the PathFinder paper, which is one of the slower. */
 #define ASSUMED_CXL_NS 355.3
 
@@ -102,6 +109,16 @@ static void name_stage(struct culprit *stage)
 								"UPI+MC");
 }
 
+static bool is_contended(const struct backlog *all, enum place place)
+{
+	double queue = all->queue.number, idle = all->idle_queue.number;
+
+	if (place == PLACE_CXL && all->rate.number > BACKGROUND_PER_NS &&
+	    queue > FAR_SLOWER_MIN * idle)
+		return true;
+	return all->excess.number >= EXCESS_MIN && queue >= SLOWER_MIN * idle;
+}
+
 /* Takes a stage for the culprit. Gives its excess queue over all paths, or 0 if it is calm. */
 static double examine(const struct scene *scene, struct culprit *stage)
 {
@@ -124,9 +141,7 @@ static double examine(const struct scene *scene, struct culprit *stage)
 	name_stage(stage);
 	stage->latency = timed ? value_divide(all.queue, all.rate) : stage->excess;
 	stage->idle_latency = timed ? value_divide(all.idle_queue, all.rate) : stage->excess;
-	if (all.excess.number < EXCESS_MIN || all.queue.number < SLOWER_MIN * all.idle_queue.number)
-		return 0;
-	return all.excess.number;
+	return is_contended(&all, stage->place) ? all.excess.number : 0;
 }
 
 struct culprit culprit_find(const struct scene *scene)

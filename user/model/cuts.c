@@ -238,8 +238,15 @@ static struct cuts cut_blocks(const struct problem *p)
 		for (; nr <= BLOCK_POINTS && from + nr <= p->nr_points; nr++)
 			edges[nr] = from + nr;
 		nr = choose(p, edges, nr);
-		for (size_t e = 1; e < nr; e++)
-			*APPEND(cuts.edges, cuts.nr_edges) = edges[e];
+		for (size_t e = 1; e < nr; e++) {
+			/* A step just inside the block's end could not be cut where it is. */
+			bool cramped =
+				(e == 1 || e == nr - 1) && edges[e] - edges[e - 1] == WINDOW_MIN;
+
+			for (size_t at = cramped ? edges[e - 1] + 1 : edges[e]; at <= edges[e];
+			     at++)
+				*APPEND(cuts.edges, cuts.nr_edges) = at;
+		}
 	}
 	return cuts;
 }

@@ -19,19 +19,24 @@ struct chain {
 	struct hop device, chas;
 };
 
+static struct value in_seconds(struct value ns)
+{
+	return value_modelled(value_times(ns, 1e-9), BY_REQUESTS);
+}
+
 static void emit_hop(const struct chain *chain, struct figure figure, const char *row,
 		     const struct hop *hop)
 {
 	const struct analysis *analysis = chain->scene->analysis;
-	struct value total = value_modelled(hop_total(hop), BY_REQUESTS);
+	struct value total = in_seconds(hop_total(hop));
 
 	figure.path = path_name(chain->path);
 	figure.place = place_name(PLACE_CXL);
-	model_emit(analysis, &figure, "waiting_own", "ns", value_modelled(hop->own, BY_REQUESTS));
+	model_emit(analysis, &figure, "waiting_own", "s", in_seconds(hop->own));
 	/* The other tables say what is missing. */
 	if (row && value_known(total) && total.number > 0)
 		figure.cell = (struct cell){ &waiting_table, NULL, row, figure.path };
-	model_show(analysis, &figure, "waiting", "ns", total);
+	model_show(analysis, &figure, "waiting", "s", total);
 }
 
 static struct figure box_figure(const struct scene *scene, const char *component)

@@ -181,8 +181,7 @@ static struct value emit_slowdown(const struct sheet *sheet, const struct scene 
 		   value_divide(total, burden->cycles));
 	figure.cell.column = "reads from CXL";
 	model_show(sheet->analysis, &figure, "cxl_share", "fraction", burden->slow_share);
-	figure.cell.column = "read latency";
-	model_show(sheet->analysis, &figure, "core_latency", "ns",
+	model_emit(sheet->analysis, &figure, "core_latency", "ns",
 		   core_read_latency(subject->counts));
 	model_emit(sheet->analysis, &figure, "cxl_stall", "cycles", total);
 	model_emit(sheet->analysis, &figure, "excess", "cycles", burden_excess(burden));

@@ -129,7 +129,7 @@ bool side_exceeds(const struct side *larger, const struct side *smaller, struct 
 	    larger->sum <= smaller->sum * (1 + leeway.share) + leeway.least)
 		return false;
 	if (ran_together(larger, smaller))
-		return larger->raw > smaller->raw * (1 + leeway.share) + leeway.least;
+		return true;
 	/* What was really counted is certain, however it was scaled. */
 	least = fmax(larger->raw,
 		     larger->sum - scaling_error(larger, larger->sum, leeway.peak_rate));

@@ -22,6 +22,7 @@
 
 static const struct leeway cycles = { 0.02, 0, 4e9 };
 static const struct leeway loads = { 0.10, COUNT_LEAST, 4e9 };
+static const struct leeway l1_misses = { 0.10, COUNT_LEAST, 5e8 };
 static const struct leeway misses = { 0.02, COUNT_LEAST, 1e8 };
 static const struct leeway loosely = { ACROSS_UNITS_SHARE, COUNT_LEAST, 1e8 };
 
@@ -79,7 +80,8 @@ static const struct check core_checks[] = {
 	  NAMES(RETIRED "L1_HIT", RETIRED "FB_HIT", RETIRED "L1_MISS"), EQUALS,
 	  NAMES("MEM_INST_RETIRED.ALL_LOADS"), &loads },
 	{ FAILED(3, "hits and misses at the L2 must add up to the L1D's misses"),
-	  NAMES(RETIRED "L2_HIT", RETIRED "L2_MISS"), EQUALS, NAMES(RETIRED "L1_MISS"), &loads },
+	  NAMES(RETIRED "L2_HIT", RETIRED "L2_MISS"), EQUALS, NAMES(RETIRED "L1_MISS"),
+	  &l1_misses },
 	/* Not EQUALS: on real CXL memory, L3_MISS seems to leave out the device's loads. */
 	{ FAILED(3, "more loads reached the LLC than missed the L2"),
 	  NAMES(RETIRED "L3_HIT", RETIRED "L3_MISS"), AT_MOST, NAMES(RETIRED "L2_MISS"), &loosely },

@@ -206,7 +206,7 @@ static void find_phases(const struct clustering *c)
 		model_finding(history->analysis, about, "There is one phase for %s: %s.", who,
 			      history->nr_points < 2 * WINDOW_MIN ?
 				      "it takes 6 snapshots to tell two apart" :
-				      "its rates hold steady throughout");
+				      "no lasting change stands out from the noise");
 		return;
 	}
 	for (size_t p = 0; p < c->cuts.nr_phases; p++)

@@ -205,6 +205,8 @@ struct transit scene_transit(const struct scene *scene, const struct counts *cha
 	struct value idle = tor_idle_latency(&cha->run->topology, PLACE_CXL);
 	struct transit t = { .mesh = mesh_time(scene, cha, core) };
 
+	if (!value_known(t.mesh) && core != &scene->cores)
+		t.mesh = value_or(t.mesh, mesh_time(scene, &scene->chas, &scene->cores));
 	t.cha = value_min(latency, scene_cha_time(scene, cha));
 	t.beyond = value_named(value_excess(latency, t.cha), "t_out");
 	t.flexbus = value_modelled(value_min(t.beyond, scene->port_ns),

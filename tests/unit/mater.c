@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <string.h>
+
+#include "model/history.h"
+#include "support/stage.h"
+
+typedef void filler(uint64_t number);
+
+static void materialise(const char *option, const char *pmu, uint64_t nr, filler *fill)
+{
+	struct selection selection;
+	struct analysis analysis = {
+		&run, &selection, { .option = option }, .sink = &capture.sink
+	};
+	struct error err;
+	void *state;
+
+	assert_int_equal(selection_parse(&selection, NULL, pmu, &err), 0);
+	state = model_mater.series_begin(&analysis);
+	for (uint64_t number = 0; number < nr; number++) {
+		fixture_snapshot(&snapshot, &run, number);
+		fill(number);
+		if (snapshot.span.end_ns)
+			model_mater.series_add(state, &snapshot);
+	}
+	model_mater.series_end(state);
+	selection_free(&selection);
+}
+
+static const struct figure *window(const char *metric, enum scope scope, double start)
+{
+	for (const struct figure *f = capture.figures; f < capture.figures + capture.nr_figures;
+	     f++)
+		if (!strcmp(f->metric, metric) && f->scope == scope &&
+		    fabs((double)f->start_ns / 1e9 - start) < 0.1)
+			return f;
+	fail_msg("no %s from %g s", metric, start);
+	return capture.figures;
+}
+
+static void hog_in_the_middle(uint64_t number)
+{
+	struct program server = { "server", 2, 10, .cycles = 1e10, .reads = { 1e6, 1e6, 2e7 } };
+	struct program hog = {
+		"hog", 3, 11, .neighbour = true, .cycles = 1e10, .prefetches = { .cxl = 9e7 }
+	};
+
+	if (number < 20 || number >= 40) {
+		FILL(server);
+		return;
+	}
+	server.reads.cxl /= 2;
+	FILL_AT(((struct timing){ 20, 103.2, 900, 15 }), server, hog);
+}
+
+static void windows_have_phases_means_and_culprits(void **state)
+{
+	(void)state;
+	materialise("cluster", NULL, 60, hog_in_the_middle);
+	assert_int_equal(capture.figures[0].scope, SCOPE_APPLICATION);
+	assert_true(known(APP(.metric = "windows")) == 3 && known(APP(.metric = "phases")) == 2);
+	assert_true(window("phase", SCOPE_APPLICATION, 100)->value.number == 2);
+	assert_true(window("phase", SCOPE_APPLICATION, 200)->value.number == 1);
+	assert_near(known(APP(.path = "DRd", .place = "CXL", .metric = "window_mean")), 4e6, 1e-4);
+	assert_string_equal(window("culprit", SCOPE_APPLICATION, 100)->component, "FlexBus+MC");
+	assert_string_equal(window("culprit", SCOPE_APPLICATION, 200)->value.reason,
+			    "no contention");
+	assert_near(NUMBER(.process = "server", .metric = "correlation"), -1, 1e-6);
+	assert_string_equal(FOUND(.metric = "correlation")->versus, "hog (pid 11)");
+}
+
+static void pulse_with_losses(uint64_t number)
+{
+	FILL({ "pulse", 0, 10, .cycles = 1e10, .reads = { .cxl = number % 7 < 2 ? 3e7 : 1e7 } });
+	if (number >= 30 && number < 33)
+		snapshot.span = (struct span){ 0 };
+}
+
+static void lost_snapshots_are_neither_zeros_nor_a_shift(void **state)
+{
+	(void)state;
+	materialise("trend", "core0-L2", 70, pulse_with_losses);
+#define PULSE(name) known(APP(.series = "DRd at CXL", .component = "core0-L2", .metric = name))
+	assert_near(PULSE("period"), 35, 1e-3);
+	assert_near(PULSE("minimum"), 2e6, 1e-3);
+	assert_true(PULSE("anomalies") == 0);
+	assert_non_null(strstr(capture.findings, "repeats every 35 s"));
+}
+
+static void short_lived_crowd(uint64_t number)
+{
+	FILL({ "brief", 0, 100 + (int)number, .cycles = 1e9, .reads = { .dram = 1e5 } },
+	     { number < 50 ? NULL : "late", 1, 99, .cycles = 1e10, .reads = { .dram = 1e8 } });
+}
+
+static void a_busy_latecomer_displaces_a_brief_process(void **state)
+{
+	size_t nr_followed = 0;
+
+	(void)state;
+	materialise("cluster", NULL, 100, short_lived_crowd);
+	for (size_t i = 0; i < capture.nr_figures; i++)
+		nr_followed +=
+			capture.figures[i].process && !strcmp(capture.figures[i].metric, "windows");
+	assert_int_equal(nr_followed, HISTORY_PROCESSES_MAX);
+	assert_true(NUMBER(.process = "late", .metric = "windows") == 2);
+}
+
+static void step_on_every_core(uint64_t number)
+{
+	for (int cpu = 0; cpu < (int)run.topology.nr_cpus; cpu++) {
+		size_t task = fixture_task(&snapshot, &run, cpu, 10, "wide", TASK_WATCHED, 1e10);
+		double loads = number < 200 ? 1e7 : 2e7;
+
+		fixture_count(&snapshot, &run, task, "MEM_INST_RETIRED.ALL_LOADS", loads);
+		fixture_count(&snapshot, &run, task, "MEM_LOAD_RETIRED.L1_HIT", loads);
+	}
+}
+
+static void many_series_are_averaged_to_fit(void **state)
+{
+	struct selection selection;
+	struct analysis analysis = { .run = &run, .selection = &selection };
+	struct history history;
+	struct error err;
+
+	(void)state;
+	stage_reset((struct fixture){ .cores = 160 });
+	assert_int_equal(selection_parse(&selection, NULL, NULL, &err), 0);
+	selection.by_core = true;
+	history_init(&history, &analysis);
+	for (uint64_t number = 0; number < 600; number++) {
+		fixture_snapshot(&snapshot, &run, number);
+		step_on_every_core(number);
+		history_add(&history, &snapshot);
+	}
+	history_finish(&history);
+	assert_true(history.stride > 1 &&
+		    history.nr_series * history.capacity <= HISTORY_RATES_MAX);
+	assert_int_equal(history.nr_points * history.snapshots_per_point, 600);
+	assert_near(history.tracks[0].series[0].rates[200 / history.stride - 1], 2e6, 1e-3);
+	assert_near(history.tracks[0].series[0].rates[history.nr_points - 1], 4e6, 1e-3);
+	history_free(&history);
+	selection_free(&selection);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		STAGED(windows_have_phases_means_and_culprits),
+		STAGED(lost_snapshots_are_neither_zeros_nor_a_shift),
+		STAGED(a_busy_latecomer_displaces_a_brief_process),
+		STAGED(many_series_are_averaged_to_fit),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
