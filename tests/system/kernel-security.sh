@@ -27,6 +27,8 @@ guest_unprivileged_callers() {
 
 guest_perfmon_is_enough() {
 	cp "$client" client
+	# At Debian's default of 3, perf itself wants CAP_SYS_ADMIN.
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	as_alice --inh-caps +perfmon --ambient-caps +perfmon ./client sample -t 400 -c 16 -n 1 >stream.json
 }
 check_perfmon_is_enough() { holds "$stream"'$stream | rates_are_true, (tasks | length > 0)'; }
@@ -48,9 +50,9 @@ guest_malformed_requests() {
 	"$client" fuzz 1 "${FUZZ_REQUESTS:-5000}" >tally.json
 	controls_in_use 0
 	equal "$(</sys/module/pathfinder/refcnt)" 0 "references to the module"
-	# The netlink core itself warns of a message that ends in mid-attribute.
+	# The netlink core warns of a message that ends in mid-attribute, and hrtimer of a busy host.
 	dmesg --read-clear --level emerg,alert,crit,err,warn >warnings
-	sed -i '/bytes leftover after parsing/d; /callbacks suppressed/d' warnings
+	sed -i '/bytes leftover after parsing/d; /callbacks suppressed/d; /interrupt took/d' warnings
 	lacks warnings .
 }
 check_malformed_requests() { holds '$tally[0] | .accepted > 100 and .refused > 1000'; }
