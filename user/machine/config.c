@@ -226,6 +226,9 @@ static int read_file(struct config *config, const char *path, bool optional, str
 	else if (line)
 		line = fail(err, "%s:%d: %s; pfnl topo --write makes a good file to start from",
 			    path, line, reader.problem.text);
+	else if (!optional && !memchr(reader.seen, true, sizeof(reader.seen)))
+		note("%s has no settings; each needs a line of its own, ending in LF or CRLF",
+		     path);
 	fclose(file);
 	return line;
 }

@@ -148,4 +148,6 @@ static void analy_analyse(const struct analysis *unaudited, const struct snapsho
 	audit_end(&audit);
 }
 
-const struct model model_analy = { .name = "analy", .alias = "analyse", .analyse = analy_analyse };
+const struct model model_analy = {
+	.name = "analy", .alias = "analyse", .needs_whole_paths = true, .analyse = analy_analyse
+};

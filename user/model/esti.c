@@ -146,4 +146,6 @@ static void esti_analyse(const struct analysis *unaudited, const struct snapshot
 	audit_end(&audit);
 }
 
-const struct model model_esti = { .name = "esti", .alias = "estimate", .analyse = esti_analyse };
+const struct model model_esti = {
+	.name = "esti", .alias = "estimate", .needs_whole_paths = true, .analyse = esti_analyse
+};
