@@ -274,6 +274,18 @@ static void put_legend(const struct canvas *canvas)
 	fputs("</ul>\n", out);
 }
 
+static void put_first_reason(FILE *out, const struct chart *chart)
+{
+	for (const struct line *line = chart->lines; line < chart->lines + chart->nr_lines;
+	     line++) {
+		if (line->reason) {
+			html_printf(out, "<p class=note>Where %s is first missing: %s.</p>\n",
+				    line->name, line->reason);
+			return;
+		}
+	}
+}
+
 static void put_caption(FILE *out, const struct chart *chart)
 {
 	const struct slot *middle = &chart->slots[(chart->nr_slots - 1) / 2];
@@ -310,6 +322,7 @@ void html_chart(FILE *out, const struct chart *chart, const struct time_axis *ax
 	put_marks(&canvas);
 	fputs("</svg>\n", out);
 	put_legend(&canvas);
+	put_first_reason(out, chart);
 	fputs("</figure>\n", out);
 }
 

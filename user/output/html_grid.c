@@ -61,6 +61,16 @@ static void put_row(FILE *out, const struct grid *grid, size_t r, GHashTable *sc
 	fputs("</tr>\n", out);
 }
 
+static void put_workings(FILE *out, const GPtrArray *lines)
+{
+	if (!lines)
+		return;
+	fputs("<details class=note><summary>Formulas and counts</summary><pre>", out);
+	for (size_t i = 0; i < lines->len; i++)
+		html_printf(out, "%s\n", (char *)lines->pdata[i]);
+	fputs("</pre></details>\n", out);
+}
+
 void html_grid(FILE *out, const struct grid *grid, bool leading)
 {
 	g_autoptr(GHashTable) scales = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -93,5 +103,6 @@ void html_grid(FILE *out, const struct grid *grid, bool leading)
 			    ROWS_MAX, COLUMNS_MAX);
 	for (size_t i = 0; i < notes->len; i++)
 		html_printf(out, "<p class=note>%s</p>\n", (char *)notes->pdata[i]);
+	put_workings(out, grid->workings.lines);
 	fputs("</details>\n", out);
 }

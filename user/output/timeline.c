@@ -144,6 +144,7 @@ static void drop_line(struct chart *chart, struct line *line)
 {
 	chart->lines_left_out |= size_of(chart, line) > 0;
 	free(line->name);
+	free(line->reason);
 	free(line->points);
 	memmove(line, line + 1, (chart->lines + --chart->nr_lines - line) * sizeof(*line));
 }
@@ -177,6 +178,7 @@ static void add_placed(const struct figure *figure, const struct placing *placin
 {
 	struct chart *chart = chart_of(timeline, figure, placing);
 	double seconds = (double)(figure->end_ns - figure->start_ns) / 1e9;
+	char reason[REASON_MAX];
 	struct line *line;
 
 	if (!chart)
@@ -196,6 +198,8 @@ static void add_placed(const struct figure *figure, const struct placing *placin
 	line->pending_terms += value_known(figure->value);
 	if (value_known(figure->value))
 		line->pending += figure->value.number / (placing->flags & PLOT_RATE ? seconds : 1);
+	else if (!line->reason && figure->value.reason)
+		line->reason = text_printable(value_reason(&figure->value, reason));
 }
 
 void timeline_add(struct timeline *timeline, const struct figure *figure)

@@ -31,6 +31,7 @@ struct point {
 
 struct line {
 	char *name;
+	char *reason; /* why it was first unavailable, or NULL */
 	struct point *points; /* one for each slot */
 	double area, seconds; /* number x seconds, and seconds, over the whole run */
 	double pending; /* of the span that is still arriving */
