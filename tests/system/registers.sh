@@ -15,7 +15,7 @@ guest_control_words_equal_perfs() {
 	while IFS=/ read -r unit terms _; do
 		boxes=(/sys/bus/event_source/devices/"$unit"_[0-9]*)
 		events+=("-e${boxes[${#events[@]} % ${#boxes[@]}]##*/}/$terms/")
-	done < <(sed -n 's/.*"perf":"\(uncore_[^"]*\)".*/\1/p' plan.json | sort -u)
+	done < <(LC_ALL=C sed -n 's/.*"perf":"\(uncore_[^"]*\)".*/\1/p' plan.json | sort -u)
 	perf stat -a -o counts "${events[@]}" -- sleep 1
 	twin controls >perf.json
 }
