@@ -20,7 +20,7 @@
 
 #include "support/fixture.h"
 
-#include "base/worker.h"
+#include "base/clock.h"
 #include "cmd/record.h"
 #include "output/output.h"
 
@@ -145,7 +145,7 @@ static void sample(struct record *record, const struct run *run, struct output *
 		if (record_add(record, &snapshot, &err) || record_tick(record, &err))
 			break;
 		dprintf(log, "%" PRIu64 " %" PRId64 " %zu\n", n,
-			(time_on(CLOCK_REALTIME) - run->started_ns) / 1000000,
+			((int64_t)clock_ns(CLOCK_REALTIME) - run->started_ns) / 1000000,
 			run->layout.nr_words +
 				snapshot.nr_tasks * run->layout.rotations[UNIT_CORE].nr_words);
 		if (output)
@@ -195,7 +195,7 @@ int main(int argc, char **argv)
 		must((output = output_open(options.format, NULL, &err)));
 		output_begin_run(output, &run);
 	}
-	run.started_ns = time_on(CLOCK_REALTIME);
+	run.started_ns = (int64_t)clock_ns(CLOCK_REALTIME);
 	must(!record_start(record, &err));
 	sample(record, &run, output);
 	run_set_fact(&run, "learnt last", "yes");

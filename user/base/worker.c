@@ -4,10 +4,6 @@
 #include <signal.h>
 #include <string.h>
 
-enum {
-	SECOND_NS = 1000000000
-};
-
 int worker_start(struct worker *worker, void *(*work)(void *), void *context, struct error *err)
 {
 	sigset_t all, before;
@@ -22,16 +18,17 @@ int worker_start(struct worker *worker, void *(*work)(void *), void *context, st
 	return code ? fail(err, "cannot start a thread: %s", strerror(code)) : 0;
 }
 
-void worker_wait(struct worker *worker, int64_t until_ns)
+void worker_wait(struct worker *worker, uint64_t until_ns)
 {
-	struct timespec until = { until_ns / SECOND_NS, until_ns % SECOND_NS };
+	struct timespec until = { (time_t)(until_ns / NS_PER_SECOND),
+				  (long)(until_ns % NS_PER_SECOND) };
 
 	pthread_cond_clockwait(&worker->changed, &worker->lock, CLOCK_MONOTONIC, &until);
 }
 
-bool worker_sleep(struct worker *worker, int64_t until_ns)
+bool worker_sleep(struct worker *worker, uint64_t until_ns)
 {
-	while (!worker->stopping && time_on(CLOCK_MONOTONIC) < until_ns)
+	while (!worker->stopping && clock_ns(CLOCK_MONOTONIC) < until_ns)
 		worker_wait(worker, until_ns);
 	return !worker->stopping;
 }
@@ -53,12 +50,4 @@ void worker_stop(struct worker *worker)
 {
 	worker_ask_to_stop(worker);
 	pthread_join(worker->thread, NULL);
-}
-
-int64_t time_on(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * SECOND_NS + now.tv_nsec;
 }

@@ -4,12 +4,11 @@
 #define PFNL_BASE_WORKER_H
 
 #include <pthread.h>
-#include <stdint.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 
-#define FOREVER INT64_MAX
+#define FOREVER UINT64_MAX
 
 struct worker {
 	pthread_t thread;
@@ -21,17 +20,15 @@ struct worker {
 int worker_start(struct worker *worker, void *(*work)(void *), void *context, struct error *err);
 
 /* With the lock held, waits to be woken or for a time on CLOCK_MONOTONIC. May return early. */
-void worker_wait(struct worker *worker, int64_t until_ns);
+void worker_wait(struct worker *worker, uint64_t until_ns);
 
 /* Likewise, but returns only at that time; or with false, when asked to stop. */
-bool worker_sleep(struct worker *worker, int64_t until_ns);
+bool worker_sleep(struct worker *worker, uint64_t until_ns);
 
 void worker_wake(struct worker *worker);
 
 /* Both set stopping; the second also waits for the thread to end. */
 void worker_ask_to_stop(struct worker *worker);
 void worker_stop(struct worker *worker);
-
-int64_t time_on(clockid_t clock); /* in nanoseconds */
 
 #endif

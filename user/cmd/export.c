@@ -43,7 +43,7 @@ static int send_runs(const struct options *options, struct error *err)
 	    options->by)
 		return fail_usage(
 			err,
-			"export --influx sends whole runs; for a part of one, write --format influx to a file");
+			"export --influx sends whole runs; for a part of one, leave it out and give --format influx");
 	ret = server_open_if_asked(&influx, options, err) ||
 	      catalogue_read(&catalogue, NULL, err) || runs_choose(&catalogue, options, err);
 	for (size_t i = 0; !ret && i < catalogue.nr_chosen; i++) {
@@ -66,8 +66,8 @@ static bool wants_workbook(const struct options *options)
 
 static int write_runs(const struct options *options, struct error *err)
 {
-	static const struct model *const raw[] = { &model_counter, &model_tiering, &model_marks,
-						   NULL };
+	static const struct model *const raw[] = { &model_counter, &model_tiering, &model_sampler,
+						   &model_marks, NULL };
 	g_autofree const struct model **all = NULL;
 	size_t nr = 0;
 
@@ -85,11 +85,9 @@ static int run_export(const struct command *command, const struct options *optio
 		      struct error *err)
 {
 	(void)command;
-	if (!options->influx)
+	/* With somewhere else to write, --influx is where to read, as for the other commands. */
+	if (!options->influx || options->file || options->format)
 		return write_runs(options, err);
-	if (options->file || options->format)
-		return fail_usage(err,
-				  "export writes to --influx or to a file, not to both at once");
 	return send_runs(options, err);
 }
 

@@ -13,6 +13,7 @@
 #include "collect/session.h"
 #include "collect/signals.h"
 #include "collect/stream.h"
+#include "collect/tiering.h"
 
 enum {
 	TICK_MS = 240,
@@ -28,6 +29,7 @@ struct monitor {
 	struct live live;
 	struct signals signals;
 	struct stream *stream;
+	struct placement *placement;
 	struct record *record;
 
 	uint64_t deadline_ns; /* by the monotonic clock: of --duration, then of the last snapshot */
@@ -95,6 +97,20 @@ static int watch(struct monitor *m, struct error *err)
 	return 0;
 }
 
+static int follow_placement(struct monitor *m, struct error *err)
+{
+	const struct procs *members = &m->target.attachment.members;
+
+	m->placement = placement_start(&m->setup.run, err);
+	if (!m->placement)
+		return -1;
+	if (m->target.kind == TARGET_COMMAND)
+		placement_watch(m->placement, m->target.launch.pid);
+	for (size_t i = 0; i < members->nr; i++)
+		placement_watch(m->placement, members->list[i].pid);
+	return 0;
+}
+
 static int start(struct monitor *m, struct error *err)
 {
 	const struct layout *layout = &m->setup.run.layout;
@@ -113,7 +129,7 @@ static int start(struct monitor *m, struct error *err)
 	else if (duration)
 		m->deadline_ns = started.monotonic_ns + duration;
 
-	if (record_start(m->record, err))
+	if (follow_placement(m, err) || record_start(m->record, err))
 		return -1;
 	live_begin(&m->live);
 	if (m->target.kind == TARGET_COMMAND)
@@ -123,6 +139,7 @@ static int start(struct monitor *m, struct error *err)
 
 static int take(struct monitor *m, struct snapshot *snapshot, struct error *err)
 {
+	placement_fill(m->placement, snapshot);
 	if (record_add(m->record, snapshot, err))
 		return -1;
 	if (m->target.kind == TARGET_RUNNING)
@@ -260,6 +277,7 @@ static int monitor_run(const struct command *command, const struct options *opti
 	if (failed)
 		note("%s", later.text);
 	stream_close(m.stream);
+	placement_stop(m.placement);
 	module_disconnect(&m.setup.module);
 	if (live_close(&m.live, &later)) {
 		note("%s", later.text);

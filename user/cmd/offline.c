@@ -191,7 +191,7 @@ static void add_facts(struct source *source)
 
 	run_set_fact(run, "state", "%s", runs_state(source));
 	if (source->ending.exit_status >= 0)
-		run_set_fact(run, "exit status", "%d", source->ending.exit_status);
+		run_set_fact(run, "exit_status", "%d", source->ending.exit_status);
 	if (!source->end_unknown)
 		run_set_fact(run, "snapshots",
 			     "%" PRIu64 ", of which %" PRIu64 " valid; %" PRIu64 " lost",

@@ -13,7 +13,7 @@ enum {
 };
 
 static struct {
-	int64_t next_ns;
+	uint64_t next_ns;
 	bool shown;
 } progress;
 
@@ -82,7 +82,7 @@ int runs_check_damage(const struct source *source, struct error *err)
 
 void progress_show(const struct source *source, uint64_t time_ns)
 {
-	int64_t now = time_on(CLOCK_MONOTONIC_COARSE);
+	uint64_t now = clock_ns(CLOCK_MONOTONIC_COARSE);
 	g_autofree char *name = NULL;
 
 	if (!progress.next_ns)

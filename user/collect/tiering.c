@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <glib.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/worker.h"
 
@@ -16,7 +17,7 @@ enum {
 };
 
 struct placement {
-	int64_t began_ns, snapshot_ns;
+	uint64_t began_ns, snapshot_ns;
 
 	FILE *vmstat; /* NULL if it lacks the counts */
 	uint64_t promoted_pages, demoted_pages, read_ns, due_ns;
@@ -89,9 +90,9 @@ void numa_maps_read(FILE *numa_maps, int pid, struct tiering *tiering)
 
 static bool process_has_memory(int pid)
 {
-	g_autofree char *path = xasprintf("/proc/%d/statm", pid), *sizes = NULL;
+	g_autofree char *sizes = file_read(NULL, "/proc/%d/statm", pid);
 
-	return g_file_get_contents(path, &sizes, NULL, NULL) && *sizes != '0';
+	return sizes && *sizes != '0';
 }
 
 /* False if the process is gone. */
@@ -141,17 +142,17 @@ static void walk(struct placement *placement)
 static void *walk_now_and_then(void *context)
 {
 	struct placement *placement = context;
-	int64_t interval_ns = MAX(placement->snapshot_ns, INTERVAL_MIN_NS);
-	int64_t next_ns = placement->began_ns +
-			  CLAMP(placement->snapshot_ns / 2, FIRST_WALK_MIN_NS, INTERVAL_MIN_NS);
+	uint64_t interval_ns = MAX(placement->snapshot_ns, INTERVAL_MIN_NS);
+	uint64_t next_ns = placement->began_ns +
+			   CLAMP(placement->snapshot_ns / 2, FIRST_WALK_MIN_NS, INTERVAL_MIN_NS);
 
 	pthread_mutex_lock(&placement->walker.lock);
 	while (worker_sleep(&placement->walker, next_ns)) {
-		int64_t cost_ns = -time_on(CLOCK_THREAD_CPUTIME_ID);
+		uint64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), rest_ns;
 
 		walk(placement);
-		cost_ns += time_on(CLOCK_THREAD_CPUTIME_ID);
-		next_ns = time_on(CLOCK_MONOTONIC) + MAX(interval_ns, WALK_BUDGET * cost_ns);
+		rest_ns = WALK_BUDGET * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+		next_ns = clock_ns(CLOCK_MONOTONIC) + MAX(interval_ns, rest_ns);
 	}
 	pthread_mutex_unlock(&placement->walker.lock);
 	return NULL;
@@ -169,9 +170,9 @@ static void add_settings(struct run *run)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
-		g_autofree char *text = NULL;
+		g_autofree char *text = file_read(NULL, "%s", settings[i][1]);
 
-		if (g_file_get_contents(settings[i][1], &text, NULL, NULL))
+		if (text)
 			run_set_fact(run, settings[i][0], "%s", g_strstrip(text));
 	}
 }
@@ -181,11 +182,10 @@ struct placement *placement_start(struct run *run, struct error *err)
 	struct placement *placement = xcalloc(1, sizeof(*placement));
 
 	add_settings(run);
-	placement->began_ns =
-		time_on(CLOCK_MONOTONIC) - (time_on(CLOCK_REALTIME) - run->started_ns);
-	placement->read_ns = (uint64_t)MAX(time_on(CLOCK_MONOTONIC) - placement->began_ns, 0);
-	placement->snapshot_ns = (int64_t)(run->layout.tick_ns * run->layout.ticks_per_snapshot);
-	placement->due_ns = (uint64_t)MIN(placement->snapshot_ns, INTERVAL_MIN_NS);
+	placement->began_ns = monotonic_ns_at(run->started_ns);
+	placement->read_ns = clock_ns(CLOCK_MONOTONIC) - placement->began_ns;
+	placement->snapshot_ns = run->layout.tick_ns * run->layout.ticks_per_snapshot;
+	placement->due_ns = MIN(placement->snapshot_ns, INTERVAL_MIN_NS);
 	placement->vmstat = fopen("/proc/vmstat", "re");
 	if (placement->vmstat &&
 	    !vmstat_read(placement->vmstat, &placement->promoted_pages, &placement->demoted_pages))
@@ -212,7 +212,7 @@ void placement_watch(struct placement *placement, int pid)
 /* The span is that between two reads, which lags a little behind the snapshots'. */
 static void fill_migrations(struct placement *placement, struct tiering *tiering)
 {
-	uint64_t now_ns = (uint64_t)(time_on(CLOCK_MONOTONIC) - placement->began_ns);
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC) - placement->began_ns;
 	uint64_t promoted_pages, demoted_pages;
 
 	rewind(placement->vmstat);

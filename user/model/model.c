@@ -9,8 +9,8 @@
 #include "base/suggest.h"
 
 static const struct model *const models[] = {
-	&model_build,	&model_esti,	&model_analy, &model_mater,
-	&model_counter, &model_tiering, &model_marks,
+	&model_build,	&model_esti,	&model_analy,	&model_mater,
+	&model_counter, &model_tiering, &model_sampler, &model_marks,
 };
 
 const struct model *model_at(size_t index)

@@ -42,7 +42,7 @@ struct model {
 
 extern const struct model model_build, model_counter;
 extern const struct model model_esti, model_analy, model_mater;
-extern const struct model model_tiering, model_marks;
+extern const struct model model_tiering, model_sampler, model_marks;
 
 const struct model *model_at(size_t index); /* NULL past the last */
 

@@ -9,7 +9,7 @@
 struct identity {
 	char *asked_name; /* NAME, for a run that became NAME.2 */
 	int64_t created_ns; /* since the epoch; tells runs of one name apart */
-	int64_t monotonic_ns; /* CLOCK_MONOTONIC when the run began, to time marks by */
+	uint64_t monotonic_ns; /* CLOCK_MONOTONIC when the run began, to time marks by */
 };
 
 struct ending {

@@ -36,12 +36,12 @@ static void tell_change(const struct feed *feed)
 }
 
 /* False when it is time to stop. */
-static bool pause_for(struct feed *feed, int64_t pause_ns)
+static bool pause_for(struct feed *feed, uint64_t pause_ns)
 {
 	bool go_on;
 
 	pthread_mutex_lock(&feed->worker.lock);
-	go_on = worker_sleep(&feed->worker, time_on(CLOCK_MONOTONIC) + pause_ns);
+	go_on = worker_sleep(&feed->worker, clock_ns(CLOCK_MONOTONIC) + pause_ns);
 	pthread_mutex_unlock(&feed->worker.lock);
 	return go_on;
 }
@@ -49,7 +49,7 @@ static bool pause_for(struct feed *feed, int64_t pause_ns)
 static void *follow(void *context)
 {
 	struct feed *feed = context;
-	int64_t pause_ns = 0;
+	uint64_t pause_ns = 0;
 
 	while (feed->last != DELIVERY_REFUSED && pause_for(feed, pause_ns)) {
 		enum delivery before = feed->last;
@@ -86,7 +86,7 @@ void feed_pause(struct feed *feed)
 
 void feed_finish(struct feed *feed, const char *run_name)
 {
-	influx_set_deadline(feed->upload.influx, time_on(CLOCK_MONOTONIC) + LAST_ROUND_NS);
+	influx_set_deadline(feed->upload.influx, clock_ns(CLOCK_MONOTONIC) + LAST_ROUND_NS);
 	if (feed->last != DELIVERY_REFUSED)
 		send_news(feed, recording_open(feed->path, &feed->why));
 	if (feed->last != DELIVERED)

@@ -32,7 +32,7 @@ struct http {
 	struct curl_slist *headers;
 	struct bytes reply;
 	char reason[CURL_ERROR_SIZE];
-	_Atomic int64_t deadline_ns;
+	_Atomic uint64_t deadline_ns;
 };
 
 static size_t keep_reply(char *data, size_t size, size_t count, void *context)
@@ -49,7 +49,7 @@ static int is_past_deadline(void *context, curl_off_t to_get, curl_off_t got, cu
 			    curl_off_t sent)
 {
 	(void)to_get, (void)got, (void)to_send, (void)sent;
-	return time_on(CLOCK_MONOTONIC) >= ((struct http *)context)->deadline_ns;
+	return clock_ns(CLOCK_MONOTONIC) >= ((struct http *)context)->deadline_ns;
 }
 
 static void add_header(struct http *http, const char *header)
@@ -115,7 +115,7 @@ void http_use_password(struct http *http, const char *user_colon_password)
 	curl.easy_setopt(http->handle, CURLOPT_USERPWD, user_colon_password);
 }
 
-void http_set_deadline(struct http *http, int64_t deadline_ns)
+void http_set_deadline(struct http *http, uint64_t deadline_ns)
 {
 	http->deadline_ns = deadline_ns;
 }

@@ -22,7 +22,7 @@ void http_use_token(struct http *http, const char *token);
 void http_use_password(struct http *http, const char *user_colon_password);
 
 /* Requests are given up at this time on CLOCK_MONOTONIC. Any thread may set it. */
-void http_set_deadline(struct http *http, int64_t deadline_ns);
+void http_set_deadline(struct http *http, uint64_t deadline_ns);
 
 /* A GET if there is no body. Fails only if no reply came. */
 int http_request(struct http *http, const char *url, const char *body, size_t size,

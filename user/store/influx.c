@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "store/http.h"
@@ -111,16 +112,16 @@ const char *influx_name(const struct influx *influx)
 	return influx->address.name;
 }
 
-void influx_set_deadline(struct influx *influx, int64_t deadline_ns)
+void influx_set_deadline(struct influx *influx, uint64_t deadline_ns)
 {
 	http_set_deadline(influx->http, deadline_ns);
 }
 
-int64_t influx_pause_ns(const struct influx *influx)
+uint64_t influx_pause_ns(const struct influx *influx)
 {
 	int64_t asked_s = MIN(influx->retry_after_s, RETRY_AFTER_MAX_S);
 
-	return (asked_s > 0 ? asked_s * 1000 : influx->pause_ms) * 1000000;
+	return (uint64_t)(asked_s > 0 ? asked_s * 1000 : influx->pause_ms) * NS_PER_MS;
 }
 
 static int request(struct influx *influx, const char *url, const char *body, size_t size,

@@ -34,10 +34,10 @@ enum delivery influx_write(struct influx *influx, const char *lines, size_t size
 			   struct error *err);
 
 /* Grows with each failure in a row, or is what the server asked for. */
-int64_t influx_pause_ns(const struct influx *influx);
+uint64_t influx_pause_ns(const struct influx *influx);
 
 /* Requests are given up at this time on CLOCK_MONOTONIC. Any thread may set it. */
-void influx_set_deadline(struct influx *influx, int64_t deadline_ns);
+void influx_set_deadline(struct influx *influx, uint64_t deadline_ns);
 
 /* Gives an array of rows, each an array that begins with its time in nanoseconds. */
 json_t *influx_query(struct influx *influx, struct error *err, const char *format, ...)

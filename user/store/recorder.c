@@ -139,11 +139,11 @@ static void *write_chunks(void *context)
 {
 	struct recorder *recorder = context;
 	struct worker *writer = &recorder->writer;
-	int64_t due_ns = recorder->mode == RECORDER_LIVE ? 0 : FOREVER;
+	uint64_t due_ns = recorder->mode == RECORDER_LIVE ? 0 : FOREVER;
 
 	pthread_mutex_lock(&writer->lock);
 	while (!recorder->failed) {
-		int64_t now = time_on(CLOCK_MONOTONIC);
+		uint64_t now = clock_ns(CLOCK_MONOTONIC);
 
 		if (recorder->backlog_bytes) {
 			commit_chunk(recorder);
@@ -199,11 +199,11 @@ static void close_database(struct recorder *recorder)
 
 static int write_opening(struct recorder *recorder, struct error *err)
 {
-	struct identity identity = { recorder->draft.asked_name, time_on(CLOCK_REALTIME), 0 };
+	struct identity identity = { .asked_name = recorder->draft.asked_name,
+				     .created_ns = (int64_t)clock_ns(CLOCK_REALTIME) };
 
 	if (recorder->mode == RECORDER_LIVE)
-		identity.monotonic_ns = time_on(CLOCK_MONOTONIC) -
-					(identity.created_ns - recorder->run->started_ns);
+		identity.monotonic_ns = monotonic_ns_at(recorder->run->started_ns);
 	if (open_database(recorder, recorder->draft.hidden_path, err) ||
 	    execute(recorder, "PRAGMA journal_mode = OFF", err))
 		return -1;

@@ -7,11 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "store/database.h"
 #include "store/draft.h"
 #include "store/salvage.h"
-#include "base/worker.h"
 
 struct recording {
 	struct source source; /* first, as source_close() frees it */
@@ -232,8 +232,7 @@ bool recording_is_at(const char *path)
 int recording_mark(const char *path, const struct identity *identity, const char *text,
 		   struct error *err)
 {
-	struct mark mark = { (uint64_t)(time_on(CLOCK_MONOTONIC) - identity->monotonic_ns),
-			     (char *)text };
+	struct mark mark = { clock_ns(CLOCK_MONOTONIC) - identity->monotonic_ns, (char *)text };
 	sqlite3 *db = database_open(path, ACCESS_WRITE, err);
 	int ret = 0;
 

@@ -17,7 +17,7 @@ struct syncer {
 	bool due; /* guarded by worker.lock */
 	pthread_mutex_t db_lock;
 	sqlite3 *db, *writer;
-	int64_t next_ns; /* the writer's alone */
+	uint64_t next_ns; /* the writer's alone */
 };
 
 /* A checkpoint that fails loses nothing: the log keeps it all. */
@@ -50,7 +50,7 @@ static void *sync_when_due(void *context)
 static int after_commit(void *context, sqlite3 *writer, const char *schema, int log_pages)
 {
 	struct syncer *syncer = context;
-	int64_t now = time_on(CLOCK_MONOTONIC);
+	uint64_t now = clock_ns(CLOCK_MONOTONIC);
 
 	(void)writer;
 	(void)schema;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "store/upload.h"
 
+#include <glib.h>
 #include <stdio_ext.h>
-#include <time.h>
 
 #include "base/memory.h"
 #include "store/points.h"
@@ -30,15 +30,12 @@ static enum delivery send_batch(struct batch *batch, struct error *err)
 		return DELIVERY_REFUSED;
 	}
 	for (unsigned int retry = 0;; retry++) {
-		int64_t pause_ns;
-
 		delivery = influx_write(upload->influx, batch->text, batch->size, err);
 		if (delivery != DELIVERY_POSTPONED || retry == upload->retries)
 			break;
 		if (!retry)
 			note("%s; trying again", err->text);
-		pause_ns = influx_pause_ns(upload->influx);
-		nanosleep(&(struct timespec){ pause_ns / 1000000000, pause_ns % 1000000000 }, NULL);
+		g_usleep(influx_pause_ns(upload->influx) / 1000);
 	}
 	if (delivery > DELIVERED_IN_PART)
 		return delivery;
