@@ -63,11 +63,13 @@ static void each_form_gives_the_count_and_its_share(void **state)
 		HEADER "  1234\u00a0\u00a0cycles  [50.00%]\n  TopdownL1  # 9.0 % tma  (10.00%)\n",
 		"77 cycles\n" HEADER
 		"\033[32m1234\033[m cycles (50.00%)\n 1.5 seconds time elapsed\n8 cycles\n",
+		"0.123456789 4096 keys\n" HEADER "1234 cycles (50.00%)\n# done (10%)\n",
 		"\ufeff1234 cycles (50.00%)\n",
 		"working...     1.000000001   1234   cycles   (50.00%)\n0.123456789 s for 5 keys\n",
 		"1234,,cycles,9,50.00,,\n,,,,0.27,stalled cycles per insn\n",
 		"1234,,cycles,0,68%,9,50,00,1,000,GHz\n",
 		"value;unit;event\n\"1.234\";\"\";\"cycles\";\"9\";\"50,00\"\n",
+		"\"     1.000000001\",\"1,234\",\"\",\"cycles\",\"9,000\",\"50.00\"\n",
 		"1234\t\tcycles\t9\t50.00\t\t\n",
 		"1234  cycles 9 50.00  \n",
 		"10%\r20%\r     1.000000001|1234||cycles|9|50.00||\n",
@@ -107,6 +109,7 @@ static void an_unreadable_line_is_named(void **state)
 		{ "5,,cycles,9,100.00,,\n1,234,,branches,9,100.00,,\n", "line 2" },
 		{ "1.0,18446744073709551615,,cycles,9,100.00\n2.0,9,,cycles,9,100.00\n", "line 2" },
 		{ JSON("1.0", "5", "100.00") "{\"counter-value\" : \"7.0", "line 2" },
+		{ JSON("null", "5", "100.00"), "line 1" },
 		{ "Hello\n", "no line with a count" },
 	};
 
@@ -196,6 +199,21 @@ static void running_times_tell_how_many_boxes_were_merged(void **state)
 
 	(void)state;
 	assert_int_equal(ticks.boxes_total, 32);
+	/* 6.25% of 32 boxes, or 6% of 33. */
+	ticks = modelled("2.0,9,,unc_cha_clockticks,4000000000,6.00\n", NULL, UNIT_CHA,
+			 "UNC_CHA_CLOCKTICKS");
+	assert_int_equal(ticks.boxes_total, 0);
+}
+
+static void the_tsc_event_gives_its_rate(void **state)
+{
+	struct imported imported;
+
+	(void)state;
+	imported_init(&imported,
+		      "S0,4,8400,,msr/tsc/,4000,100.00\nS1,2,4200,,msr/tsc/,2000,100.00\n", NULL);
+	assert_near(imported.run->topology.tsc_hz, 2.1e9, 1e-9);
+	imported_free(&imported);
 }
 
 static void each_run_of_a_file_is_its_own(void **state)
@@ -230,6 +248,7 @@ int main(void)
 		cmocka_unit_test(a_repeated_event_is_not_added),
 		cmocka_unit_test(models_find_events_under_other_names),
 		cmocka_unit_test(running_times_tell_how_many_boxes_were_merged),
+		cmocka_unit_test(the_tsc_event_gives_its_rate),
 		cmocka_unit_test(each_run_of_a_file_is_its_own),
 	};
 

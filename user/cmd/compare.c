@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/compare.h"
 
+#include <glib.h>
+
 #include "base/memory.h"
 #include "cmd/commands.h"
 #include "cmd/offline.h"
@@ -10,16 +12,22 @@
 struct gathering {
 	struct comparison comparison;
 	enum side side;
-	struct run **runs;
-	size_t nr_runs;
+	GPtrArray *runs;
 	struct figure about; /* B's first run */
 };
+
+static void free_run(void *run)
+{
+	run_free(run);
+	free(run);
+}
 
 static void gather(struct run *run, const struct snapshot *sum, void *context)
 {
 	struct gathering *g = context;
-	struct run *kept = *APPEND(g->runs, g->nr_runs) = xcalloc(1, sizeof(*kept));
+	struct run *kept = xcalloc(1, sizeof(*kept));
 
+	g_ptr_array_add(g->runs, kept);
 	*kept = *run;
 	*run = (struct run){ 0 };
 	comparison_add(&g->comparison, g->side, kept, sum);
@@ -32,12 +40,17 @@ static void gather(struct run *run, const struct snapshot *sum, void *context)
 /* The one would hold every other program's cycles, and the other not. */
 static int check_scopes(const struct gathering *g, struct error *err)
 {
-	for (size_t i = 1; i < g->nr_runs; i++)
-		if (!g->runs[i]->application != !g->runs[0]->application)
+	const struct run *first = g->runs->pdata[0];
+
+	for (size_t i = 1; i < g->runs->len; i++) {
+		const struct run *run = g->runs->pdata[i];
+
+		if (!run->application != !first->application)
 			return fail(
 				err,
 				"of runs %s and %s, one watched an application and the other the whole machine; compare runs of one kind",
-				g->runs[0]->name, g->runs[i]->name);
+				first->name, run->name);
+	}
 	return 0;
 }
 
@@ -61,7 +74,8 @@ static int write_comparison(const struct gathering *g, const struct options *opt
 static int compare_main(const struct command *command, const struct options *options,
 			struct error *err)
 {
-	struct gathering g = { 0 };
+	g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(free_run);
+	struct gathering g = { .runs = runs };
 	int ret = 0;
 
 	if (options->arguments.nr != SIDES)
@@ -74,11 +88,6 @@ static int compare_main(const struct command *command, const struct options *opt
 	if (!ret)
 		ret = check_scopes(&g, err) ? -1 : write_comparison(&g, options, err);
 	comparison_free(&g.comparison);
-	for (size_t i = 0; i < g.nr_runs; i++) {
-		run_free(g.runs[i]);
-		free(g.runs[i]);
-	}
-	free((void *)g.runs);
 	return ret;
 }
 

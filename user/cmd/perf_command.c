@@ -41,7 +41,8 @@ static void append_event(GString *group, const struct event *event)
 			       event_perf_terms(event, terms));
 	if (plain)
 		g_string_append_printf(group, ",name=%s", event->name);
-	g_string_append_c(group, '/');
+	/* Pinned, a box's clock shows by its running time how many boxes perf merged. */
+	g_string_append(group, event->clock ? "/D" : "/");
 }
 
 /* perf scales each event by its own time, so one place for each is enough. */
@@ -84,6 +85,11 @@ void perf_command_print(const struct run *run, const struct options *options, FI
 	for (enum unit unit = 0; unit < UNITS; unit++)
 		if (layout->rotations[unit].nr_groups && perf_may_have(unit))
 			add_groups(words, layout, unit, placed);
+	if (layout->rotations[UNIT_CORE].nr_groups) {
+		/* With the reference cycles, it gives the core's frequency. */
+		g_ptr_array_add(words, xstrdup("-e"));
+		g_ptr_array_add(words, xstrdup("msr/tsc/"));
+	}
 	events = shell_join((const char *const *)words->pdata, words->len);
 	fprintf(out, "perf stat -a %s -x, -I %" PRIu64 " %s\n", some_cpus ? "-A" : "--per-socket",
 		options->time_ns ? options->time_ns / 1000000 : INTERVAL_USUAL_MS, events);

@@ -9,8 +9,19 @@ static const char not_listed[] = "is not in the file for this component";
 
 struct total {
 	double count, ran, wanted, boxes;
-	bool listed, blind;
+	bool listed, blind, boxes_unknown;
 };
+
+/* Some versions of perf cut a percentage to a whole number, which may hide a box: then 0. */
+static double boxes_merged(const uint64_t *words)
+{
+	double counted = (double)words[PRESCALED_COUNTED],
+	       share = (double)words[PRESCALED_RAN] / counted;
+	double most = (double)words[PRESCALED_ENABLED] / counted;
+	double doubt = share < 1 ? most * 0.01 / (share + 0.01) : 0;
+
+	return doubt < 1 ? fmax(round(most - doubt / 2), 1) : 0;
+}
 
 /* Intervals that an event missed take the rate of its others. Another place's rate would not do. */
 static void total_add(struct total *total, const uint64_t *words)
@@ -24,7 +35,8 @@ static void total_add(struct total *total, const uint64_t *words)
 	total->count += (double)words[PRESCALED_COUNT] * (1 + missed / counted);
 	total->ran += (double)words[PRESCALED_RAN];
 	total->wanted += counted + missed;
-	total->boxes += fmax(round((double)words[PRESCALED_ENABLED] / counted), 1);
+	total->boxes += boxes_merged(words);
+	total->boxes_unknown |= boxes_merged(words) == 0;
 }
 
 static struct value total_value(const struct total *total, const struct event *event)
@@ -37,7 +49,8 @@ static struct value total_value(const struct total *total, const struct event *e
 		return value;
 	}
 	value = value_scaled(total->count / pow(10, event->decimals), total->ran / total->wanted);
-	if (event->unit != UNIT_CORE && total->boxes > 1 && total->boxes <= UINT16_MAX)
+	if (event->unit != UNIT_CORE && !total->boxes_unknown && total->boxes > 1 &&
+	    total->boxes <= UINT16_MAX)
 		value.boxes = value.boxes_total = (unsigned int)total->boxes;
 	return value;
 }

@@ -88,7 +88,8 @@ struct value core_ghz(const struct counts *core)
 
 	if (!tsc_hz)
 		ns = value_unavailable("the run does not tell the core's frequency");
-	if (!value_known(ns) && clock != NO_EVENT)
+	/* Over a whole machine, perf's task-clock runs on idle CPUs too. */
+	if (!value_known(ns) && clock != NO_EVENT && core->run->application)
 		ns = value_times(core->values[clock],
 				 *core->run->layout.events[clock].measure == 'm' ? 1e6 : 1);
 	return value_named(value_divide(cycles, ns), "f_core");

@@ -184,7 +184,7 @@ void perf_csv_read(struct perf_line *line, char *text, char separator)
 	if (!strncmp(text, "# ", 2) || !strchr(text, separator))
 		return;
 	/* A program's unfinished line may stand before the time. */
-	if (time && (time == text || strchr(text, separator) > time))
+	if (time && *text != '"')
 		text = time;
 	split(&row, text);
 	if (!strcmp(row.fields[0], "summary") || is_metric(&row)) {

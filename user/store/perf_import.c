@@ -40,6 +40,8 @@ static void describe(struct perf_run *r, const char *name)
 	run->host = xstrdup("unknown");
 	if (!machine)
 		run->application = xstrdup(about->target ? about->target : "unknown");
+	if (r->survey.tsc_ns > 0)
+		run->topology.tsc_hz = 1e9 * r->survey.tsc_ticks / r->survey.tsc_ns;
 	run->started_ns = about->started_ns;
 	run_set_fact(run, "imported from", "%s, from line %zu", name, r->start.line_number + 1);
 	if (about->repeats)

@@ -14,7 +14,7 @@ static void mend(char *object)
 	char *metric = strstr(object, ", \"metric-value\"");
 	bool quoted = false;
 
-	if (metric && strstr(object, "\"pcnt-running\"") < metric)
+	if (metric && !strstr(metric, "\"pcnt-running\""))
 		memcpy(metric, "}", 2);
 	for (char *c = object + 1; *c; c++) {
 		quoted ^= *c == '"';
@@ -67,7 +67,8 @@ static const char *read_count(struct perf_line *line, const json_t *object)
 	const char *text = text_of(object, "interval", buffer);
 	unsigned int marks = 0;
 
-	if (perf_decimal_read(text, &line->time_ns, &marks) != strlen(text))
+	if (json_object_get(object, "interval") &&
+	    (!*text || perf_decimal_read(text, &line->time_ns, &marks) != strlen(text)))
 		return "its interval is not a number";
 	text = text_of(object, "pcnt-running", buffer);
 	if (!*text || perf_take_share(line, text) != strlen(text))

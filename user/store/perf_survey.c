@@ -12,8 +12,8 @@ void perf_survey_init(struct perf_survey *survey, const struct processor *table)
 {
 	*survey = (struct perf_survey){
 		.table = table,
-		.row_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL),
-		.place_by_label = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL),
+		.row_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, free, g_free),
+		.place_by_label = g_hash_table_new_full(g_str_hash, g_str_equal, free, g_free),
 	};
 }
 
@@ -31,11 +31,11 @@ void perf_survey_free(struct perf_survey *survey)
 /* Gives the key's index, which is next if the key is new. */
 static size_t index_of(GHashTable *table, const char *key, size_t next)
 {
-	size_t found = GPOINTER_TO_SIZE(g_hash_table_lookup(table, key));
+	const size_t *found = g_hash_table_lookup(table, key);
 
 	if (found)
-		return found - 1;
-	g_hash_table_insert(table, xstrdup(key), GSIZE_TO_POINTER(next + 1));
+		return *found;
+	g_hash_table_insert(table, xstrdup(key), g_memdup2(&next, sizeof(next)));
 	return next;
 }
 
@@ -116,6 +116,10 @@ const char *perf_survey_add(const struct perf_line *line, struct perf_number cou
 	if (row->total * MAX(powl(10, row->decimals), row->event.per_measure) >
 	    (long double)UINT64_MAX)
 		return "its event's sum does not fit in 64 bits";
+	if (!strcmp(row->name, "msr/tsc/") && line->share == 1 && !count.decimals) {
+		survey->tsc_ticks += (double)count.digits;
+		survey->tsc_ns += (double)line->ran_ns;
+	}
 	if (!strcmp(row->event.alias, "duration_time") && !strcmp(line->unit, "ns") &&
 	    !count.decimals)
 		survey->duration_ns = MAX(survey->duration_ns, count.digits);

@@ -44,9 +44,10 @@ struct perf_survey {
 	struct perf_row *rows;
 	struct perf_place *places;
 	size_t nr_rows, nr_places;
-	GHashTable *row_by_name, *place_by_label; /* give indices plus 1 */
+	GHashTable *row_by_name, *place_by_label; /* give pointers to indices */
 	uint64_t interval, time_ns; /* the current one, and its end */
 	uint64_t duration_ns; /* as the event duration_time gives it */
+	double tsc_ticks, tsc_ns; /* of the event msr/tsc/ */
 };
 
 void perf_survey_init(struct perf_survey *survey, const struct processor *table);

@@ -30,7 +30,7 @@ static bool cut_share(struct perf_line *line, char *text)
 	number = text + length - 2;
 	while (number > text && strchr("0123456789., ", number[-1]))
 		number--;
-	if (number == text || !strchr("([", number[-1]) ||
+	if (number == text || !strpbrk(number, ".,") || !strchr("([", number[-1]) ||
 	    !perf_take_share(line, skip_blanks(number)))
 		return false;
 	number[-1] = '\0';
@@ -147,6 +147,7 @@ static void read_row(struct perf_line *line, char *text)
 void perf_text_read(struct perf_line *line, char *text)
 {
 	char *header = strcasestr(text, HEADER), *time = perf_find_time(text);
+	bool padded = time && strstr(time, "   ");
 	unsigned int ignored = 0;
 
 	if (header) {
@@ -158,5 +159,9 @@ void perf_text_read(struct perf_line *line, char *text)
 			text = skip_blanks(time +
 					   perf_decimal_read(time, &line->time_ns, &ignored));
 		read_row(line, text);
+		/* A program's log may have a time and a number too, but not perf's columns. */
+		if (line->kind == PERF_COUNT && line->time_ns && !padded &&
+		    !perf_looks_like_event(line->event))
+			line->kind = PERF_FOREIGN;
 	}
 }
