@@ -11,9 +11,9 @@ enum {
 };
 
 static const struct command *const commands[] = {
-	&command_monitor, &command_build,   &command_esti, &command_analy,     &command_mater,
-	&command_export,  &command_report,  &command_list, &command_mark,      &command_topo,
-	&command_import,  &command_compare, &command_plan, &command_calibrate,
+	&command_monitor, &command_build,  &command_esti, &command_analy,     &command_mater,
+	&command_report,  &command_export, &command_list, &command_mark,      &command_import,
+	&command_compare, &command_topo,   &command_plan, &command_calibrate,
 };
 
 static void print_overview(FILE *out)
