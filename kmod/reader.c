@@ -279,12 +279,11 @@ static int add_rotors(struct pf_reader *reader, const struct pf_plan *plan)
 {
 	const struct pf_planned_box *boxes = &plan->boxes[reader->first_box];
 	struct pf_share *share = &reader->share;
-	unsigned int i, offset;
+	unsigned int left = plan->box_count - reader->first_box, i, offset;
 
 	reader->socket = boxes->box->info.socket;
 	share->first_word = boxes->first_word;
-	for (i = 0; reader->first_box + i < plan->box_count &&
-		    boxes[i].box->info.socket == reader->socket; i++)
+	for (i = 0; i < left && boxes[i].box->info.socket == reader->socket; i++)
 		share->word_count += pf_rotation_words(boxes[i].rotation);
 	reader->rotor_count = i;
 
