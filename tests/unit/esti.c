@@ -125,6 +125,19 @@ static void a_narrow_plan_says_what_is_missing(void **state)
 	assert_non_null(strstr(capture.findings, "low estimate"));
 }
 
+static void without_stall_counts_no_stall_is_zero(void **state)
+{
+	(void)state;
+	stage_reset((struct fixture){ .path = "RFO" });
+	FILL(mixed);
+	stage_play(&model_esti, "DRd", NULL);
+	for (const struct figure *f = capture.figures; f < capture.figures + capture.nr_figures;
+	     f++)
+		if (strstr(f->metric, "stall") && value_known(f->value))
+			fail_msg("%s at %s is %g", f->metric, f->component, f->value.number);
+	assert_non_null(FOUND(.metric = "stall_nested"));
+}
+
 static void the_selection_chooses_rows_only(void **state)
 {
 	(void)state;
@@ -239,6 +252,7 @@ int main(void)
 		STAGED(the_total_is_the_sum_of_unlike_processes),
 		STAGED(a_latency_needs_1000_inserts_and_sums_before_dividing),
 		STAGED(a_narrow_plan_says_what_is_missing),
+		STAGED(without_stall_counts_no_stall_is_zero),
 		STAGED(the_selection_chooses_rows_only),
 		STAGED(a_stage_hands_on_exactly_its_total),
 		STAGED(nothing_is_lost_or_made_up_on_the_way),

@@ -231,8 +231,11 @@ static int parse_selection(struct options *options, struct error *err)
 	return 0;
 }
 
-static int check_what_if(const struct model_options *model, struct error *err)
+static int check_model_options(const struct model_options *model, struct error *err)
 {
+	if (model->option && strcasecmp(model->option, "cluster") != 0 &&
+	    strcasecmp(model->option, "trend") != 0)
+		return fail_usage(err, "--option takes cluster or trend, not '%s'", model->option);
 	if (model->placement && strcasecmp(model->placement, "cxl") != 0 &&
 	    strcasecmp(model->placement, "dram") != 0)
 		return fail_usage(err, "--placement takes cxl or dram, not '%s'", model->placement);
@@ -265,7 +268,7 @@ int options_parse(struct options *options, const struct command *command, int ar
 		if (used < 0)
 			return -1;
 	}
-	return check_what_if(&options->model, err) ? -1 : parse_selection(options, err);
+	return check_model_options(&options->model, err) ? -1 : parse_selection(options, err);
 }
 
 void options_free(struct options *options)

@@ -119,25 +119,25 @@ struct value value_cited(struct value value, const char *format, ...)
 	return value;
 }
 
-static bool alike(const struct origin *a, const struct origin *b)
+static const char *name_of(struct explanation *explanation, const struct origin *origin)
 {
-	return a->number == b->number && !strcmp(a->text, b->text) &&
-	       !strcmp(a->storage, b->storage);
-}
+	unsigned int namesakes = 0;
+	struct term *term;
 
-static void remember(struct explanation *explanation, const struct origin *origin)
-{
-	if (origin->kind == ORIGIN_COUNT) {
-		for (size_t i = 0; i < explanation->nr_counts; i++)
-			if (alike(explanation->counts[i], origin))
-				return;
-		*APPEND(explanation->counts, explanation->nr_counts) = origin;
-		return;
+	for (size_t i = 0; i < explanation->nr_terms; i++) {
+		const struct origin *known = explanation->terms[i].origin;
+
+		if (strcmp(known->text, origin->text) != 0)
+			continue;
+		if (known->number == origin->number && !strcmp(known->storage, origin->storage))
+			return explanation->terms[i].name;
+		namesakes++;
 	}
-	for (size_t i = 0; i < explanation->nr_steps; i++)
-		if (alike(explanation->steps[i].origin, origin))
-			return;
-	*APPEND(explanation->steps, explanation->nr_steps) = (struct step){ origin, NULL };
+	term = APPEND(explanation->terms, explanation->nr_terms);
+	*term = (struct term){ .origin = origin };
+	term->name =
+		namesakes ? xasprintf("%s#%u", origin->text, namesakes + 1) : xstrdup(origin->text);
+	return term->name;
 }
 
 static enum binding binding_of(const char *operator)
@@ -157,11 +157,9 @@ static char *spell(struct explanation *explanation, struct operand operand, enum
 
 	if (!origin)
 		return xasprintf("%.10g", operand.number);
-	if (origin->kind != ORIGIN_OPERATION) {
-		if (origin->kind != ORIGIN_TEXT)
-			remember(explanation, origin);
-		return xstrdup(origin->text);
-	}
+	if (origin->kind != ORIGIN_OPERATION)
+		return xstrdup(origin->kind == ORIGIN_TEXT ? origin->text :
+							     name_of(explanation, origin));
 	binding = binding_of(origin->text);
 	if (binding == BINDS_WHOLE) {
 		a = spell(explanation, origin->a, BINDS_NOT);
@@ -184,18 +182,22 @@ void explanation_init(struct explanation *explanation, const struct origin *orig
 
 	*explanation = (struct explanation){ 0 };
 	explanation->formula = spell(explanation, top, BINDS_NOT);
-	for (size_t i = 0; i < explanation->nr_steps; i++) {
-		char *formula = spell(explanation, explanation->steps[i].origin->a, BINDS_NOT);
+	/* Spelling a term may add more. */
+	for (size_t i = 0; i < explanation->nr_terms; i++) {
+		const struct origin *term = explanation->terms[i].origin;
+		char *formula =
+			term->kind == ORIGIN_NAME ? spell(explanation, term->a, BINDS_NOT) : NULL;
 
-		explanation->steps[i].formula = formula;
+		explanation->terms[i].formula = formula;
 	}
 }
 
 void explanation_free(struct explanation *explanation)
 {
-	for (size_t i = 0; i < explanation->nr_steps; i++)
-		free(explanation->steps[i].formula);
-	free(explanation->steps);
-	free((void *)explanation->counts);
+	for (size_t i = 0; i < explanation->nr_terms; i++) {
+		free(explanation->terms[i].name);
+		free(explanation->terms[i].formula);
+	}
+	free(explanation->terms);
 	free(explanation->formula);
 }

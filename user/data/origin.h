@@ -60,17 +60,17 @@ struct value value_named(struct value value, const char *format, ...) PRINTF_LIK
 /* The same, for a value that is explained elsewhere: the formula stops at its name. */
 struct value value_cited(struct value value, const char *format, ...) PRINTF_LIKE(2, 3);
 
-struct step {
-	const struct origin *origin; /* a name */
-	char *formula;
+/* A name or a count in a formula. A second one of the same name is called "name#2". */
+struct term {
+	const struct origin *origin;
+	char *name;
+	char *formula; /* NULL for a count */
 };
 
 struct explanation {
 	char *formula;
-	struct step *steps; /* each name that the formula leads to, once */
-	size_t nr_steps;
-	const struct origin **counts; /* likewise */
-	size_t nr_counts;
+	struct term *terms; /* all that the formula leads to, once each */
+	size_t nr_terms;
 };
 
 void explanation_init(struct explanation *explanation, const struct origin *origin);

@@ -59,15 +59,13 @@ static struct weight weigh(struct weigher *w, enum path path)
 	bool gaps = false;
 
 	for (enum place place = PLACE_SNC_LLC; place <= PLACE_CXL; place++) {
-		struct value served = scene_served(w->scene, w->core, path, place), time = served;
-		bool matters =
-			place >= PLACE_DRAM && served.number > GUESS_SHARE_MIN * misses.number;
+		struct value served = scene_served(w->scene, w->core, path, place), time;
+		bool matters = value_known(served) && place >= PLACE_DRAM &&
+			       served.number > GUESS_SHARE_MIN * misses.number;
 
 		if (!core_has_place(topology, path, place))
 			continue;
-		if (value_known(served) && served.number > 0)
-			time = value_multiply(served,
-					      latency_of(w, path, tor_place(place), matters));
+		time = value_multiply(served, latency_of(w, path, tor_place(place), matters));
 		if (place == PLACE_CXL) {
 			weight.slow = time;
 			weight.slow_reads = served;

@@ -102,8 +102,7 @@ static void hand_to_subject(const struct subject *subject, void *context)
 		return;
 	scene_loads(scene, subject->counts, chain->path, PLACE_CXL, loads);
 	mesh = scene_transit(scene, scene_home(scene, subject), subject->counts, chain->path).mesh;
-	if (loads[0].number > 0)
-		feeders[0].own = value_multiply(loads[0], mesh);
+	feeders[0].own = loads[0].number > 0 ? value_multiply(loads[0], mesh) : loads[0];
 	hop_hand_on(&chain->chas, feeders, loads, ARRAY_SIZE(feeders));
 
 	figure =

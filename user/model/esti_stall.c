@@ -86,10 +86,9 @@ static struct value stalls_during(const struct sheet *sheet, struct value ns, st
 }
 
 /* The paper's nested figures: a stage's own stalls with all that it inherits. */
-static void emit_nested(const struct sheet *sheet, enum stage stage, const struct hop *hop,
+static void emit_nested(const struct sheet *sheet, enum stage stage, struct value cycles,
 			struct value reads)
 {
-	struct value cycles = value_or(hop_total(hop), hop->inherited);
 	struct figure figure = sheet->figure;
 	char name[COMPONENT_NAME_MAX];
 
@@ -101,6 +100,12 @@ static void emit_nested(const struct sheet *sheet, enum stage stage, const struc
 		   value_divide(mean_stay(cycles, reads), core_ghz(sheet->subject->counts)));
 }
 
+/* A stage whose own stalls were not counted still hands on what it inherits. */
+static struct value handed_on(const struct hop *hop)
+{
+	return value_or(hop_total(hop), hop->inherited);
+}
+
 static void emit_reads(const struct sheet *sheet, const struct scene *scene)
 {
 	const struct counts *core = sheet->subject->counts;
@@ -108,10 +113,9 @@ static void emit_reads(const struct sheet *sheet, const struct scene *scene)
 	struct transit t = scene_transit(scene, scene_home(scene, sheet->subject), core, PATH_DRD);
 	struct value reads = scene_served(scene, core, PATH_DRD, PLACE_CXL);
 	struct hop llc = hop_new(caused[BURDEN_MEMORY]), l2 = hop_after(&llc, caused[BURDEN_LLC]);
-	struct hop l1d = { caused[BURDEN_L2], value_or(hop_total(&l2), l2.inherited) };
+	struct hop l1d = { caused[BURDEN_L2], handed_on(&l2) };
 
-	emit_stall(sheet, STAGES, NULL, "in all", "stall",
-		   value_or(hop_total(&l1d), l1d.inherited));
+	emit_stall(sheet, STAGES, NULL, "in all", "stall", handed_on(&l1d));
 	emit_stall(sheet, STAGE_L1D, "L1D", "L1D", "stall", l1d.own);
 	emit_stall(sheet, STAGE_LFB, "LFB", "(LFB)", "stall_overlapping", caused[BURDEN_LFB]);
 	emit_stall(sheet, STAGE_L2, "L2", "L2", "stall", l2.own);
@@ -124,9 +128,9 @@ static void emit_reads(const struct sheet *sheet, const struct scene *scene)
 		   stalls_during(sheet, t.flexbus, t.total));
 	emit_stall(sheet, STAGE_LLC, "DIMM", NULL, "stall_within",
 		   stalls_during(sheet, t.dimm, t.total));
-	emit_nested(sheet, STAGE_LLC, &llc, reads);
-	emit_nested(sheet, STAGE_L2, &l2, reads);
-	emit_nested(sheet, STAGE_L1D, &l1d, reads);
+	emit_nested(sheet, STAGE_LLC, hop_total(&llc), reads);
+	emit_nested(sheet, STAGE_L2, handed_on(&l2), reads);
+	emit_nested(sheet, STAGE_L1D, handed_on(&l1d), reads);
 }
 
 /* Loads and stores stall. Prefetches and RFOs are what they wait for, and stall nothing more. */
@@ -269,5 +273,14 @@ void esti_stalls(const struct scene *scene)
 
 	subjects_visit(scene->analysis, scene->snapshot, sum_subject, &estimator);
 	subjects_visit(scene->analysis, scene->snapshot, estimate_subject, &estimator);
+	if (!estimator.nr_visited && !scene->analysis->run->layout.rotations[UNIT_CORE].nr_groups &&
+	    selection_stages(scene->analysis->selection) & CORE_STAGES) {
+		struct figure about =
+			model_figure(scene->analysis, &model_esti, &scene->snapshot->span);
+
+		model_finding(
+			scene->analysis, &about,
+			"Stalls and slowdown are not known: the run has no counts of the cores.");
+	}
 	free(estimator.sums);
 }

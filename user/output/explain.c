@@ -2,7 +2,6 @@
 #include "output/explain.h"
 
 #include <jansson.h>
-#include <math.h>
 
 #include "base/text.h"
 #include "data/origin.h"
@@ -20,17 +19,20 @@ void explain_in_json(FILE *out, const struct origin *origin)
 	struct explanation e;
 
 	explanation_init(&e, origin);
-	for (const struct step *step = e.steps; step < e.steps + e.nr_steps; step++)
-		json_array_append_new(
-			steps, json_pack("{sososf}", "name", text_of(step->origin->text), "formula",
-					 text_of(step->formula), "value", step->origin->number));
-	for (size_t i = 0; i < e.nr_counts; i++) {
-		const struct origin *count = e.counts[i];
+	for (size_t i = 0; i < e.nr_terms; i++) {
+		const struct term *term = &e.terms[i];
+		const struct origin *o = term->origin;
 
-		json_array_append_new(
-			counts, json_pack("{sososfsfsf}", "event", text_of(count->text), "of",
-					  text_of(count->counted_for), "raw", count->raw,
-					  "coverage", count->coverage, "value", count->number));
+		if (term->formula)
+			json_array_append_new(
+				steps, json_pack("{sososf}", "name", text_of(term->name), "formula",
+						 text_of(term->formula), "value", o->number));
+		else
+			json_array_append_new(
+				counts,
+				json_pack("{sosososfsfsf}", "name", text_of(term->name), "event",
+					  text_of(o->text), "of", text_of(o->counted_for), "raw",
+					  o->raw, "coverage", o->coverage, "value", o->number));
 	}
 	keys = json_pack("{sososo}", "formula", text_of(e.formula), "steps", steps, "counts",
 			 counts);
@@ -51,14 +53,19 @@ static void add_line(struct workings *workings, const char *name, char *line)
 		g_free(line);
 }
 
-static char *count_line(const struct origin *count)
+static char *line_of(const struct term *term)
 {
-	if (count->coverage < 1)
-		return g_strdup_printf("  %s = %.15g, of %s; %.0f counted in %.3g%% of the time",
-				       count->text, rint(count->number), count->counted_for,
-				       count->raw, 100 * count->coverage);
-	return g_strdup_printf("  %s = %.15g, of %s", count->text, count->number,
-			       count->counted_for);
+	const struct origin *o = term->origin;
+
+	if (term->formula && o->a.origin)
+		return g_strdup_printf("  %s = %s = %.6g", term->name, term->formula, o->number);
+	if (term->formula)
+		return g_strdup_printf("  %s = %.6g", term->name, o->number);
+	if (o->coverage < 1)
+		return g_strdup_printf("  %s = %.0f, of %s; %.0f counted in %.3g%% of the time",
+				       term->name, o->number, o->counted_for, o->raw,
+				       100 * o->coverage);
+	return g_strdup_printf("  %s = %.15g, of %s", term->name, o->number, o->counted_for);
 }
 
 void workings_add(struct workings *workings, const struct figure *figure, const char *cell_text)
@@ -75,15 +82,10 @@ void workings_add(struct workings *workings, const struct figure *figure, const 
 		 g_strdup_printf("%s%s%s, %s: %s = %s", cell->heading ? cell->heading : "",
 				 cell->heading ? ", " : "", cell->row + strspn(cell->row, " "),
 				 cell->column, cell_text, e.formula));
-	for (const struct step *step = e.steps; step < e.steps + e.nr_steps; step++)
-		add_line(workings, step->origin->text,
-			 step->origin->a.origin ?
-				 g_strdup_printf("  %s = %s = %.6g", step->origin->text,
-						 step->formula, step->origin->number) :
-				 g_strdup_printf("  %s = %.6g", step->origin->text,
-						 step->origin->number));
-	for (size_t i = 0; i < e.nr_counts; i++)
-		add_line(workings, e.counts[i]->text, count_line(e.counts[i]));
+	for (int counts = 0; counts < 2; counts++)
+		for (size_t i = 0; i < e.nr_terms; i++)
+			if ((e.terms[i].origin->kind == ORIGIN_COUNT) == counts)
+				add_line(workings, e.terms[i].name, line_of(&e.terms[i]));
 	explanation_free(&e);
 }
 
