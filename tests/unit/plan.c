@@ -102,7 +102,7 @@ static void every_group_is_on_as_many_chas_at_every_tick(void **state)
 		}
 		for (size_t g = 0; g < groups; g++)
 			assert_int_equal(starts[g] * groups, sizes[i] / 2);
-		assert_int_equal(run.layout.ticks_per_snapshot % groups, 0);
+		assert_true(groups && run.layout.ticks_per_snapshot % groups == 0);
 		run_free(&run);
 	}
 }

@@ -24,6 +24,7 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
 void *xgrow(void *array, size_t count, size_t size) NEVER_NULL;
 
 /* Appends an element, not yet initialised, and gives its address. */
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers */
 #define APPEND(array, count) ((array) = xgrow(array, count, sizeof(*(array))), &(array)[(count)++])
 
 #endif

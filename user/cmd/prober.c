@@ -96,8 +96,7 @@ int prober_run(struct prober *prober, enum probe_kind kind, const struct node *n
 
 	if (!cache)
 		return fail(err, "sysfs does not give the size of CPU %d's caches", cpu->id);
-	if (traffic_open(&traffic, cpu->id, node->id,
-			 cache * CACHES_IN_BUFFER, err))
+	if (traffic_open(&traffic, cpu->id, node->id, cache * CACHES_IN_BUFFER, err))
 		return -1;
 	/* The warm-up fills the cache with lines that will not be wanted for longest. */
 	ret = count_traffic(prober, &probe, &traffic,

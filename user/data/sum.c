@@ -57,7 +57,7 @@ static void add_task(struct snapshot *sum, const struct run *run, const struct t
 		snapshot_add_task(sum, run, task);
 		*entry = (uint32_t)sum->nr_tasks;
 	}
-	sum->tasks[*entry - 1] = *task; /* for its latest name */
+	memmove(sum->tasks[*entry - 1].name, task->name, sizeof(task->name)); /* the latest */
 	add_words(snapshot_task_words(sum, run, *entry - 1), words,
 		  run->layout.rotations[UNIT_CORE].nr_words);
 }

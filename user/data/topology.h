@@ -8,10 +8,21 @@
 #include <stdint.h>
 
 /* As a socket, CPU, cluster or box id: all of them together, or not known. */
-enum { ANY = -1 };
+enum {
+	ANY = -1
+};
 
 /* Where an event is counted. Recordings store these numbers. */
-enum unit { UNIT_CHA, UNIT_M2PCIE, UNIT_IMC, UNIT_M2M, UNIT_CXLCM, UNIT_CXLDP, UNIT_CORE, UNITS };
+enum unit {
+	UNIT_CHA,
+	UNIT_M2PCIE,
+	UNIT_IMC,
+	UNIT_M2M,
+	UNIT_CXLCM,
+	UNIT_CXLDP,
+	UNIT_CORE,
+	UNITS
+};
 
 struct cpu {
 	int id, socket, node;
@@ -64,7 +75,9 @@ struct topology {
 	struct slow_tier tier;
 };
 
-enum { COMPONENT_NAME_MAX = 48 };
+enum {
+	COMPONENT_NAME_MAX = 48
+};
 
 const char *unit_name(enum unit unit); /* "imc", as in perf's uncore_imc; "core" */
 const char *unit_label(enum unit unit); /* "MC", as in socket0-MC2 */

@@ -80,7 +80,8 @@ static void take_chas(struct probe *probe, struct counts *counts, const struct s
 						  probe->counted[witness]);
 
 		probe->latency_ns[witness] =
-			reaches(probe, witness, TIMED_AT_LEAST) && !reaches(probe, witness, COUNTS_AT_MOST) ?
+			reaches(probe, witness, TIMED_AT_LEAST) &&
+					!reaches(probe, witness, COUNTS_AT_MOST) ?
 				value_divide(ticks, ticks_per_ns) :
 				value_unavailable("the CHAs' count is not the probe's alone");
 	}
@@ -179,6 +180,8 @@ static int judge_filter(enum cxl_filter *filter, const struct probe *probes, siz
 				    "kind in the settings that pfnl topo --write saves");
 		*filter = found;
 	}
+	if (*filter == CXL_FILTERS)
+		return fail(err, "no slow node was read; name one in the settings");
 	/* All of another socket's DRAM is remote, so only a CXL filter can be expected to be silent. */
 	for (const struct probe *probe = probes; probe < probes + nr; probe++)
 		if (*filter != CXL_FILTER_REMOTE && !probe->slow &&
