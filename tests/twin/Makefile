@@ -1,5 +1,5 @@
 # Builds the rig into OUT, against the patched QEMU in QEMU and the kernel headers in KDIR.
-CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -Wshadow -Wno-unused-parameter
+CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -Wshadow
 PROGRAMS := $(patsubst guest/%.c,$(OUT)/bin/%,$(wildcard guest/*.c))
 WITNESS := $(OUT)/witness-$(SERIES)
 

@@ -17,6 +17,8 @@
 #include "uncore.h"
 #include "witness.h"
 
+#define UNUSED __attribute__((unused))
+
 enum {
 	DISCOVERY_DEVFN = 0,
 	CAPID_DEVFN = 0x1e << 3,
@@ -103,13 +105,15 @@ static void access_memory(int cpu, enum access access, qemu_plugin_meminfo_t inf
 		caches_miss_l1(cpu, access, address / 64, (doubled - node * node_size) / 64);
 }
 
-static void on_access(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address, void *unused)
+static void on_access(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address,
+		      void *data UNUSED)
 {
 	access_memory((int)cpu, qemu_plugin_mem_is_store(info) ? ACCESS_STORE : ACCESS_LOAD, info,
 		      address);
 }
 
-static void on_stream(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address, void *unused)
+static void on_stream(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address,
+		      void *data UNUSED)
 {
 	access_memory((int)cpu, ACCESS_STREAM, info, address);
 }
@@ -150,7 +154,7 @@ static bool is_streaming_store(const uint8_t *code, size_t size)
 	return at < size && (code[at] == 0x2b || code[at] == 0xc3 || code[at] == 0xe7);
 }
 
-static void on_translate(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
+static void on_translate(qemu_plugin_id_t id UNUSED, struct qemu_plugin_tb *block)
 {
 	static bool kernel_runs;
 	size_t count = qemu_plugin_tb_n_insns(block);
@@ -205,8 +209,8 @@ static unsigned int argument(int argc, char **argv, const char *prefix)
 	return 0;
 }
 
-QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_t *info, int argc,
-					   char **argv)
+QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_t *info UNUSED,
+					   int argc, char **argv)
 {
 	static const struct pmu_hooks hooks = {
 		.rdmsr = on_rdmsr,
