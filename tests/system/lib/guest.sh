@@ -68,7 +68,7 @@ restore() {
 
 log_is_clean() { ! dmesg --read-clear --level emerg,alert,crit,err,warn | grep .; }
 
-export PERF_CPUID=none # loading the names of every box's events takes perf many seconds here
+export PERF_CPUID=GenuineIntel-6-FE-0 # unknown to perf, which then loads no event names
 add_alice
 dmesg --read-clear --level emerg,alert,crit,err,warn | grep -E 'pathfinder|WARNING|BUG' && exit 1
 residents=(/proc/[0-9]*)
