@@ -62,6 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	opening = get_bytes(&rest, data[0] | data[1] << 8);
 	if (opening_decode(opening, &run, &identity))
 		try_chunk(&run, rest);
+	else
+		run_free(&run);
 	closing_decode(rest, &run, &ending);
 	frame_unpack(&unpacker, rest.at, (size_t)(rest.end - rest.at));
 	unpacker_free(&unpacker);

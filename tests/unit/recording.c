@@ -226,8 +226,10 @@ static void assert_holds(const char *path, const struct run *run, uint64_t nr)
 	struct error err;
 	struct source *source = recording_open(path, &err);
 
-	if (!source)
+	if (!source) {
 		fail_msg("%s", err.text);
+		return;
+	}
 	assert_same_run(run, &source->run);
 	assert_true(source->ending.closed && source->ending.exit_status == 3);
 	assert_true(source->tally.snapshots == nr && source->tally.lost == (nr > 3));

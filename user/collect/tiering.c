@@ -114,6 +114,11 @@ static bool walk_process(int pid, struct tiering *tiering)
 	return whole;
 }
 
+static void *key_of(int pid)
+{
+	return GINT_TO_POINTER(pid); /* NOLINT(performance-no-int-to-ptr): it is never followed */
+}
+
 static int compare_pids(gconstpointer a, gconstpointer b)
 {
 	return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
@@ -188,14 +193,17 @@ struct placement *placement_start(struct run *run, struct error *err)
 	placement->due_ns = MIN(placement->snapshot_ns, INTERVAL_MIN_NS);
 	placement->vmstat = fopen("/proc/vmstat", "re");
 	if (placement->vmstat &&
-	    !vmstat_read(placement->vmstat, &placement->promoted_pages, &placement->demoted_pages))
-		g_clear_pointer(&placement->vmstat, fclose);
+	    !vmstat_read(placement->vmstat, &placement->promoted_pages, &placement->demoted_pages)) {
+		fclose(placement->vmstat);
+		placement->vmstat = NULL;
+	}
 	if (!run->application)
 		return placement;
 	placement->pids = g_hash_table_new(NULL, NULL);
 	if (!worker_start(&placement->walker, walk_now_and_then, placement, err))
 		return placement;
-	g_clear_pointer(&placement->pids, g_hash_table_destroy);
+	g_hash_table_destroy(placement->pids);
+	placement->pids = NULL;
 	placement_stop(placement);
 	return NULL;
 }
@@ -205,7 +213,7 @@ void placement_watch(struct placement *placement, int pid)
 	if (!placement->pids)
 		return;
 	pthread_mutex_lock(&placement->walker.lock);
-	g_hash_table_add(placement->pids, GINT_TO_POINTER(pid));
+	g_hash_table_add(placement->pids, key_of(pid));
 	pthread_mutex_unlock(&placement->walker.lock);
 }
 
@@ -247,11 +255,11 @@ void placement_fill(struct placement *placement, struct snapshot *snapshot)
 		const struct task *task = &snapshot->tasks[i];
 
 		if (!(task->flags & TASK_WATCHED))
-			g_hash_table_remove(placement->pids, GINT_TO_POINTER(task->pid));
+			g_hash_table_remove(placement->pids, key_of(task->pid));
 	}
 	for (size_t i = 0; i < snapshot->nr_tasks; i++)
 		if (snapshot->tasks[i].flags == TASK_WATCHED)
-			g_hash_table_add(placement->pids, GINT_TO_POINTER(snapshot->tasks[i].pid));
+			g_hash_table_add(placement->pids, key_of(snapshot->tasks[i].pid));
 	if (placement->walked.nr_residency) {
 		free(tiering->residency);
 		tiering->residency = placement->walked.residency;

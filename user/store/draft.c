@@ -90,7 +90,8 @@ static void release(struct draft *draft)
 	free(draft->hidden_path);
 	free(draft->path);
 	free(draft->name);
-	*draft = (struct draft){ .asked_name = draft->asked_name, .fd = -1 };
+	draft->hidden_path = draft->path = draft->name = NULL;
+	draft->fd = -1;
 }
 
 /* Gives 1, 0 if the name is taken, or -1. */

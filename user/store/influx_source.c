@@ -52,12 +52,13 @@ static int64_t number_at(const json_t *row, size_t column)
 
 static void add_entry(struct entry **entries, size_t *nr, struct entry entry)
 {
-	for (struct entry *other = *entries; other != *entries + *nr; other++) {
-		if (strcmp(other->name, entry.name) != 0 || strcmp(other->host, entry.host) != 0)
+	for (size_t i = 0; i < *nr; i++) {
+		struct entry other = (*entries)[i];
+
+		if (strcmp(other.name, entry.name) != 0 || strcmp(other.host, entry.host) != 0)
 			continue;
-		entry_free(other->created_ns < entry.created_ns ? other : &entry);
-		if (other->created_ns < entry.created_ns)
-			*other = entry;
+		(*entries)[i] = other.created_ns < entry.created_ns ? entry : other;
+		entry_free(other.created_ns < entry.created_ns ? &other : &entry);
 		return;
 	}
 	*APPEND(*entries, *nr) = entry;
