@@ -192,8 +192,8 @@ struct placement *placement_start(struct run *run, struct error *err)
 	placement->snapshot_ns = run->layout.tick_ns * run->layout.ticks_per_snapshot;
 	placement->due_ns = MIN(placement->snapshot_ns, INTERVAL_MIN_NS);
 	placement->vmstat = fopen("/proc/vmstat", "re");
-	if (placement->vmstat &&
-	    !vmstat_read(placement->vmstat, &placement->promoted_pages, &placement->demoted_pages)) {
+	if (placement->vmstat && !vmstat_read(placement->vmstat, &placement->promoted_pages,
+					      &placement->demoted_pages)) {
 		fclose(placement->vmstat);
 		placement->vmstat = NULL;
 	}

@@ -95,21 +95,22 @@ int source_next_chunk(struct source *source, struct error *err)
 	return 0;
 }
 
-const struct snapshot *source_next_in_chunk(struct source *source)
+bool source_next_in_chunk(struct source *source)
 {
 	int ret = chunk_decode(&source->decoder);
 
 	if (ret < 0)
 		note_missing_snapshots(source);
-	return ret > 0 ? &source->decoder.snapshot : NULL;
+	return ret > 0;
 }
 
 int source_next(struct source *source, const struct snapshot **snapshot, struct error *err)
 {
 	int ret = 1;
 
-	while (ret > 0 && !(*snapshot = source_next_in_chunk(source)))
+	while (ret > 0 && !source_next_in_chunk(source))
 		ret = source_next_chunk(source, err);
+	*snapshot = &source->decoder.snapshot;
 	return ret;
 }
 

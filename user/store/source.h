@@ -43,9 +43,9 @@ struct source {
 /* Gives 1 and a snapshot that lasts until the next call, 0 at the end, or -1. */
 int source_next(struct source *source, const struct snapshot **snapshot, struct error *err);
 
-/* The two steps of source_next(). The first gives the same; the second NULL at a chunk's end. */
+/* The two steps of source_next(). The second sets decoder.snapshot, until the chunk ends. */
 int source_next_chunk(struct source *source, struct error *err);
-const struct snapshot *source_next_in_chunk(struct source *source);
+bool source_next_in_chunk(struct source *source);
 
 /* Before reading: passes over chunks that are not wanted. */
 void source_skip_chunks(struct source *source, uint64_t chunks);

@@ -53,9 +53,9 @@ static enum delivery send_batch(struct batch *batch, struct error *err)
 
 static enum delivery send_chunk(struct batch *batch, struct source *source, struct error *err)
 {
-	const struct snapshot *snapshot;
+	const struct snapshot *snapshot = &source->decoder.snapshot;
 
-	while ((snapshot = source_next_in_chunk(source))) {
+	while (source_next_in_chunk(source)) {
 		if (batch->points.lines >= BATCH_LINES || ftell(batch->points.out) >= BATCH_BYTES) {
 			enum delivery delivery = send_batch(batch, err);
 
