@@ -54,6 +54,26 @@ static int check_scopes(const struct gathering *g, struct error *err)
 	return 0;
 }
 
+/* A name also matches its namesakes NAME.2 and so on, and globs can overlap. */
+static int check_overlap(const struct gathering *g, const struct words *words, struct error *err)
+{
+	size_t nr_a = g->comparison.nr_runs[SIDE_A];
+
+	for (size_t i = 0; i < nr_a && strcmp(words->list[SIDE_A], words->list[SIDE_B]) != 0; i++) {
+		for (size_t j = nr_a; j < g->runs->len; j++) {
+			const struct run *a = g->runs->pdata[i], *b = g->runs->pdata[j];
+
+			if (!strcmp(a->name, b->name) && a->started_ns == b->started_ns &&
+			    !g_strcmp0(run_fact(a, "imported from"), run_fact(b, "imported from")))
+				return fail_usage(
+					err,
+					"run %s would be on both sides; name the runs more narrowly, or by their paths",
+					a->name);
+		}
+	}
+	return 0;
+}
+
 static int write_comparison(const struct gathering *g, const struct options *options,
 			    struct error *err)
 {
@@ -85,6 +105,8 @@ static int compare_main(const struct command *command, const struct options *opt
 		return fail_usage(err, "--file would overwrite a recording; choose another name");
 	for (g.side = 0; !ret && g.side < SIDES; g.side++)
 		ret = offline_sums(options, options->arguments.list[g.side], gather, &g, err);
+	if (!ret)
+		ret = check_overlap(&g, &options->arguments, err);
 	if (!ret)
 		ret = check_scopes(&g, err) ? -1 : write_comparison(&g, options, err);
 	comparison_free(&g.comparison);

@@ -14,6 +14,12 @@ enum {
 	CELL_MAX = 32
 };
 
+/* An imported file may give no time. */
+static bool is_timed(const struct source *source)
+{
+	return source->tally.end_ns || !source->run.layout.prescaled;
+}
+
 static const char *entry_label(const struct entry *entry)
 {
 	return entry->name ? entry->name : entry->path;
@@ -37,7 +43,8 @@ static void print_row(const struct source *source, size_t width)
 	if (when)
 		strftime(started, CELL_MAX, "%F %R", localtime(&when));
 	if (!source->end_unknown) {
-		snprintf(seconds, CELL_MAX, "%.1f", (double)tally->end_ns / 1e9);
+		if (is_timed(source))
+			snprintf(seconds, CELL_MAX, "%.1f", (double)tally->end_ns / 1e9);
 		snprintf(snapshots, CELL_MAX, "%" PRIu64, tally->snapshots);
 	}
 	/* Rounded down, so that 100% means all. */
@@ -112,7 +119,8 @@ static void print_json(const struct source *source)
 	json_object_set_new(all, "started",
 			    run->started_ns ? json_real((double)run->started_ns / 1e9) : NULL);
 	json_object_set_new(all, "seconds",
-			    tallied ? json_real((double)tally->end_ns / 1e9) : NULL);
+			    tallied && is_timed(source) ? json_real((double)tally->end_ns / 1e9) :
+							  NULL);
 	json_object_set_new(all, "snapshots", json_number_if(tallied, tally->snapshots));
 	json_object_set_new(all, "valid", json_number_if(tallied, tally->valid));
 	json_object_set_new(all, "lost", json_number_if(tallied, tally->lost));

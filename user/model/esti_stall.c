@@ -194,23 +194,25 @@ static struct value emit_slowdown(const struct sheet *sheet, const struct scene 
 	return leading;
 }
 
-static void find_caveats(const struct sheet *sheet)
+/* A what-if rests on all the stalls that wait for memory, and not on the slow tier's share. */
+static void find_caveats(const struct sheet *sheet, bool what_if)
 {
 	const struct burden *burden = &sheet->burden;
+	const struct value *parts = what_if ? burden->stalls : burden->caused;
 	char reason[REASON_MAX];
 
-	if (burden->guessed)
+	if (burden->guessed && !what_if)
 		model_finding(
 			sheet->analysis, &sheet->figure,
 			"That rests on Intel's typical latency for a tier that was not timed; "
 			"pfnl calibrate measures it.");
 	for (enum burden_part part = BURDEN_LLC; part < BURDEN_LFB; part++) {
-		if (value_known(burden->caused[part]))
+		if (value_known(parts[part]))
 			continue;
 		model_finding(sheet->analysis, &sheet->figure,
 			      "That is a low estimate, without the stalls on %s: %s.",
 			      part == BURDEN_STORES ? "stores" : "late prefetches",
-			      value_reason(&burden->caused[part], reason));
+			      value_reason(&parts[part], reason));
 		return;
 	}
 }
@@ -234,9 +236,10 @@ static void find_slowdown(const struct sheet *sheet, struct value slowdown, cons
 		model_finding(sheet->analysis, &sheet->figure,
 			      "CXL makes %s take about %.0f%% longer than it would on DRAM alone.",
 			      who, 100 * slowdown.number);
-	if (!sheet->subject->process && value_known(slowdown) &&
-	    burden_total(&sheet->burden).number > 0 && !sheet->analysis->options.placement)
-		find_caveats(sheet);
+	if (!sheet->subject->process && value_known(slowdown) && slowdown.number > 0 &&
+	    slowdown.method && !strcmp(slowdown.method, STALL_SHARE))
+		find_caveats(sheet,
+			     sheet->analysis->options.placement || strcmp(metric, "slowdown") != 0);
 }
 
 static void estimate_subject(const struct subject *subject, void *context)

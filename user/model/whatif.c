@@ -112,7 +112,7 @@ static struct value at_other_ratio(const struct whatif *known, struct value rati
 	saved = value_multiply(value_min(stalled, one),
 			       value_excess(one, value_divide(one, ratio)));
 	saved = value_named(saved, "saved");
-	return value_divide(saved, value_excess(one, saved));
+	return value_modelled(value_divide(saved, value_excess(one, saved)), "stall-share");
 }
 
 static struct value emit(const struct analysis *analysis, struct figure *figure, const char *metric,
