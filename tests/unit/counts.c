@@ -87,6 +87,18 @@ static void an_event_in_every_group_is_measured_once(void **state)
 	assert_near(of_socket(scene, CAS_READS).number, 4e6, 0);
 }
 
+static void a_tick_that_a_box_gave_up_is_scaled_for(void **state)
+{
+	struct scene *scene = *state;
+	size_t channel = box_index(&scene->run, UNIT_IMC, 2);
+
+	fixture_boxes(&scene->snapshot, &scene->run, 0, CAS_READS, 4e6);
+	memset(scene->snapshot.words + scene->run.layout.seats[channel].offset, 0,
+	       5 * sizeof(uint64_t));
+	assert_int_equal(of_socket(scene, CAS_READS).status, STATUS_SCALED);
+	assert_near(of_socket(scene, CAS_READS).number, 4e6, 1e-9);
+}
+
 static void chas_stand_in_for_a_faulty_one(void **state)
 {
 	struct scene *scene = *state;
@@ -175,6 +187,21 @@ static void a_group_that_never_ran_is_unavailable(void **state)
 	assert_near(of_application(&scene->run, &scene->snapshot, CORE_CXL).number, 1.7017e7, 1e-5);
 }
 
+static void a_glimpse_of_a_program_is_not_scaled_up(void **state)
+{
+	struct scene *scene = *state;
+	size_t gups = fixture_task(&scene->snapshot, &scene->run, 1, 10, "gups", TASK_WATCHED, 1e9);
+
+	set_turns(scene, gups, 20000);
+	assert_false(value_known(of_application(&scene->run, &scene->snapshot, CORE_CXL)));
+
+	/* Nor does an unlike program of its own size answer for it. */
+	set_turns(scene,
+		  fixture_task(&scene->snapshot, &scene->run, 1, 11, "calm", TASK_WATCHED, 1e9),
+		  100000000);
+	assert_false(value_known(of_application(&scene->run, &scene->snapshot, CORE_CXL)));
+}
+
 static void dead_cycle_counters_are_not_an_idle_application(void **state)
 {
 	struct scene *scene = *state;
@@ -259,11 +286,13 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		scene_test(a_burst_in_one_cluster_is_weighed_rightly),
 		scene_test(an_event_in_every_group_is_measured_once),
+		scene_test(a_tick_that_a_box_gave_up_is_scaled_for),
 		scene_test(chas_stand_in_for_a_faulty_one),
 		scene_test(other_boxes_do_not),
 		scene_test(a_frozen_socket_is_not_an_idle_one),
 		scene_test(unlike_programs_are_scaled_apart),
 		scene_test(a_group_that_never_ran_is_unavailable),
+		scene_test(a_glimpse_of_a_program_is_not_scaled_up),
 		scene_test(dead_cycle_counters_are_not_an_idle_application),
 		scene_test(a_sum_over_a_gap_is_scaled),
 		scene_test(a_sum_of_a_fork_storm_is_bounded_and_exact),

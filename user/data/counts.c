@@ -11,9 +11,11 @@
 #define WHOLE_COVERAGE 0.995
 /* The share of the cycles that may be left unseen by a group and take the others' rate. */
 #define UNSEEN_SHARE_MAX 0.05
+/* A group that got less than this part of its fair share may have seen only a context switch. */
+#define GLIMPSE 0.1
 
 #define NOT_IN_RUN "was not counted in this run"
-#define NO_TURN "had no turn on a counter in this span"
+#define NO_TURN "had no turn on a counter, or too short a one, in this span"
 
 /* What was counted of one event, and for how long by its groups' clocks. */
 struct seen {
@@ -38,6 +40,7 @@ struct scaler {
 	enum unit unit;
 	struct total *totals; /* one for each event */
 	double time;
+	double glimpse; /* a share of a pool's time that is too little to scale from */
 };
 
 static struct value unavailable_event(const char *event, const char *reason)
@@ -77,7 +80,11 @@ struct value counts_get(const struct counts *counts, const char *event)
 
 static struct scaler scaler_new(const struct layout *layout, enum unit unit)
 {
-	return (struct scaler){ layout, unit, xcalloc(layout->nr_events, sizeof(struct total)), 0 };
+	size_t groups = layout->rotations[unit].nr_groups;
+
+	return (struct scaler){ layout, unit, xcalloc(layout->nr_events, sizeof(struct total)),
+				.glimpse = unit == UNIT_CORE && groups ? GLIMPSE / (double)groups :
+									 0 };
 }
 
 static struct pool pool_new(const struct layout *layout)
@@ -111,7 +118,7 @@ static void pool_settle(struct pool *pool, struct scaler *scaler, const char *fa
 		const struct seen *seen = &pool->seen[e];
 		struct total *total = &scaler->totals[e];
 
-		if (seen->ran > 0) {
+		if (seen->ran > scaler->glimpse * pool->time) {
 			total->count += seen->count * (pool->time / seen->ran);
 			total->raw += seen->count;
 			total->ran += fmin(seen->ran, pool->time);
@@ -168,6 +175,19 @@ static bool share_a_pool(const struct box *a, const struct box *b)
 	return a->unit == UNIT_CHA && a->socket == b->socket && a->cluster == b->cluster;
 }
 
+/*
+ * A box's own clocks are truer than the span, as it is read a little earlier or later. But a
+ * rotating box gives up a tick in which it stalled, and then has missed a part of the span.
+ */
+static double box_time(const struct rotation *rotation, double ran, const struct span *span)
+{
+	double length = fmax((double)span->covered_ns, 1);
+
+	if (ran > 0 && (rotation->nr_groups == 1 || fabs(ran / length - 1) < 1 - WHOLE_COVERAGE))
+		return ran;
+	return length;
+}
+
 static void scale_boxes(struct counts *counts, const struct snapshot *snapshot, enum unit unit,
 			const struct range *range)
 {
@@ -203,9 +223,7 @@ static void scale_boxes(struct counts *counts, const struct snapshot *snapshot, 
 		/* A port or channel that has no clock carries nothing: the sum leaves it out. */
 		if (ran == 0 && snapshot->faults[b] == FAULT_STANDS_STILL && unit != UNIT_CHA)
 			continue;
-		/* A box's own clocks are truer than the span: it is read a little earlier or later. */
-		whole = whole && ran > 0;
-		pool.time += whole ? ran : fmax((double)snapshot->span.covered_ns, 1);
+		pool.time += box_time(&layout->rotations[unit], whole ? ran : 0, &snapshot->span);
 	}
 	pool_settle(&pool, &scaler, fault);
 
@@ -225,17 +243,20 @@ void counts_of_boxes(struct counts *counts, const struct snapshot *snapshot, enu
 		scale_boxes(counts, snapshot, unit, range);
 }
 
-static bool seen_by_every_group(const struct rotation *rotation, const uint64_t *words)
+static bool seen_by_every_group(const struct scaler *scaler, const uint64_t *words)
 {
+	const struct rotation *rotation = &scaler->layout->rotations[UNIT_CORE];
+	double least = scaler->glimpse * (double)words[0];
+
 	for (size_t g = 0; g < rotation->nr_groups; words += 1 + rotation->groups[g++].size)
-		if (!words[0])
+		if ((double)words[0] <= least)
 			return false;
 	return true;
 }
 
 /*
- * Unlike programs get unequal shares of a group's turns, so each that every group has seen
- * is scaled alone. Those that ran too briefly for that are scaled together.
+ * Unlike programs get unequal shares of a group's turns, so each is scaled alone. Only small
+ * ones that ran too briefly for every group to see them are scaled together.
  */
 static void scale_processes(struct counts *counts, const struct processes *processes, size_t first,
 			    size_t nr)
@@ -245,10 +266,11 @@ static void scale_processes(struct counts *counts, const struct processes *proce
 	int cycles = layout_find(layout, EVENT_CYCLES);
 	struct pool alone = pool_new(layout), brief = pool_new(layout);
 	struct scaler scaler = scaler_new(layout, UNIT_CORE);
+	double small = UNSEEN_SHARE_MAX * processes_cycles(processes, first, nr);
 
 	for (size_t i = first; i < first + nr; i++) {
 		const uint64_t *words = processes->list[i].words;
-		bool scale_alone = seen_by_every_group(rotation, words);
+		bool scale_alone = (double)words[0] > small || seen_by_every_group(&scaler, words);
 		struct pool *pool = scale_alone ? &alone : &brief;
 
 		pool_observe(pool, rotation, words);

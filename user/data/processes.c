@@ -95,6 +95,15 @@ void processes_sum(struct processes *processes, const struct snapshot *snapshot,
 	qsort(list, nr, sizeof(*list), watched_then_busiest);
 }
 
+double processes_cycles(const struct processes *processes, size_t first, size_t nr)
+{
+	double cycles = 0;
+
+	for (size_t i = first; i < first + nr; i++)
+		cycles += (double)processes->list[i].words[0];
+	return cycles;
+}
+
 void processes_free(struct processes *processes)
 {
 	free(processes->list);

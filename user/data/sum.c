@@ -57,7 +57,8 @@ static void add_task(struct snapshot *sum, const struct run *run, const struct t
 		snapshot_add_task(sum, run, task);
 		*entry = (uint32_t)sum->nr_tasks;
 	}
-	memmove(sum->tasks[*entry - 1].name, task->name, sizeof(task->name)); /* the latest */
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an entry names a task */
+	sum->tasks[*entry - 1] = *task; /* for its latest name */
 	add_words(snapshot_task_words(sum, run, *entry - 1), words,
 		  run->layout.rotations[UNIT_CORE].nr_words);
 }

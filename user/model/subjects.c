@@ -47,20 +47,11 @@ static void visit_total(struct walk *walk, enum scope scope, size_t first, size_
 	visit_subject(walk, scope, first, nr, label);
 }
 
-static double cycles_of(const struct processes *processes, size_t first, size_t nr)
-{
-	double cycles = 0;
-
-	for (size_t i = first; i < first + nr; i++)
-		cycles += (double)processes->list[i].words[0];
-	return cycles;
-}
-
 static void visit_processes(struct walk *walk, enum scope scope, size_t first, size_t nr,
 			    size_t limit)
 {
 	/* A neighbour is measured against the application too. */
-	double cycles = cycles_of(&walk->processes, 0, first + nr);
+	double cycles = processes_cycles(&walk->processes, 0, first + nr);
 	size_t major = scope == SCOPE_NEIGHBOUR ? limit : MAJOR_PROCESSES_MAX;
 
 	for (size_t i = first, rank = 0; i < first + nr && rank < limit; i++) {

@@ -66,7 +66,11 @@ restore() {
 	[ -d /sys/module/pathfinder ] || modprobe pathfinder
 }
 
-log_is_clean() { ! dmesg --read-clear --level emerg,alert,crit,err,warn | grep .; }
+# A late timer on a busy host, and 9p's reuse of inode numbers, are the emulator's doing.
+log_is_clean() {
+	! dmesg --read-clear --level emerg,alert,crit,err,warn |
+		grep -v -e 'hrtimer: interrupt took' -e 'FS-Cache: '
+}
 
 export PERF_CPUID=GenuineIntel-6-FE-0 # unknown to perf, which then loads no event names
 add_alice
