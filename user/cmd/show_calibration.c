@@ -45,8 +45,8 @@ static void tell_verdict(const struct figure *about, const struct probe *slow, s
 		[CXL_FILTER_ACC] = "The device answers to CXL_ACC (filter = acc).",
 		[CXL_FILTER_EXP] = "The device answers to CXL_EXP (filter = exp).",
 		[CXL_FILTER_REMOTE] =
-			"The slow tier answers as remote DRAM (filter = remote). All of "
-			"the other socket's DRAM will be counted as it.",
+			("The slow tier answers as remote DRAM (filter = remote). All of "
+			 "the other socket's DRAM will be counted as it."),
 	};
 	const struct slow_tier *tier = &about->run->topology.tier;
 	bool stand_in = tier->filter == CXL_FILTER_REMOTE;
