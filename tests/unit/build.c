@@ -31,6 +31,8 @@ static void serve(struct scene *scene, size_t task, const char *request, const c
 		count(scene, task, event, i ? served[i] : misses);
 	}
 	count(scene, task, leaving, served[0] + misses);
+	if (!strcmp(request, "DEMAND_DATA_RD"))
+		count(scene, task, "OFFCORE_REQUESTS_OUTSTANDING.DEMAND_DATA_RD", 500 * misses);
 }
 
 static size_t add_reader(struct scene *scene, int cpu, int pid, const char *name,
@@ -43,12 +45,15 @@ static size_t add_reader(struct scene *scene, int cpu, int pid, const char *name
 	return task;
 }
 
-static void count_at_chas(struct scene *scene, const char *place, double reads)
+static void count_cxl_reads_at_chas(struct scene *scene, double reads)
 {
-	fixture_boxes(&scene->snapshot, &scene->run, 0, TOR "DRD", reads);
-	fixture_boxes(&scene->snapshot, &scene->run, 0, TOR "MISS_DRD", reads);
-	fixture_boxes(&scene->snapshot, &scene->run, 0, TOR "MISS_CXL_ACC", reads);
-	fixture_boxes(&scene->snapshot, &scene->run, 0, place, reads);
+	static const char *const events[] = { TOR "DRD", TOR "MISS_DRD", TOR "MISS_CXL_ACC",
+					      TOR "MISS_DRD_CXL_ACC" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		fixture_boxes(&scene->snapshot, &scene->run, 0, events[i], reads);
+	fixture_boxes(&scene->snapshot, &scene->run, 0, "UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD_CXL_ACC",
+		      700 * reads);
 }
 
 /* fotonik3d_s, from Table 7 of the PathFinder paper. */
@@ -104,7 +109,7 @@ static void the_application_leads_and_ten_neighbours_follow(void **state)
 	add_reader(scene, 1, 11, "parsec", TASK_WATCHED, 2e6, 0);
 	for (int pid = 20; pid < 32; pid++)
 		add_reader(scene, 0, pid, "noisy", 0, 0, 1e6);
-	count_at_chas(scene, TOR "MISS_DRD_CXL_ACC", 1.68e7);
+	count_cxl_reads_at_chas(scene, 1.68e7);
 	build(scene, "DRd", NULL);
 
 	assert_int_equal(capture->figures[0].scope, SCOPE_APPLICATION);
@@ -137,7 +142,7 @@ static void what_the_port_cannot_count_is_unavailable(void **state)
 	struct scene *scene = *state;
 	const struct capture *capture = &scene->capture;
 
-	count_at_chas(scene, TOR "MISS_DRD_CXL_ACC", 5.12e6);
+	count_cxl_reads_at_chas(scene, 5.12e6);
 	fixture_boxes(&scene->snapshot, &scene->run, 1, "UNC_CXLCM_TxC_PACK_BUF_INSERTS.MEM_DATA",
 		      2e6);
 	build(scene, "LD,ST", "CXL,socket1-CXL,socket1-PCIe5");
