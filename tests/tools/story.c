@@ -77,6 +77,9 @@ static void add_process(int cpu, int pid, const char *name, struct load load, do
 	count(task, "MEM_LOAD_RETIRED.L1_HIT", 20 * lines);
 	count(task, "MEM_LOAD_RETIRED.FB_HIT", 2 * lines);
 	count(task, "MEM_LOAD_RETIRED.L2_HIT", lines);
+	count(task, "MEM_LOAD_RETIRED.L2_MISS", 0.52 * lines);
+	count(task, "MEM_LOAD_RETIRED.L1_MISS", 1.52 * lines);
+	count(task, "MEM_INST_RETIRED.ALL_LOADS", 23.52 * lines);
 	count(task, "MEM_INST_RETIRED.ALL_STORES", 6 * lines);
 	count(task, "INST_RETIRED.ANY", 60 * lines);
 	count(task, "OFFCORE_REQUESTS_OUTSTANDING.DEMAND_DATA_RD", waiting);
@@ -107,6 +110,12 @@ static void add_uncore(struct load all, double cxl_ns)
 	count_boxes(TOR "OCCUPANCY.IA_MISS_DRD_LOCAL_DDR", dram_ticks);
 	count_boxes(TOR "INSERTS.IA_MISS_DRD_CXL_ACC", 0.4 * all.cxl);
 	count_boxes(TOR "OCCUPANCY.IA_MISS_DRD_CXL_ACC", cxl_ticks);
+	count_boxes(TOR "OCCUPANCY.IA_HIT_DRD", 0.12 * (all.dram + all.cxl) * 20 * CHA_HZ / 1e9);
+	count_boxes(TOR "INSERTS.IA_MISS_RFO_CXL_ACC", 0.1 * all.cxl);
+	count_boxes(TOR "OCCUPANCY.IA_MISS_RFO_CXL_ACC", cxl_ticks / 4);
+	count_boxes(TOR "INSERTS.IA_MISS_DRD_PREF_CXL_ACC", 0.5 * all.cxl);
+	count_boxes(TOR "OCCUPANCY.IA_MISS_DRD_PREF_CXL_ACC", 1.25 * cxl_ticks);
+	count_boxes(TOR "INSERTS.IA_MISS_CXL_ACC", all.cxl);
 	count_boxes("UNC_M_CAS_COUNT.RD", all.dram);
 	count_boxes("UNC_M_CAS_COUNT.WR", 0.15 * all.dram);
 	count_boxes("UNC_CXLCM_TxC_PACK_BUF_INSERTS.MEM_DATA", 0.3 * all.cxl);

@@ -55,7 +55,8 @@ void counts_init(struct counts *counts, const struct run *run)
 {
 	*counts = (struct counts){ .run = run };
 	counts->values = xcalloc(run->layout.nr_events, sizeof(struct value));
-	counts->raw = xcalloc(run->layout.nr_events, sizeof(double));
+	counts->raw = xcalloc(2 * run->layout.nr_events, sizeof(double));
+	counts->box_ns = counts->raw + run->layout.nr_events;
 	for (size_t e = 0; e < run->layout.nr_events; e++)
 		counts->values[e] = unavailable_event(run->layout.events[e].name,
 						      "is counted by another component");

@@ -11,6 +11,7 @@ struct counts {
 	const struct run *run;
 	struct value *values; /* one for each of layout.events */
 	double *raw; /* the same as they were counted, before scaling */
+	double *box_ns; /* of an import: the time of each count, summed over its boxes; or 0 */
 	struct span span; /* that they were scaled to */
 	unsigned int nr_boxes; /* that they are the sum of; 0 for core counts */
 };

@@ -8,7 +8,7 @@
 static const char not_listed[] = "is not in the file for this component";
 
 struct total {
-	double count, ran, wanted, boxes;
+	double count, ran, wanted, boxes, box_ns;
 	bool listed, blind, boxes_unknown;
 };
 
@@ -35,6 +35,7 @@ static void total_add(struct total *total, const uint64_t *words)
 	total->count += (double)words[PRESCALED_COUNT] * (1 + missed / counted);
 	total->ran += (double)words[PRESCALED_RAN];
 	total->wanted += counted + missed;
+	total->box_ns += (double)words[PRESCALED_ENABLED] * (1 + missed / counted);
 	total->boxes += boxes_merged(words);
 	total->boxes_unknown |= boxes_merged(words) == 0;
 }
@@ -70,6 +71,9 @@ static void sum_places(struct counts *counts, enum unit unit, const uint64_t *co
 			continue;
 		for (size_t i = 0; i < nr; i++)
 			total_add(&total, words[i] + offset);
+		/* With no elapsed time, the running times do not tell how many boxes there are. */
+		total.boxes = counts->span.end_ns ? total.boxes : fmin(total.boxes, (double)nr);
+		counts->box_ns[event] = total.box_ns;
 		counts->values[event] = total_value(&total, &layout->events[event]);
 		counts->raw[event] = counts->values[event].number * counts->values[event].coverage;
 	}

@@ -77,7 +77,7 @@ static void find_latency(struct survey *survey, const struct site *site, const s
 	struct value slow = tor_residency(site->counts, PATH_DRD, PLACE_CXL);
 	struct value ratio = value_divide(slow, tor_residency(site->counts, PATH_DRD, PLACE_DRAM));
 	struct value ns = tor_latency(site->counts, PATH_DRD, PLACE_CXL);
-	char against[64] = "";
+	char against[64] = "", reason[REASON_MAX];
 
 	survey->latency = slow;
 	if (!value_known(slow))
@@ -90,11 +90,10 @@ static void find_latency(struct survey *survey, const struct site *site, const s
 		model_finding(analysis, about, "At %s a demand read from CXL takes %.0f ns%s.",
 			      site->name, ns.number, against);
 	else
-		model_finding(
-			analysis, about,
-			"At %s a demand read from CXL takes %.0f uncore cycles%s; without the "
-			"CHA's clock they cannot be turned into nanoseconds.",
-			site->name, slow.number, against);
+		model_finding(analysis, about,
+			      "At %s a demand read from CXL takes %.0f uncore cycles%s. "
+			      "Nanoseconds are not known: %s.",
+			      site->name, slow.number, against, value_reason(&ns, reason));
 }
 
 static void survey_site(const struct site *site, void *context)

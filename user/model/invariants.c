@@ -275,7 +275,7 @@ void invariants_across(const struct counts *cores, const struct counts *chas,
 	struct side local = side_of(chas, ALL_OPCODES("_LOCAL_DDR"));
 	struct side cas = side_of(controllers, NAMES("UNC_M_CAS_COUNT.RD"));
 
-	if (unshared < 0.01 * (double)chas->span.covered_ns) {
+	if (unshared <= 0.01 * (double)chas->span.covered_ns) {
 		if (run->topology.tier.filter != CXL_FILTER_REMOTE)
 			check_cxl_filters(cores, chas, failed);
 		check_core_latency(cores, chas, failed);

@@ -64,19 +64,31 @@ static struct value count_of(const struct counts *cha, const char *const spellin
 	return spellings[1] ? cha_cxl(cha, spellings) : counts_get(cha, spellings[0]);
 }
 
+/* The time for which a clock ran, summed over the boxes. */
+static double clock_ns(const struct counts *boxes, const char *clock, struct value ticks)
+{
+	int event = layout_find(&boxes->run->layout, clock);
+	/* A port whose clock stands still is left out of a sum; a CHA is made up for. */
+	double nr = !strcmp(clock, CHA_CLOCK) ? ticks.boxes_total : ticks.boxes;
+
+	if (event != NO_EVENT && boxes->box_ns[event] > 0)
+		return boxes->box_ns[event];
+	return (nr > 0 ? nr : 1) * span_seconds(&boxes->span) * 1e9;
+}
+
 struct value box_ghz(const struct counts *boxes, const char *clock)
 {
-	struct value ticks = counts_get(boxes, clock), ghz;
-	/* A port whose clock stands still is left out of a sum; a CHA is made up for. */
-	bool chas = !strcmp(clock, CHA_CLOCK);
-	double nr = !ticks.boxes_total ? 1 : chas ? ticks.boxes_total : ticks.boxes;
+	struct value ticks = counts_get(boxes, clock);
+	struct value ghz = value_divide(ticks, value_measured(clock_ns(boxes, clock, ticks)));
 
-	ghz = value_divide(ticks, value_measured(nr * span_seconds(&boxes->span) * 1e9));
-	if (value_known(ghz) && (ghz.number < BOX_GHZ_MIN || ghz.number > BOX_GHZ_MAX)) {
-		ghz = value_unavailable("gives an impossible frequency for one box");
+	if (value_known(ticks) && (ghz.number < BOX_GHZ_MIN || ghz.number > BOX_GHZ_MAX)) {
+		ghz = value_unavailable(
+			boxes->run->layout.prescaled ?
+				"gives no frequency without its running time: use perf stat -x or -j" :
+				"gives an impossible frequency");
 		ghz.event = clock;
 	}
-	return value_named(ghz, chas ? "f_cha" : "f_box");
+	return value_named(ghz, !strcmp(clock, CHA_CLOCK) ? "f_cha" : "f_box");
 }
 
 struct value core_ghz(const struct counts *core)

@@ -77,7 +77,7 @@ static void add_count(const struct filler *f, uint64_t *words, const struct perf
 	words[PRESCALED_COUNT] += count;
 	words[PRESCALED_COUNTED] = ns;
 	words[PRESCALED_RAN] = share < 1 ? (uint64_t)(share * (double)ns) : ns;
-	if (end_ns(f->survey) && share > 0)
+	if (share > 0)
 		words[PRESCALED_ENABLED] += (uint64_t)fmin((double)line->ran_ns / share, 1e18);
 }
 
