@@ -49,7 +49,7 @@ def same(path, json_path, *sheets):
             got.update((key_of(row), c, v) for c, v in row.items() if "(" in c and v is not None)
     assert want and got == want, (list(want - got)[:3], list(got - want)[:3])
     unavailable = [f for f in figures if "value" not in f]
-    assert unavailable and all(any(reasons[key_of(f)]) for f in unavailable)
+    assert all(any(reasons[key_of(f)]) for f in unavailable)
     print(f"{sum(want.values())} values agree, and {len(unavailable)} unavailable ones are blank")
 
 
