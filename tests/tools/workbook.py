@@ -38,11 +38,12 @@ def same(path, json_path, *sheets):
     want = collections.Counter(
         (key_of(f), f"{f['metric']} ({f['unit']})", f["value"]) for f in figures if "value" in f
     )
-    got, reasons = collections.Counter(), collections.defaultdict(list)
+    got: collections.Counter[tuple] = collections.Counter()
+    reasons = collections.defaultdict(list)
     for name in sheets:
         rows = rows_of(book[name])
         assert book[name].freeze_panes == "B2", name
-        for before, after in zip(rows, rows[1:] if name != "mater" else []):
+        for before, after in zip(rows, rows[1:]):
             assert before["run"] != after["run"] or before["time"] <= after["time"], name
         for row in rows:
             reasons[key_of(row)].append(row.get("reason"))

@@ -81,12 +81,13 @@ static struct grid_row *row_of(struct grid *grid, const struct cell *cell, size_
 	struct grid_row fresh = { printable(cell->heading), printable(cell->row), NULL, 0 };
 	char *key = xasprintf("%s\n%s", fresh.heading, fresh.label);
 	const size_t *number = g_hash_table_lookup(grid->row_numbers, key);
+	struct grid_row *known = number ? &grid->rows[*number - 1] : NULL;
 
-	if (number && !grid_cell(&grid->rows[*number - 1], column)) {
+	if (known && !grid_cell(known, column)) {
 		free(fresh.heading);
 		free(fresh.label);
 		free(key);
-		return &grid->rows[*number - 1];
+		return known;
 	}
 	*APPEND(grid->rows, grid->nr_rows) = fresh;
 	g_hash_table_insert(grid->row_numbers, key, g_memdup2(&grid->nr_rows, sizeof(size_t)));

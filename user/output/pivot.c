@@ -12,6 +12,7 @@ static const enum field keys[] = { FIELD_RUN,	  FIELD_TIME,	FIELD_SECONDS,	 FIEL
 
 struct draft {
 	struct pivot_row row;
+	double time;
 	struct value worst;
 	GHashTable *columns; /* that it has had a figure for */
 };
@@ -99,6 +100,7 @@ static struct draft *new_draft(struct pivot *pivot, const struct fields *fields)
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		draft->row.text[keys[i]] = g_strdup(fields->text[keys[i]]);
+	draft->time = strtod(fields->text[FIELD_TIME], NULL);
 	draft->columns = g_hash_table_new(NULL, NULL);
 	g_ptr_array_add(pivot->drafts, draft);
 	return draft;
@@ -194,8 +196,17 @@ static void spool_row(struct pivot *pivot, const struct pivot_row *row)
 	pivot->nr_cells += row->nr_cells;
 }
 
+static int by_time(const void *a, const void *b)
+{
+	const struct draft *const *first = a, *const *second = b;
+
+	return ((*first)->time > (*second)->time) - ((*first)->time < (*second)->time);
+}
+
 void pivot_end_span(struct pivot *pivot)
 {
+	/* Core counts close a moment apart from the boxes'. The sort is stable. */
+	g_ptr_array_sort(pivot->drafts, by_time);
 	for (size_t i = 0; i < pivot->drafts->len && !pivot->error; i++) {
 		struct draft *draft = pivot->drafts->pdata[i];
 
