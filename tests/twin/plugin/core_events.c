@@ -146,6 +146,14 @@ static bool stall_event(const struct tally *tally, unsigned int event, uint64_t 
 	case EVENT(0xa2, 0x08, 0): /* RESOURCE_STALLS.SB */
 		*value = on[ON_STORES];
 		return true;
+	/* The model has no pipeline; these are fixed parts of the cycles in which it works. */
+	case EVENT(0xa6, 0x02, 0): /* EXE_ACTIVITY.1_PORTS_UTIL */
+	case EVENT(0xa6, 0x04, 0): /* EXE_ACTIVITY.2_PORTS_UTIL */
+		*value = work_cycles(tally->instructions) / 4;
+		return true;
+	case EVENT(0xa2, 0x02, 0): /* RESOURCE_STALLS.SCOREBOARD */
+		*value = work_cycles(tally->instructions) / 64;
+		return true;
 	/* The queues have no entries in this model; they count as full for part of a backlog. */
 	case EVENT(0x48, 0x02, 0): /* L1D_PEND_MISS.FB_FULL */
 		*value = (late + on[ON_STORES]) / 2;
