@@ -8,6 +8,7 @@
  *   exit=STATUS      of the launched program     lose=N      loses every Nth snapshot
  *   fsync=SECONDS    that every fsync takes      fault=N     spoils every Nth
  *   host=NAME        of the machine              raw=1       counts four CHA events only
+ *   gate=FILE        must exist before the run ends
  *
  * With --format it prints the build model's figures as it goes.
  */
@@ -198,6 +199,8 @@ int main(int argc, char **argv)
 	run.started_ns = (int64_t)clock_ns(CLOCK_REALTIME);
 	must(!record_start(record, &err));
 	sample(record, &run, output);
+	while (access(setting("gate", "/"), F_OK))
+		usleep(20000);
 	run_set_fact(&run, "learnt last", "yes");
 	must(!record_close(record, number("exit", "-1"), &err));
 	must(!output || !output_close(output, &err));
