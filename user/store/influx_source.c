@@ -50,18 +50,24 @@ static int64_t number_at(const json_t *row, size_t column)
 	return json_integer_value(json_array_get(row, column));
 }
 
-static void add_entry(struct entry **entries, size_t *nr, struct entry entry)
+static int64_t created_at(const json_t *row)
 {
-	for (size_t i = 0; i < *nr; i++) {
-		struct entry other = (*entries)[i];
+	return strtoll(text_at(row, 5), NULL, 10);
+}
 
-		if (strcmp(other.name, entry.name) != 0 || strcmp(other.host, entry.host) != 0)
-			continue;
-		(*entries)[i] = other.created_ns < entry.created_ns ? entry : other;
-		entry_free(other.created_ns < entry.created_ns ? &other : &entry);
-		return;
+/* Maps each pair of name and host to its newest row. A name holds no slash. */
+static json_t *newest_rows(const json_t *rows)
+{
+	json_t *newest = json_object(), *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row) {
+		g_autofree char *key = xasprintf("%s/%s", text_at(row, 1), text_at(row, 4));
+
+		if (created_at(row) >= created_at(json_object_get(newest, key)))
+			json_object_set(newest, key, row);
 	}
-	*APPEND(*entries, *nr) = entry;
+	return newest;
 }
 
 int influx_list_runs(struct influx *influx, struct entry **entries, size_t *nr, struct error *err)
@@ -69,21 +75,22 @@ int influx_list_runs(struct influx *influx, struct entry **entries, size_t *nr, 
 	json_t *rows = influx_query(
 		influx, err,
 		"SELECT run_name, asked_name, application, host, recording FROM pfnl_run");
-	json_t *row;
-	size_t i;
+	json_t *newest, *row;
+	const char *key;
 
 	if (!rows)
 		return -1;
-	json_array_foreach(rows, i, row)
-		add_entry(entries, nr,
-			  (struct entry){
-				  .described = true,
-				  .name = xstrdup(text_at(row, 1)),
-				  .asked_name = xstrdup(text_at(row, 2)),
-				  .application = xstrdup(text_at(row, 3)),
-				  .host = xstrdup(text_at(row, 4)),
-				  .created_ns = strtoll(text_at(row, 5), NULL, 10),
-			  });
+	newest = newest_rows(rows);
+	json_object_foreach(newest, key, row)
+		*APPEND(*entries, *nr) = (struct entry){
+			.described = true,
+			.name = xstrdup(text_at(row, 1)),
+			.asked_name = xstrdup(text_at(row, 2)),
+			.application = xstrdup(text_at(row, 3)),
+			.host = xstrdup(text_at(row, 4)),
+			.created_ns = created_at(row),
+		};
+	json_decref(newest);
 	json_decref(rows);
 	return 0;
 }
