@@ -18,7 +18,7 @@ HEADERS = {"time (s)": "time", "span (s)": "seconds"}
 def printable(value):
     if not isinstance(value, str):
         return value
-    return "".join("\ufffd" if unicodedata.category(c)[0] == "C" else c for c in value).rstrip()
+    return "".join("\ufffd" if unicodedata.category(c)[0] == "C" else c for c in value)
 
 
 def rows_of(sheet):
@@ -35,7 +35,7 @@ def same(path, json_path, *sheets):
     book = openpyxl.load_workbook(path)
     with open(json_path, encoding="utf-8") as lines:
         figures = [json.loads(line) for line in lines]
-    want = collections.Counter(
+    want: collections.Counter[tuple] = collections.Counter(
         (key_of(f), f"{f['metric']} ({f['unit']})", f["value"]) for f in figures if "value" in f
     )
     got: collections.Counter[tuple] = collections.Counter()

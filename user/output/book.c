@@ -41,11 +41,8 @@ void book_put_text(struct book *book, lxw_worksheet *sheet, lxw_row_t row, lxw_c
 		   const char *bytes, lxw_format *format)
 {
 	g_autofree char *text = text_printable(bytes);
-	/* The library takes <r>...</r> for markup of its own, and would not escape it. */
-	g_autofree char *spaced = g_str_has_suffix(text, "</r>") ? xasprintf("%s ", text) : NULL;
 
-	book_check(book,
-		   worksheet_write_string(sheet, row, column, spaced ? spaced : text, format));
+	book_check(book, worksheet_write_string(sheet, row, column, text, format));
 }
 
 void book_open(struct book *book, const char *path)
