@@ -68,7 +68,9 @@ lint:
 demo:
 	@scripts/install-packages packages
 	@$(SUBMAKE) all
-	@tests/twin/run tests/twin/demo
+	@tests/twin/run --share $(BUILD)/demo tests/twin/demo
+	./pfnl export --app $(BUILD)/demo/demo.pfnl --file $(BUILD)/demo/demo.xlsx
+	./pfnl report --app $(BUILD)/demo/demo.pfnl --file $(BUILD)/demo/demo.html
 
 bench:
 	@scripts/install-packages packages

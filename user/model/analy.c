@@ -74,7 +74,7 @@ static void emit_controller(const struct site *site, void *context)
 /* A request stays in the TOR all the while, but only its time beyond the CHA is the device's. */
 static void emit_device(const struct scene *scene)
 {
-	struct value in_cha = value_or(scene_cha_time(scene, &scene->chas), value_measured(0));
+	struct value in_cha = scene_cha_time(scene, &scene->chas);
 
 	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++) {
 		struct backlog b = backlog_of(scene, ANY, path, PLACE_CXL);

@@ -74,8 +74,7 @@ static struct far_time far_time(const struct sheet *sheet, enum path path)
 			ns = value_or(ns, tor_typical_latency(tor_place(place)));
 		t.all = value_add(t.all, value_multiply(served, ns));
 		if (place == PLACE_CXL)
-			t.in_device = value_multiply(
-				served, value_excess(ns, value_or(in_cha, value_measured(0))));
+			t.in_device = value_multiply(served, value_excess(ns, in_cha));
 	}
 	return t;
 }

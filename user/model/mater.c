@@ -14,6 +14,8 @@
 
 #define NEGLIGIBLE_COUNT 100
 #define CORRELATED_MIN 0.5
+/* A process with less of the busiest one's traffic is in no pair. */
+#define PAIRED_SHARE_MIN 0.01
 
 enum {
 	VERDICTS_MAX = 4096,
@@ -169,6 +171,14 @@ static int by_weight(const void *left, const void *right)
 	return (weights[0] < weights[1]) - (weights[0] > weights[1]);
 }
 
+static bool is_paired(const struct history *h, const struct track *track)
+{
+	for (const struct track *other = h->tracks; other < h->tracks + h->nr_tracks; other++)
+		if (other->subject.process && track->volume < PAIRED_SHARE_MIN * other->volume)
+			return false;
+	return track->subject.process && track->nr_series;
+}
+
 /* Each two processes; or in a run that has none, each two of its first series. */
 static size_t find_pairs(const struct history *h, struct pair **pairs)
 {
@@ -178,7 +188,7 @@ static size_t find_pairs(const struct history *h, struct pair **pairs)
 	for (const struct track *a = first; a < end; a++)
 		for (const struct track *b = a + 1; a->subject.process && b < end; b++)
 			if (b->subject.process && a->subject.pid != b->subject.pid &&
-			    a->nr_series && b->nr_series)
+			    is_paired(h, a) && is_paired(h, b))
 				correlate(h, pairs, &nr,
 					  (struct pair){ { a, b },
 							 .series = { a->series, b->series } });

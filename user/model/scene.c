@@ -119,7 +119,8 @@ struct value scene_latency(const struct scene *scene, const struct counts *home,
 	if (!value_known(ns))
 		ns = value_or(ns, value_modelled(tor_idle_latency(&home->run->topology, place),
 						 "the idle latency"));
-	return ns;
+	/* A program that streams has too few hits to time, and they are a small part of any sum. */
+	return place == PLACE_LLC ? value_or(ns, tor_typical_latency(place)) : ns;
 }
 
 struct value scene_served(const struct scene *scene, const struct counts *core, enum path path,
@@ -193,9 +194,11 @@ static struct value mesh_time(const struct scene *scene, const struct counts *ch
 
 struct value scene_cha_time(const struct scene *scene, const struct counts *cha)
 {
-	return value_named(value_modelled(scene_latency(scene, cha, PATH_DRD, PLACE_LLC),
-					  "a hit's time in the CHA"),
-			   "t_cha");
+	struct value ns = scene_latency(scene, cha, PATH_DRD, PLACE_LLC);
+
+	if (ns.status != STATUS_MODELLED)
+		ns = value_modelled(ns, "a hit's time in the CHA");
+	return value_named(ns, "t_cha");
 }
 
 struct transit scene_transit(const struct scene *scene, const struct counts *cha,

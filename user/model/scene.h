@@ -30,7 +30,7 @@ void scene_free(struct scene *scene);
 /* The CHAs that saw a subject's requests: its socket's, or everyone's if it ran on several. */
 const struct counts *scene_home(const struct scene *scene, const struct subject *subject);
 
-/* Measured at home or elsewhere, or else calibrated; unavailable if it would be a guess. */
+/* Measured at home or elsewhere, or else calibrated; only a hit's is ever guessed. */
 struct value scene_latency(const struct scene *scene, const struct counts *home, enum path path,
 			   enum place place);
 

@@ -178,10 +178,9 @@ struct value tor_time(const struct counts *cha, enum path path, enum place place
 		return time;
 	if (requests.number == 0)
 		return requests;
-	if (requests.number * requests.coverage >= REQUESTS_MIN)
+	if (place != PLACE_LLC && requests.number * requests.coverage >= REQUESTS_MIN)
 		return time;
-	return value_modelled(value_multiply(requests, tor_typical_latency(place)),
-			      "a typical latency for a few requests");
+	return value_multiply(requests, tor_typical_latency(place));
 }
 
 /* Intel's costs again. The slow tier's is DRAM's times 2.5, its weight in Intel's TMA. */
