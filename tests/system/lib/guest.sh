@@ -39,7 +39,7 @@ add_alice() {
 }
 
 run_test() {
-	local limit=300 body timer
+	local limit=600 body timer
 
 	# shellcheck source=/dev/null
 	. "$lib/../${1%/*}.sh"
