@@ -177,9 +177,11 @@ static void record(struct history *h, const struct subject *subject, enum unit u
 	for (struct series *s = track->series; s < track->series + track->nr_series; s++) {
 		struct value count = strand_count(&s->strand, subject->counts);
 
+		if (seconds <= 0)
+			count = value_unavailable("the run has no elapsed time, and so no rates");
 		if (!value_known(s->worst))
 			s->worst = count;
-		if (!value_known(count) || seconds <= 0)
+		if (!value_known(count))
 			continue;
 		s->rates[h->nr_points] = (float)(count.number / seconds);
 		s->worst = value_from(0, s->worst, count);

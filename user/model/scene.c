@@ -77,35 +77,39 @@ static int by_id(const void *id, const void *cpu)
 	return *(const int *)id - ((const struct cpu *)cpu)->id;
 }
 
-/* On one socket, or on ANY. */
-static double cycles_on(const struct scene *scene, const struct subject *subject, int socket)
+static int socket_of(const struct topology *topology, int cpu_id)
 {
-	const struct run *run = scene->analysis->run;
-	const struct snapshot *snapshot = scene->snapshot;
-	double cycles = 0;
+	const struct cpu *cpu = NULL;
 
-	for (size_t t = 0; t < snapshot->nr_tasks; t++) {
-		const struct cpu *cpu = NULL;
-
-		if (!task_is_of(&snapshot->tasks[t], subject))
-			continue;
-		if (run->topology.nr_cpus)
-			cpu = bsearch(&snapshot->tasks[t].cpu, run->topology.cpus,
-				      run->topology.nr_cpus, sizeof(*cpu), by_id);
-		if (socket == ANY || (cpu && cpu->socket == socket))
-			cycles += (double)*snapshot_task_words(snapshot, run, t);
-	}
-	return cycles;
+	if (topology->nr_cpus)
+		cpu = bsearch(&cpu_id, topology->cpus, topology->nr_cpus, sizeof(*cpu), by_id);
+	return cpu ? cpu->socket : ANY;
 }
 
 const struct counts *scene_home(const struct scene *scene, const struct subject *subject)
 {
-	double all = cycles_on(scene, subject, ANY);
+	const struct run *run = scene->analysis->run;
+	const struct snapshot *snapshot = scene->snapshot;
+	double *on_socket = xcalloc(scene->nr_sockets, sizeof(*on_socket)), all = 0;
+	const struct counts *home = &scene->chas;
 
+	for (size_t t = 0; t < snapshot->nr_tasks; t++) {
+		double cycles;
+		int socket;
+
+		if (!task_is_of(&snapshot->tasks[t], subject))
+			continue;
+		cycles = (double)*snapshot_task_words(snapshot, run, t);
+		socket = socket_of(&run->topology, snapshot->tasks[t].cpu);
+		all += cycles;
+		for (size_t s = 0; s < scene->nr_sockets; s++)
+			on_socket[s] += scene->sockets[s].id == socket ? cycles : 0;
+	}
 	for (size_t s = 0; s < scene->nr_sockets; s++)
-		if (cycles_on(scene, subject, scene->sockets[s].id) > HOME_SHARE * all)
-			return &scene->sockets[s].chas;
-	return &scene->chas;
+		if (on_socket[s] > HOME_SHARE * all)
+			home = &scene->sockets[s].chas;
+	free(on_socket);
+	return home;
 }
 
 struct value scene_latency(const struct scene *scene, const struct counts *home, enum path path,
