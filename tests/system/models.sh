@@ -84,7 +84,7 @@ check_use_case_2() {
 	analyse figures.json esti analy
 	analyse series.json analy -- --series
 	holds 'cxl_share($figures; $ledger; "redis-server"),
-		(("DRd", "HWPF") as $path | tier_latency($figures; $ledger; $path; "CXL")),
+		tier_latency($figures; $ledger; "DRd"; "CXL"),
 		any($series | where({metric: "victim"})[]; .process == "redis-server"),
 		($series | no_check_failed)'
 	holds 'def verdicts($from; $to): $series

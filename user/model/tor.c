@@ -12,6 +12,8 @@
 #define BOX_GHZ_MIN 0.3
 #define BOX_GHZ_MAX 4.5
 
+#define TRICKLE_SHARE 0.02
+
 enum {
 	SPELLINGS = 5
 };
@@ -178,7 +180,9 @@ struct value tor_time(const struct counts *cha, enum path path, enum place place
 		return time;
 	if (requests.number == 0)
 		return requests;
-	if (place != PLACE_LLC && requests.number * requests.coverage >= REQUESTS_MIN)
+	/* A guess must not decide a queue, nor a trickle that was not timed spoil a sum. */
+	if (place != PLACE_LLC && requests.number * requests.coverage >= REQUESTS_MIN &&
+	    requests.number > TRICKLE_SHARE * cha_requests(cha, path).number)
 		return time;
 	return value_multiply(requests, tor_typical_latency(place));
 }
