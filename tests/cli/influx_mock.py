@@ -12,7 +12,7 @@ import time
 import urllib.parse
 
 folder = pathlib.Path(sys.argv[2])
-seen = collections.Counter()
+seen: collections.Counter[str] = collections.Counter()
 
 
 def reply_to(bucket, body, authorization):
@@ -50,7 +50,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
                 lines.write(body)
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(text)}.items():
-            self.send_header(name, value)
+            self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(text.encode())
 

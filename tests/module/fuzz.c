@@ -9,16 +9,24 @@
 #define REQUESTS_PER_SOCKET 100
 #define HEADERS_SIZE (NLMSG_HDRLEN + GENL_HDRLEN)
 
+static unsigned int seed;
+
+static int draw(void)
+{
+	return rand_r(&seed);
+}
+
 static void put_plan(struct client *client, struct nlmsghdr *request)
 {
-	struct pf_timing timing = { PF_TICK_MIN_NS << rand() % 8, 1, 1, rand() % 4, -1 };
+	struct pf_timing timing = { PF_TICK_MIN_NS << draw() % 8, 1, 1, draw() % 4, -1 };
 	uint64_t controls[] = { 0x60, 0x61, 0x62, 0, 0x60, 0x163, 0, 0x64 };
 
 	mnl_attr_put(request, PF_A_TIMING, sizeof(timing), &timing);
-	mnl_attr_put_u32(request, PF_A_BUSY_POLICY, rand() % 3);
-	if (rand() % 4 == 0)
+	mnl_attr_put_u32(request, PF_A_BUSY_POLICY, draw() % 3);
+	if (draw() % 4 == 0)
 		mnl_attr_put(request, PF_A_CORE_GROUPS, 1, (uint8_t[]){ 1 });
-	client_put_rotation(client, rand() % PF_BOX_TYPES, 1 + rand() % 4, 1 + rand() % 2, controls);
+	client_put_rotation(client, draw() % PF_BOX_TYPES, 1 + draw() % 4, 1 + draw() % 2,
+			    controls);
 }
 
 static void spoil(struct nlmsghdr *request)
@@ -26,17 +34,17 @@ static void spoil(struct nlmsghdr *request)
 	unsigned char *payload = (unsigned char *)request + HEADERS_SIZE;
 	size_t size = request->nlmsg_len - HEADERS_SIZE;
 
-	for (int left = rand() % 6; size && left; left--)
-		payload[rand() % size] = rand() % 2 ? rand() : -(rand() % 2);
-	if (size && rand() % 8 == 0)
-		request->nlmsg_len -= rand() % size;
+	for (int left = draw() % 6; size && left; left--)
+		payload[draw() % size] = draw() % 2 ? draw() : -(draw() % 2);
+	if (size && draw() % 8 == 0)
+		request->nlmsg_len -= draw() % size;
 }
 
 static int send_one(struct client *client, int perf_event)
 {
-	int command = rand() % 3 ? rand() % (PF_CMD_SNAPSHOT + 2) : PF_CMD_OPEN;
+	int command = draw() % 3 ? draw() % (PF_CMD_SNAPSHOT + 2) : PF_CMD_OPEN;
 	struct nlmsghdr *request = client_begin(client, command);
-	int numbers[] = { rand(), rand() % 100, 1, -1 };
+	int numbers[] = { draw(), draw() % 100, 1, -1 };
 
 	if (command == PF_CMD_OPEN)
 		put_plan(client, request);
@@ -46,8 +54,8 @@ static int send_one(struct client *client, int perf_event)
 	}
 	if (command == PF_CMD_WATCH)
 		mnl_attr_put(request, PF_A_PIDS, sizeof(numbers), numbers);
-	if (rand() % 8 == 0)
-		mnl_attr_put(request, rand() % (PF_A_MAX + 3), rand() % sizeof(numbers), numbers);
+	if (draw() % 8 == 0)
+		mnl_attr_put(request, draw() % (PF_A_MAX + 3), draw() % sizeof(numbers), numbers);
 	spoil(request);
 	return client_send(client);
 }
@@ -59,8 +67,8 @@ int run_fuzz(int argc, char **argv)
 
 	if (argc != 3)
 		errx(2, "usage: module-client fuzz SEED COUNT");
-	srand(atoi(argv[1]));
-	for (int left = atoi(argv[2]); left > 0; left -= REQUESTS_PER_SOCKET) {
+	seed = (unsigned int)strtoul(argv[1], NULL, 10);
+	for (int left = (int)strtol(argv[2], NULL, 10); left > 0; left -= REQUESTS_PER_SOCKET) {
 		struct client *client = client_new();
 
 		if (client_get_boxes(client))

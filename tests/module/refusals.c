@@ -144,7 +144,8 @@ static void check_strangers(void)
 	int status;
 
 	for (size_t i = 0; i < COUNT(owners_only); i++)
-		expect(stranger, client_command(stranger, owners_only[i]), EACCES, "another socket");
+		expect(stranger, client_command(stranger, owners_only[i]), EACCES,
+		       "another socket");
 	expect(stranger, client_command(stranger, PF_CMD_OPEN), EBUSY, "has a session");
 	fflush(stdout);
 	if (!fork())

@@ -103,7 +103,8 @@ static void end_snapshot(const struct client *owner, const struct pf_part *part,
 	stream.ended = part->flags & PF_PART_FINAL;
 	if (part->snapshot < stream.next_number ||
 	    (part->snapshot == stream.next_number) != (part->span.start_ns == stream.end_ns) ||
-	    part->span.end_ns <= part->span.start_ns || (!stream.ended && part->span.end_ns % period))
+	    part->span.end_ns <= part->span.start_ns ||
+	    (!stream.ended && part->span.end_ns % period))
 		errx(1, "snapshot %llu has a wrong number or span", part->snapshot);
 	for (unsigned int i = 0; !quiet && i < owner->box_count; i++) {
 		if (owner->boxes[i].type < types) {
