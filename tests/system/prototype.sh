@@ -23,8 +23,10 @@ check_counts_on_its_boxes() {
 	cp "${TWIN_MODULE:-$objects/module-6.1/pathfinder.ko}" pathfinder.ko
 	cp "${TWIN_PFNL:-$checkout/pfnl}" pfnl
 	{ printf 'cd %q\n' "$PWD" && cat "$lib/on-prototype"; } >script
+	# The prototype has no locks between its CPUs, so they take turns in one thread.
 	TRAFFIC=1 APPEND='norandmaps no_timer_check tsc=reliable' PATH=$PATH:/usr/sbin \
-		timeout 900 "$source/boot" "${PROTOTYPE:-work}" 6.1 script | tr -d '\r' >console
+		QEMU_ARGS='-accel tcg,thread=single' \
+		timeout 600 "$source/boot" "${PROTOTYPE:-work}" 6.1 script | tr -d '\r' >console
 	grep -qx finished console || fail "$(grep -v '^[a-z]* {' console | tail -n 30)"
 	for name in rates perf map; do
 		sed -n "s/^$name {/{/p" console >$name.json
@@ -36,7 +38,10 @@ check_counts_on_its_boxes() {
 		| $rates | where({metric: $kind.key}) | map(select(.component | test("[0-9]$")))
 		| same("\($kind.key) boxes"; length; $kind.value),
 		  within($kind.key; sum(.value) / sum(.seconds); $rate; 1)),
-		within("CXL reads"; $map | value({component: "socket0-CHA", metric: "requests", path: "DRd", place: "CXL"});
+		within("CXL reads"; $map | value({component: "socket0-CHA", metric: "UNC_CHA_TOR_INSERTS.IA_MISS_DRD_CXL_ACC"});
 			$perf | one({event: "cxl"})."counter-value" | tonumber; 10),
+		# Most of its counts are made up, and the path map must not take them for real ones.
+		($map | one({scope: "application", path: "DRd", place: "CXL", metric: "requests"}).reason
+			| test("failed check")),
 		($map | watched | index("mbw") != null)'
 }

@@ -28,7 +28,7 @@ static void emit(struct capture *capture, struct comparison *comparison, const s
 /* The first half of the texts are A's. */
 static void compare(struct capture *capture, const char *const *texts, size_t nr)
 {
-	struct imported runs[RUNS_MAX];
+	struct imported runs[RUNS_MAX] = { 0 };
 	struct comparison comparison = { 0 };
 
 	for (size_t i = 0; i < nr; i++) {
