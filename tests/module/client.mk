@@ -2,7 +2,6 @@
 .PHONY: module-client
 module-client: $(BUILD)/module-client
 
-$(BUILD)/tests/module/%.o: PFNL_CFLAGS += -Wno-unused-parameter
 $(BUILD)/module-client: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/module/*.c))
 	$(call say,LD)
 	$(link)

@@ -11,6 +11,8 @@ static int run_commands(int argc, char **argv)
 {
 	struct client *client = client_new();
 
+	(void)argc;
+	(void)argv;
 	for (int command = PF_CMD_GET_INFO; command < PF_CMD_SNAPSHOT; command++) {
 		int error = command == PF_CMD_GET_BOXES ? client_get_boxes(client) :
 							  client_command(client, command);

@@ -169,6 +169,8 @@ int run_refusals(int argc, char **argv)
 {
 	struct client *client = client_new();
 
+	(void)argc;
+	(void)argv;
 	expect(client, client_get_boxes(client), 0, "");
 	expect(client, client_command(client, PF_CMD_START), ENOENT, "no session");
 	check_timing(client);

@@ -223,13 +223,14 @@ static void follow(struct client *owner, struct client *subscriber)
 
 static void interrupt(int signal)
 {
+	(void)signal;
 	interrupted = true;
 }
 
 static void take_options(int argc, char **argv)
 {
 	for (int option; (option = getopt(argc, argv, "t:k:n:g:ab:c:w:q")) != -1;) {
-		unsigned int value = optarg ? atoi(optarg) : 0;
+		unsigned int value = optarg ? strtol(optarg, NULL, 10) : 0;
 
 		if (option == 't')
 			timing.tick_ns = value * 1000000ULL;

@@ -184,8 +184,9 @@ static bool traffic_event(const struct tally *tally, unsigned int event, uint64_
 		{ EVENT(0x44, 0x01, 0), BIT(RFO), BIT(L2) }, /* MEM_STORE_RETIRED.L2_HIT */
 		{ EVENT(0x51, 0x20, 0), BIT(L1_PREFETCH), FROM(L2) }, /* L1D.HWPF_MISS */
 		{ EVENT(0x51, 0x01, 0), BIT(LOAD) | BIT(RFO) | BIT(L1_PREFETCH), FROM(L2) },
-		{ EVENT(0x2e, 0x4f, 0), DATA_READS | BIT(RFO) | L2_PREFETCHES, FROM(LLC) },
-		{ EVENT(0x2e, 0x41, 0), DATA_READS | BIT(RFO) | L2_PREFETCHES, FROM(SNC_LLC) },
+		{ EVENT(0x2e, 0x4f, 0), DATA_READS | BIT(RFO) | BIT(L2_PREFETCH_RFO), FROM(LLC) },
+		{ EVENT(0x2e, 0x41, 0), DATA_READS | BIT(RFO) | BIT(L2_PREFETCH_RFO),
+		  FROM(SNC_LLC) },
 	};
 
 	for (unsigned int i = 0; i < sizeof(plain) / sizeof(*plain); i++)

@@ -164,8 +164,8 @@ static void on_translate(qemu_plugin_id_t id UNUSED, struct qemu_plugin_tb *bloc
 	if (user && !__atomic_load_n(&kernel_runs, __ATOMIC_RELAXED))
 		return;
 	__atomic_store_n(&kernel_runs, true, __ATOMIC_RELAXED);
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	qemu_plugin_register_vcpu_tb_exec_cb(block, user ? on_user_block : on_kernel_block,
+					     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 					     QEMU_PLUGIN_CB_NO_REGS, (void *)count);
 	for (size_t i = 0; user && machine.traffic && i < count; i++) {
 		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(block, i);
