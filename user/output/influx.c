@@ -72,8 +72,9 @@ static void write_figure(void *state, const struct figure *figure)
 	fputc(' ', out);
 	if (fields.text[FIELD_VALUE])
 		fprintf(out, "value=%s,", fields.text[FIELD_VALUE]);
-	fprintf(out, "seconds=%s,status=\"%s\"", fields.text[FIELD_SECONDS],
-		fields.text[FIELD_STATUS]);
+	if (fields.text[FIELD_SECONDS])
+		fprintf(out, "seconds=%s,", fields.text[FIELD_SECONDS]);
+	fprintf(out, "status=\"%s\"", fields.text[FIELD_STATUS]);
 	if (fields.text[FIELD_COVERAGE])
 		fprintf(out, ",coverage=%s", fields.text[FIELD_COVERAGE]);
 	if (fields.text[FIELD_BOXES])

@@ -12,7 +12,7 @@ static const enum field keys[] = { FIELD_RUN,	  FIELD_TIME,	FIELD_SECONDS,	 FIEL
 
 struct draft {
 	struct pivot_row row;
-	double time;
+	uint64_t end_ns;
 	struct value worst;
 	GHashTable *columns; /* that it has had a figure for */
 };
@@ -100,7 +100,6 @@ static struct draft *new_draft(struct pivot *pivot, const struct fields *fields)
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		draft->row.text[keys[i]] = g_strdup(fields->text[keys[i]]);
-	draft->time = strtod(fields->text[FIELD_TIME], NULL);
 	draft->columns = g_hash_table_new(NULL, NULL);
 	g_ptr_array_add(pivot->drafts, draft);
 	return draft;
@@ -148,6 +147,7 @@ void pivot_add(struct pivot *pivot, const struct figure *figure)
 
 	fields_of_figure(&fields, figure);
 	draft = draft_of(pivot, &fields, column);
+	draft->end_ns = figure->end_ns;
 	row = &draft->row;
 	if (!value_known(figure->value)) {
 		add_reason(row, fields.text[FIELD_REASON] ? fields.text[FIELD_REASON] : "");
@@ -200,7 +200,7 @@ static int by_time(const void *a, const void *b)
 {
 	const struct draft *const *first = a, *const *second = b;
 
-	return ((*first)->time > (*second)->time) - ((*first)->time < (*second)->time);
+	return ((*first)->end_ns > (*second)->end_ns) - ((*first)->end_ns < (*second)->end_ns);
 }
 
 void pivot_end_span(struct pivot *pivot)
