@@ -5,14 +5,15 @@
 perf_run() { eval "$(pfnl plan --perf --time 3 "${@:2}") -o $1.csv -- sleep 4"; }
 
 guest_round_trip() {
-	local tor=UNC_CHA_TOR_ reads=.IA_MISS_DRD_CXL_ACC
+	local tor=UNC_CHA_TOR_ reads=.IA_MISS_DRD_CXL_ACC since
 
+	since=$(twin status time)
 	rmmod pathfinder
 	modprobe intel_uncore
 	start 2 4 gups-r
 	perf_run paths --path DRd,LD
 	perf_run latency --event "{${tor}OCCUPANCY$reads,${tor}INSERTS$reads,UNC_CHA_CLOCKTICKS}"
-	twin ledger >ledger.json
+	twin ledger "$since" >ledger.json
 }
 
 # perf gives each event a short turn of its own, so only the second run is held to the ledger.

@@ -38,10 +38,12 @@ guest_rates_equal_perfs() {
 		'uncore_cxlcm/event=0x43,umask=0x01,name=cxlcm/'
 		'uncore_cxldp/event=0x02,umask=0x01,name=cxldp/')
 
-	pfnl monitor "${events[@]/#/--event=}" --time 5 --count 1 --format json >figures.json
+	# perf goes first: it leaves the upper halves of the M2M's controls set, and pfnl must not.
 	modprobe intel_uncore
 	perf stat -a -j -o counts "${events[@]/#/-e}" -- sleep 5
 	grep '^{' counts | sed 's/, *$/}/' >perf.json
+	pfnl monitor "${events[@]/#/--event=}" --time 5 --count 1 --format json >figures.json
+	equal "$(twin status in_use)" 0 "controls left behind"
 }
 
 check_rates_equal_perfs() {
