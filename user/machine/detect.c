@@ -161,7 +161,7 @@ void detect_processor(struct topology *topology)
 	topology->family = (eax >> 8 & 0xf) + (eax >> 20 & 0xff);
 	for (unsigned int i = 0; i < 3; i++)
 		__get_cpuid(0x80000002 + i, &brand[i][0], &brand[i][1], &brand[i][2], &brand[i][3]);
-	snprintf(topology->brand, sizeof(topology->brand), "%.47s", text);
+	snprintf(topology->brand, sizeof(topology->brand), "%.47s", *text ? text : "unnamed CPU");
 
 	processor = intel ? processor_by_model(topology->family, topology->model) : NULL;
 	if (processor)
