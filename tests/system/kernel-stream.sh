@@ -4,8 +4,9 @@
 . "${BASH_SOURCE[0]%/*}/lib/kernel.sh"
 kernels=(6.1 6.12)
 
+# Many turns for each group: the host may stall a visit a little without the module knowing.
 guest_every_box_rotates() {
-	"$client" sample -a -t 50 -k 16 -g 8 -n 1 >stream.json
+	"$client" sample -a -t 20 -k 200 -g 8 -n 1 >stream.json
 	controls_in_use 0
 }
 check_every_box_rotates() {
