@@ -31,6 +31,6 @@ strict
 export PFNL_STORE=$PWD/store
 # shellcheck source=/dev/null
 . "$lib/../${1%/*}.sh"
-if declare -F "check_${1#*/}" >/dev/null; then
-	"check_${1#*/}"
+if declare -F "check_${1##*/}" >/dev/null; then
+	"check_${1##*/}"
 fi

@@ -43,7 +43,7 @@ run_test() {
 
 	# shellcheck source=/dev/null
 	. "$lib/../${1%/*}.sh"
-	(strict && "guest_${1#*/}") &
+	(strict && "guest_${1##*/}") &
 	body=$!
 	sleep "$limit" &
 	timer=$!
