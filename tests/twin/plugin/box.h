@@ -32,11 +32,19 @@ struct box_kind {
 	unsigned int counters, control, control_step, count, count_step; /* from the box control */
 };
 
+enum box_fault {
+	BOX_SOUND,
+	BOX_ALL_ONES, /* reads all ones and drops writes, like a device that has gone */
+	BOX_DEAF, /* reads 0 and drops writes */
+	BOX_STILL /* keeps its controls, but counts nothing */
+};
+
 struct box {
 	const struct box_kind *kind;
 	int socket, id;
 	uint32_t address; /* an MSR, an offset in the BAR, or devfn << 12 | offset */
 	bool frozen;
+	enum box_fault fault;
 	uint64_t filter;
 	struct counter counters[MAX_COUNTERS];
 };

@@ -11,6 +11,7 @@
 #include "caches.h"
 #include "core.h"
 #include "discovery.h"
+#include "faults.h"
 #include "ledger.h"
 #include "memory.h"
 #include "pace.h"
@@ -42,13 +43,13 @@ uint64_t guest_ns(void)
 static bool on_rdmsr(int cpu, uint32_t msr, uint64_t *value)
 {
 	return core_read(cpu, msr, value) || witness_read(msr, value) ||
-	       uncore_read(cpu_socket(cpu), SPACE_MSR, msr, value);
+	       faults_rdmsr(cpu, msr, value) || uncore_read(cpu_socket(cpu), SPACE_MSR, msr, value);
 }
 
 static bool on_wrmsr(int cpu, uint32_t msr, uint64_t value)
 {
 	return core_write(cpu, msr, value) || witness_write(cpu, msr, value) ||
-	       uncore_write(cpu_socket(cpu), SPACE_MSR, msr, value);
+	       uncore_write(cpu_socket(cpu), SPACE_MSR, msr, value) || faults_wrmsr(cpu, msr);
 }
 
 /* A PCI function's tag is its socket. */
@@ -78,7 +79,7 @@ static uint64_t on_bar_read(const struct pmu_function *fn, uint64_t offset)
 	uint64_t value;
 
 	if (offset < TABLE_SIZE)
-		return discovery_read((int)fn->tag, fn->bus, fn->bar, offset);
+		return faults_table_read((int)fn->tag, fn->bus, fn->bar, offset);
 	return uncore_read((int)fn->tag, SPACE_MMIO, offset, &value) ? value : UINT64_MAX;
 }
 

@@ -21,7 +21,7 @@ enum {
 };
 
 static pthread_mutex_t uncore_lock = PTHREAD_MUTEX_INITIALIZER; /* covers sockets and all below */
-static uint64_t reads, writes, started_ns;
+static uint64_t reads, writes, wraps, started_ns;
 static int controls_in_use, logged;
 static struct {
 	const struct box_kind *kind;
@@ -63,8 +63,12 @@ static int count_at(const struct box *box, uint32_t offset)
 
 static void follow(struct box *box, int index, bool counting)
 {
+	uint64_t before = box->counters[index].value;
+
 	counter_follow(&box->counters[index], box_event(box, index),
-		       counting && !box->frozen && !sockets[box->socket].frozen);
+		       counting && !box->frozen && !sockets[box->socket].frozen &&
+			       box->fault != BOX_STILL);
+	wraps += box->counters[index].value < before;
 }
 
 static void follow_box(struct box *box, bool counting)
@@ -120,6 +124,8 @@ static void box_write(struct box *box, uint32_t offset, uint64_t value)
 {
 	int control = control_at(box, offset), count = count_at(box, offset);
 
+	if (box->fault == BOX_ALL_ONES || box->fault == BOX_DEAF)
+		return;
 	if (offset == 0) {
 		set_box_control(box, value);
 	} else if (control >= 0 && box->kind->control_step == 4) {
@@ -157,6 +163,8 @@ static uint64_t box_read(struct box *box, uint32_t offset)
 {
 	uint64_t value = box_register(box, offset);
 
+	if (box->fault == BOX_ALL_ONES || box->fault == BOX_DEAF)
+		return box->fault == BOX_DEAF ? 0 : UINT64_MAX;
 	if (box->kind->space == SPACE_PCI)
 		return (uint32_t)(value >> 8 * (offset & 4));
 	/* MMIO is fetched 8 bytes at a time, which is two of an iMC's controls. */
@@ -201,11 +209,32 @@ bool uncore_write(int socket, enum space space, uint32_t address, uint64_t value
 	return true;
 }
 
+void uncore_set_fault(struct box *box, enum box_fault fault)
+{
+	pthread_mutex_lock(&uncore_lock);
+	follow_box(box, true);
+	box->fault = fault;
+	pthread_mutex_unlock(&uncore_lock);
+}
+
+void uncore_set_counts(uint64_t value)
+{
+	pthread_mutex_lock(&uncore_lock);
+	for (struct socket *socket = sockets; socket < sockets + SOCKETS; socket++)
+		for (struct box *box = socket->boxes; box < socket->boxes + socket->count; box++) {
+			follow_box(box, true);
+			for (int i = 0; i < MAX_COUNTERS; i++)
+				box->counters[i].value = value & COUNTER_MASK;
+		}
+	pthread_mutex_unlock(&uncore_lock);
+}
+
 void uncore_print_status(FILE *out)
 {
 	pthread_mutex_lock(&uncore_lock);
 	fprintf(out, "\"reads\":%" PRIu64 ",\"writes\":%" PRIu64 ",\"in_use\":%d,\"started\":%.6f",
 		reads, writes, controls_in_use, (double)started_ns / 1e9);
+	fprintf(out, ",\"wraps\":%" PRIu64, wraps);
 	pthread_mutex_unlock(&uncore_lock);
 }
 

@@ -11,6 +11,10 @@
 bool uncore_read(int socket, enum space space, uint32_t address, uint64_t *value);
 bool uncore_write(int socket, enum space space, uint32_t address, uint64_t value);
 
+/* For faults.c. The second sets every counter of the machine. */
+void uncore_set_fault(struct box *box, enum box_fault fault);
+void uncore_set_counts(uint64_t value);
+
 /* Prints JSON members: accesses so far, controls in use, and when the first of them was set. */
 void uncore_print_status(FILE *out);
 

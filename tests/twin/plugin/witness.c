@@ -5,6 +5,7 @@
 
 #include "../witness/wire.h"
 #include "caches.h"
+#include "faults.h"
 #include "ledger.h"
 #include "memory.h"
 #include "uncore.h"
@@ -28,6 +29,7 @@ static void print_status(FILE *out)
 	fprintf(out, "{\"time\":%.6f,\"instructions\":%" PRIu64 ",", (double)guest_ns() / 1e9,
 		instructions);
 	uncore_print_status(out);
+	faults_print_status(out);
 	fprintf(out, ",\"unmodelled\":\"0x%" PRIx64 "\"}\n",
 		__atomic_exchange_n(&last_fingerprinted, 0, __ATOMIC_RELAXED));
 }
@@ -54,6 +56,8 @@ static void reply(void)
 		uncore_print_controls(out);
 	else if (!strncmp(question, "ledger", strlen("ledger")))
 		print_ledger(out, question + strlen("ledger"));
+	else if (!strncmp(question, "fault ", strlen("fault ")))
+		faults_command(out, question + strlen("fault "));
 	fclose(out);
 	answer_sent = 0;
 }
