@@ -39,3 +39,30 @@ const struct command command_mater = {
 	.example = "pfnl mater --app gups --option cluster",
 	.run = offline_run_model,
 };
+
+enum {
+	OPTIONS_TEXT_MAX = 256
+};
+
+const struct command *view_command_at(size_t index)
+{
+	static struct command commands[MODELS_MAX];
+	static char options[MODELS_MAX][OPTIONS_TEXT_MAX];
+
+	for (size_t i = 0; model_at(i); i++) {
+		const struct view *view = model_at(i)->view;
+
+		if (!view || index--)
+			continue;
+		snprintf(options[i], sizeof(options[i]), OFFLINE_OPTIONS " series explain %s",
+			 view->options ? view->options : "");
+		commands[i] = (struct command){ .name = model_at(i)->name,
+						.summary = view->summary,
+						.arguments = "[RUN]...",
+						.options = options[i],
+						.example = view->example,
+						.run = offline_run_model };
+		return &commands[i];
+	}
+	return NULL;
+}

@@ -10,4 +10,7 @@ extern const struct command command_build, command_esti, command_analy, command_
 extern const struct command command_export, command_report, command_list, command_mark;
 extern const struct command command_import, command_compare;
 
+/* The commands of the views, which come from the models' table. NULL past the last. */
+const struct command *view_command_at(size_t index);
+
 #endif

@@ -2,7 +2,6 @@
 #include <glib.h>
 #include <inttypes.h>
 
-#include "base/memory.h"
 #include "cmd/commands.h"
 #include "cmd/offline.h"
 #include "cmd/runs.h"
@@ -68,14 +67,10 @@ static int write_runs(const struct options *options, struct error *err)
 {
 	static const struct model *const raw[] = { &model_counter, &model_tiering, &model_sampler,
 						   &model_marks, NULL };
-	g_autofree const struct model **all = NULL;
-	size_t nr = 0;
+	const struct model *all[MODELS_MAX + 1] = { 0 };
 
-	while (model_at(nr))
-		nr++;
-	all = xcalloc(nr + 1, sizeof(const struct model *));
-	while (nr--)
-		all[nr] = model_at(nr);
+	for (size_t i = 0; model_at(i); i++)
+		all[i] = model_at(i);
 	return offline_run(options,
 			   &(struct offline_job){ .series = wants_workbook(options) ? all : raw },
 			   err);

@@ -16,13 +16,20 @@ static const struct command *const commands[] = {
 	&command_compare, &command_topo,   &command_plan, &command_calibrate,
 };
 
+/* NULL past the last. */
+static const struct command *command_at(size_t index)
+{
+	return index < ARRAY_SIZE(commands) ? commands[index] :
+					      view_command_at(index - ARRAY_SIZE(commands));
+}
+
 static void print_overview(FILE *out)
 {
 	fputs("pfnl: a profiler for CXL memory on Intel Xeons\n\n"
 	      "usage: pfnl COMMAND [OPTION]...\n\n",
 	      out);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+	for (size_t i = 0; command_at(i); i++)
+		fprintf(out, "  %-10s %s\n", command_at(i)->name, command_at(i)->summary);
 	fputs("\npfnl COMMAND --help shows a command's options and an example.\n", out);
 }
 
@@ -30,8 +37,8 @@ static const struct command *find_command(const char *name, struct error *err)
 {
 	struct suggestion suggestion = { .typed = name };
 
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		const struct command *command = commands[i];
+	for (size_t i = 0; command_at(i); i++) {
+		const struct command *command = command_at(i);
 
 		if (!strcmp(name, command->name) ||
 		    (command->alias && !strcmp(name, command->alias)))

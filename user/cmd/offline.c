@@ -135,6 +135,8 @@ static void add_steps(struct pass *pass, const struct model *const *models, bool
 	for (; models && *models; models++) {
 		const struct model *model = *models;
 
+		if (!model_applies(model, &pass->source->run))
+			continue;
 		*APPEND(pass->steps, pass->nr_steps) = (struct step){
 			model, total, model->analyse ? NULL : model->series_begin(&pass->analysis)
 		};
@@ -198,12 +200,22 @@ static void add_facts(struct source *source)
 			     source->tally.snapshots, source->tally.valid, source->tally.lost);
 }
 
+static int not_recorded(const struct run *run, const struct model *view, struct error *err)
+{
+	g_autofree char *name = text_printable(run->name);
+
+	return fail(err, "run %s has nothing for %s to show; record it with pfnl monitor --view %s",
+		    name, view->name, view->name);
+}
+
 static int run_job(struct pass *pass, const struct options *options, const struct offline_job *job,
 		   struct error *err)
 {
 	const struct run *run = &pass->source->run;
 	int ret;
 
+	if (job->required && !model_applies(job->required, run))
+		return not_recorded(run, job->required, err);
 	add_facts(pass->source);
 	pass->analysis = (struct analysis){ .run = run,
 					    .selection = &options->selection,
@@ -302,7 +314,7 @@ int offline_run_model(const struct command *command, const struct options *optio
 		      struct error *err)
 {
 	const struct model *models[] = { model_find(command->name, err), NULL };
-	struct offline_job job = { 0 };
+	struct offline_job job = { .required = models[0] };
 
 	if (!models[0])
 		return -1;

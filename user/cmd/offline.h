@@ -10,11 +10,13 @@
 
 /*
  * Each list ends in NULL, or is NULL. A model with series_add() may be in either: it is given
- * each span of the series, and emits its figures at the run's end.
+ * each span of the series, and emits its figures at the run's end. A view is left out of a run
+ * that did not record it.
  */
 struct offline_job {
 	const struct model *const *series; /* for each snapshot, or for each --every */
 	const struct model *const *totals; /* once, after the series, for the sum of it all */
+	const struct model *required; /* if not NULL, a run that did not record it fails */
 	unsigned int spans_max; /* if not 0, and without --every: sums snapshots to about so many */
 	const char *format; /* if not NULL, in place of --format */
 };

@@ -42,7 +42,7 @@ static const struct option_spec {
 	{ "count", "N", COUNT, AT(count), "stop after this many snapshots" },
 	{ "duration", "SECONDS", SECONDS, AT(duration_ns), "stop after this long" },
 	{ "online", "LIST", LIST, AT(online), "models to show as it runs (default: build)" },
-	{ "view", "NAME", LIST, AT(view), "a further view to show as it runs" },
+	{ "view", "LIST", LIST, AT(view), "views to record and show, such as ddio, dir or bound" },
 	{ "savename", "RUN", TEXT, AT(savename), "the recording's name" },
 	{ "overwrite", NULL, FLAG, AT(overwrite), "replace a run of that name" },
 	{ "quiet", NULL, FLAG, AT(quiet), "only record" },

@@ -17,14 +17,14 @@ static bool is_reported(const struct model *model)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(model->name, names[i]))
 			return true;
-	return false;
+	return model->view;
 }
 
 static int run_report(const struct command *command, const struct options *options,
 		      struct error *err)
 {
-	const struct model *series[8] = { 0 }, *totals[8] = { 0 };
-	struct offline_job job = { series, totals, SPANS_MAX, "html" };
+	const struct model *series[MODELS_MAX + 1] = { 0 }, *totals[MODELS_MAX + 1] = { 0 };
+	struct offline_job job = { series, totals, .spans_max = SPANS_MAX, .format = "html" };
 	size_t nr_series = 0, nr_totals = 0;
 
 	(void)command;

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "collect/core_events.h"
 #include "machine/detect.h"
+#include "machine/views.h"
 
 #define SNAPSHOT_USUAL_NS (5 * NS_PER_SECOND)
 
@@ -66,17 +67,25 @@ int setup_plan(struct setup *setup, struct plan_request request, struct error *e
 int setup_plan_options(struct setup *setup, const struct options *options, struct error *err)
 {
 	struct raw_events raw = { 0 };
+	const char *views[MODELS_MAX] = { 0 };
 	struct plan_request request = {
 		.selection = &options->selection,
-		.rows = !options->events.nr || options->path,
+		.rows = options->path,
+		.views = views,
 		.raw = options->events.nr ? &raw : NULL,
 		.snapshot_ns = options->time_ns ? options->time_ns : SNAPSHOT_USUAL_NS,
 	};
 	struct models models;
 	int ret = online_models(&models, options, err);
 
-	for (size_t i = 0; i < models.nr; i++)
+	/* Like raw events, a view's own have the counters to themselves unless more is asked. */
+	for (size_t i = 0; i < models.nr; i++) {
 		request.whole_paths |= models.list[i]->needs_whole_paths;
+		if (view_has_events(models.list[i]->name))
+			views[request.nr_views++] = models.list[i]->name;
+		else
+			request.rows |= !options->events.nr;
+	}
 	if (!ret && request.snapshot_ns > PF_SNAPSHOT_MAX_NS)
 		ret = fail_usage(err, "--time is at most a day; --duration sets the run's length");
 	for (size_t i = 0; !ret && i < options->events.nr; i++)

@@ -26,7 +26,7 @@ int setup_connect(struct setup *setup, struct error *err);
 /* Fills in the run's layout. On a connected machine, only with core groups that really run. */
 int setup_plan(struct setup *setup, struct plan_request request, struct error *err);
 
-/* The same, for what --path, --pmu, --event, --online and --time ask. */
+/* The same, for what --path, --pmu, --event, --online, --view and --time ask. */
 int setup_plan_options(struct setup *setup, const struct options *options, struct error *err);
 
 void setup_free(struct setup *setup);

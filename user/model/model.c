@@ -13,6 +13,8 @@ static const struct model *const models[] = {
 	&model_counter, &model_tiering, &model_sampler, &model_marks,
 };
 
+_Static_assert(ARRAY_SIZE(models) <= MODELS_MAX, "raise MODELS_MAX");
+
 const struct model *model_at(size_t index)
 {
 	return index < ARRAY_SIZE(models) ? models[index] : NULL;
@@ -36,6 +38,11 @@ const struct model *model_find(const char *name, struct error *err)
 	error_set(err, true, "unknown model or view '%s'%s; choose among %s", name, suggestion.hint,
 		  names);
 	return NULL;
+}
+
+bool model_applies(const struct model *model, const struct run *run)
+{
+	return !model->view || model->view->recorded(run);
 }
 
 struct figure model_figure(const struct analysis *analysis, const struct model *model,

@@ -8,7 +8,8 @@
 #include "data/snapshot.h"
 
 enum {
-	LINE_BYTES = 64
+	LINE_BYTES = 64,
+	MODELS_MAX = 32
 };
 
 struct model_options {
@@ -26,11 +27,19 @@ struct analysis {
 	struct audit *audit; /* NULL until audit_begin() */
 };
 
+/* A view is a model that monitor --view records. It gets a command of its name. */
+struct view {
+	const char *summary, *example; /* for --help */
+	const char *options; /* that the command takes beyond the usual, with spaces between */
+	bool (*recorded)(const struct run *run); /* the run has something to show */
+};
+
 /* A model has either analyse(), or the three functions for a series. */
 struct model {
 	const char *name;
 	const char *alias; /* PathFinder's other spelling, or NULL */
 	bool needs_whole_paths; /* a row of it rests on counts from every stage */
+	const struct view *view; /* or NULL */
 
 	/* Emits the figures of one snapshot, or of a sum of them. */
 	void (*analyse)(const struct analysis *analysis, const struct snapshot *snapshot);
@@ -48,6 +57,9 @@ const struct model *model_at(size_t index); /* NULL past the last */
 
 /* By name or alias, in any letter case. */
 const struct model *model_find(const char *name, struct error *err);
+
+/* False for a view of which the run recorded nothing. */
+bool model_applies(const struct model *model, const struct run *run);
 
 /* A figure with only its run, model and span filled in. */
 struct figure model_figure(const struct analysis *analysis, const struct model *model,

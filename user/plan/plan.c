@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "machine/views.h"
 #include "plan/pack.h"
 #include "plan/rotate.h"
 
@@ -63,6 +64,23 @@ static struct group add_bundle_events(const struct planner *planner, const struc
 	return group;
 }
 
+static bool view_wants(const struct planner *planner, const struct view_bundle *each,
+		       enum unit unit)
+{
+	for (size_t i = 0; each->bundle.unit == unit && i < planner->request->nr_views; i++)
+		if (!strcmp(planner->request->views[i], each->view))
+			return true;
+	return false;
+}
+
+static bool views_want(const struct planner *planner, enum unit unit)
+{
+	for_each_view_bundle(each, planner->processor)
+		if (view_wants(planner, each, unit))
+			return true;
+	return false;
+}
+
 static bool unit_wanted(const struct planner *planner, enum unit unit)
 {
 	const struct raw_events *raw = planner->request->raw;
@@ -74,7 +92,7 @@ static bool unit_wanted(const struct planner *planner, enum unit unit)
 	for (size_t i = 0; raw && i < raw->nr; i++)
 		if (raw->list[i].event.unit == unit)
 			return true;
-	return false;
+	return views_want(planner, unit);
 }
 
 static bool box_chosen(const struct planner *planner, const struct box *box)
@@ -107,7 +125,7 @@ static bool box_named(const struct planner *planner, const struct box *box)
 		if (raw->list[i].event.unit == box->unit &&
 		    (raw->list[i].box == ANY || raw->list[i].box == box->id))
 			return true;
-	return planner->request->rows;
+	return planner->request->rows || views_want(planner, box->unit);
 }
 
 /* Gives how many counters each of the chosen boxes has; 0 if none is chosen. */
@@ -172,6 +190,20 @@ static int pack_bundles(const struct planner *planner, struct packer *packer, st
 			return -1;
 		for (unsigned int i = 0; bundle->flags & BUNDLE_RESIDENT && i < group.size; i++)
 			packer->resident.events[packer->resident.size++] = group.events[i];
+	}
+	return 0;
+}
+
+static int pack_views(const struct planner *planner, struct packer *packer, struct error *err)
+{
+	for_each_view_bundle(each, planner->processor) {
+		struct group group;
+
+		if (!view_wants(planner, each, packer->unit) || !packer->counters)
+			continue;
+		group = add_bundle_events(planner, &each->bundle);
+		if (pack_together(packer, group.events, group.size, err))
+			return -1;
 	}
 	return 0;
 }
@@ -243,13 +275,32 @@ static int plan_unit(const struct planner *planner, enum unit unit, struct error
 		return -1;
 	if (unit == UNIT_CORE ? !planner->layout->nr_cpus : !packer.counters)
 		return 0;
-	if (pack_bundles(planner, &packer, err) || pack_raw_events(planner, &packer, err))
+	if (pack_bundles(planner, &packer, err) || pack_views(planner, &packer, err) ||
+	    pack_raw_events(planner, &packer, err))
 		return -1;
 	if (planner->layout->rotations[unit].nr_groups > ROTATION_MAX)
 		return fail_usage(err, "the %s's events need more than %d groups; choose fewer",
 				  unit_label(unit), ROTATION_MAX);
 	pack_finish(&packer);
 	return 0;
+}
+
+static int check_view(const struct planner *planner, const char *view, struct error *err)
+{
+	const char *needed = NULL;
+
+	for_each_view_bundle(each, planner->processor) {
+		if (strcmp(each->view, view) != 0)
+			continue;
+		if (planner->layout->rotations[each->bundle.unit].nr_groups)
+			return 0;
+		needed = unit_label(each->bundle.unit);
+	}
+	if (!needed)
+		return fail(err, "pfnl has no events for %s on %s; leave that view out", view,
+			    planner->processor->full_name);
+	return fail_usage(err, "%s is counted on each %s, but --pmu leaves them all out", view,
+			  needed);
 }
 
 int plan_make(struct layout *layout, const struct plan_request *request,
@@ -262,6 +313,8 @@ int plan_make(struct layout *layout, const struct plan_request *request,
 	/* The core comes first, so that events are listed from the core outwards. */
 	for (unsigned int i = 0; !ret && i < UNITS; i++)
 		ret = plan_unit(&planner, (UNIT_CORE + i) % UNITS, err);
+	for (size_t i = 0; !ret && i < request->nr_views; i++)
+		ret = check_view(&planner, request->views[i], err);
 	if (!ret && !layout->nr_events)
 		ret = fail_usage(err,
 				 "these components have none of these paths: cores and CHAs "

@@ -11,6 +11,8 @@ struct plan_request {
 	bool rows; /* count what the selection's rows need */
 	bool whole_paths; /* and every stage of their paths, as stalls and queues need */
 	const struct raw_events *raw; /* may be NULL */
+	const char *const *views; /* the names of those whose events are counted too */
+	size_t nr_views;
 	uint64_t snapshot_ns;
 
 	/* What the kernel's perf can do. */
