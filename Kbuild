@@ -6,6 +6,10 @@ pathfinder-y := $(addprefix kmod/, box.o core.o cores.o datagram.o debugfs.o del
 
 ccflags-y := -I$(src)/include -I$(obj)
 
+# dkms.conf holds the version. This file may be a link to the one beside it.
+CFLAGS_kmod/main.o := -DPF_RELEASE='$(shell sed -n 's/^PACKAGE_VERSION=//p' \
+	$(dir $(realpath $(src)/Kbuild))dkms.conf)'
+
 # Vendors backport, so kmod/compat.h goes by what compiles, not by version numbers.
 quiet_cmd_probe = PROBE   $@
       cmd_probe = $(CONFIG_SHELL) $(src)/kmod/probe $< $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \

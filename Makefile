@@ -1,5 +1,4 @@
-VERSION := 0.1.0
-PREFIX ?= /usr/local
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 BUILD ?= build
 
 LIBRARIES := libnl-genl-3.0 glib-2.0 libmnl inih jansson numa sqlite3 libzstd libcurl xlsxwriter
@@ -18,7 +17,7 @@ say = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '  %-4s %s\n'
 SUBMAKE = $(MAKE) --no-print-directory -j$$(nproc)
 link = $(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PFNL_LIBS)
 
-.PHONY: all libraries unit-tests test-tools test lint print-flags demo bench install uninstall clean
+.PHONY: all libraries unit-tests test-tools test lint print-flags demo bench clean
 .SECONDARY:
 
 all: pfnl
@@ -31,7 +30,7 @@ $(BUILD)/libpfnl.a: $(SOURCES:%.c=$(BUILD)/%.o)
 	$(call say,AR)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/%.o: %.c | libraries
+$(BUILD)/%.o: %.c dkms.conf | libraries
 	$(call say,CC)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(PFNL_CPPFLAGS) $(CPPFLAGS) $(PFNL_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -76,24 +75,10 @@ bench:
 	@scripts/install-packages packages
 	@tests/bench/cost
 
-MODULE_HOME := $(DESTDIR)/usr/src/pathfinder-$(VERSION)
-
-install:
-	@pkg-config --exists $(LIBRARIES) || scripts/install-packages packages
-	@$(SUBMAKE) all
-	install -D pfnl $(DESTDIR)$(PREFIX)/bin/pfnl
-	rm -rf $(MODULE_HOME) && mkdir -p $(MODULE_HOME)
-	cp -R Kbuild dkms.conf kmod include $(MODULE_HOME)
-	$(if $(DESTDIR),,scripts/install-module add $(VERSION))
-
-uninstall:
-	$(if $(DESTDIR),,scripts/install-module remove $(VERSION))
-	rm -rf $(MODULE_HOME) $(DESTDIR)$(PREFIX)/bin/pfnl
-
 print-flags:
 	@echo -std=gnu11 $(PFNL_CPPFLAGS) -Itests/unit
 
 clean:
 	rm -rf $(BUILD) pfnl pathfinder.ko
 
--include $(wildcard kmod/module.mk tests/*/*.mk $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
+-include $(wildcard kmod/module.mk packaging/install.mk tests/*/*.mk $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

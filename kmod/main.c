@@ -55,4 +55,4 @@ module_exit(pathfinder_exit);
 
 MODULE_DESCRIPTION("Samples the uncore and core counters of Intel Xeons for pfnl");
 MODULE_LICENSE("GPL");
-MODULE_VERSION("0.1.0");
+MODULE_VERSION(PF_RELEASE);

@@ -1,0 +1,18 @@
+# shellcheck shell=bash disable=SC2016,SC2154
+# What is committed installs from a clone and from the packages, with DKMS compiling in the twin.
+# That takes one boot without the memory model. In a second, with it, each installation profiles.
+
+check_from_a_clone_and_from_packages() {
+	local twin=("$checkout/tests/twin/run" --bare --kernel 6.12 --share "$PWD")
+	local guest=$checkout/tests/system/lib/install-guest.sh
+
+	git clone -q "file://$checkout" clone
+	MAKEFLAGS='' make -s -C clone deb DEB_DIR="$PWD/deb"
+	unset PFNL_STORE
+	"${twin[@]}" --icount --timeout 7200 "$guest" install
+	"${twin[@]}" "$guest" use
+	holds 'demand_reads($clone; $clone_ledger; "gups-r"; "CXL"; 5),
+		demand_reads($deb; $deb_ledger; "gups-r"; "CXL"; 5)'
+	has clone.html gups-r
+	has deb.html gups-r
+}

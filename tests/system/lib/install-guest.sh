@@ -1,0 +1,96 @@
+#!/bin/bash
+# The guest's half of all/install, in a twin with neither module nor tool. It works in $TWIN_SHARE.
+# usage: install-guest.sh install | use
+# shellcheck source=tests/system/lib/assert.sh
+. "$(dirname "$0")/assert.sh"
+modules=/lib/modules/$(uname -r)
+
+# Only what was installed may be found.
+hide() { mount -t tmpfs hidden "$1"; }
+
+# Without the kernel's own modules, which would keep depmod busy for an hour.
+shorten_depmod() {
+	local headers
+
+	headers=$(realpath "$modules/build")
+	hide /lib/modules
+	mkdir "$modules"
+	ln -s "$headers" "$modules/build"
+	touch "$modules"/modules.{order,builtin,builtin.modinfo}
+}
+
+# usage: keep NAME PREFIX   Checks what DKMS made, and saves the installed files.
+keep() {
+	dkms status pathfinder >"$1.dkms"
+	has "$1.dkms" "^pathfinder/.*, $(uname -r), x86_64: installed"
+	equal "$(command -v pfnl)" "$2/bin/pfnl"
+	equal "pfnl $(</sys/module/pathfinder/version)" "$(pfnl --version)"
+	tar -C / -cf "$1.tar" "${2#/}/bin/pfnl" "${modules#/}"
+	echo "$1 is installed"
+}
+
+nothing_is_left() {
+	hash -r
+	equal "$(find "$modules" /var/lib/dkms /sys/module /usr/src -maxdepth 3 -name 'pathfinder*')" ""
+	equal "$(echo /usr{,/local}/{bin,share/{man/man1,doc,bash-completion/completions}}/pfnl*)" ""
+}
+
+install_from_clone() {
+	cp -a clone /run
+	make -C /run/clone install
+	keep clone /usr/local
+
+	pfnl monitor --pmu MC --time 60 --quiet --savename night &
+	until grep -qs running /sys/kernel/debug/pathfinder/owner; do sleep 0.1; done
+	exits 2 make -C /run/clone uninstall
+	has err 'in use'
+	kill $!
+	wait $!
+	[ -x /usr/local/bin/pfnl ]
+
+	make -C /run/clone uninstall
+	nothing_is_left
+}
+
+install_from_packages() {
+	dpkg -i --no-triggers deb/*.deb
+	pfnl topo >topo # loads the module
+	has topo CHA
+	keep deb /usr
+	exits 2 make -C /run/clone install
+	has err 'belongs to a package'
+	dpkg --purge --no-triggers pfnl pathfinder-dkms
+	nothing_is_left
+}
+
+install_both() {
+	# The first build really compiles. The second, of the same files, need not do it again.
+	export PATH=/usr/lib/ccache:$PATH CCACHE_DIR=/run/ccache CCACHE_DEPEND=1
+	shorten_depmod
+	install_from_clone
+	install_from_packages
+}
+
+use_both() {
+	local name
+
+	read -r _ < <(exec numactl --physcpubind=2 --membind=4 gups-r)
+	hide "$TWIN_SHARE/clone"
+	hide /lib/modules
+	for name in deb clone; do
+		tar -C / --keep-directory-symlink -xf $name.tar
+		hash -r
+		(cd / && pfnl monitor --app-exist gups --count 1 --savename $name --quiet)
+		pfnl build --app $name --format json >$name.json
+		pfnl report --app $name --file $name.html
+		twin ledger "$(twin status started)" 5 >${name}_ledger.json
+		rmmod pathfinder
+		rm -r "$(command -v pfnl)" "$modules"
+	done
+}
+
+strict
+shopt -s nullglob
+cd "$TWIN_SHARE" || exit
+[ "$1" != use ] || hide "$(realpath "$(dirname "$0")/../../..")"
+"${1}_both"
