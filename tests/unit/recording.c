@@ -293,9 +293,10 @@ static void format_1_can_still_be_read(void **state)
 static void no_field_is_new(void **state)
 {
 	(void)state;
-	assert_int_equal(sizeof(struct run), 512);
+	assert_int_equal(sizeof(struct run), 792);
 	assert_int_equal(sizeof(struct event), 176);
-	assert_int_equal(sizeof(struct snapshot), 208);
+	assert_int_equal(sizeof(struct snapshot), 280);
+	assert_int_equal(sizeof(struct sample), 64);
 }
 
 static void an_unfinished_overwrite_replaces_nothing(void **state)

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "data/layout.h"
+#include "data/samples.h"
 
 /* Provenance that no model computes with, such as the kernel's release. */
 struct fact {
@@ -24,6 +25,7 @@ struct run {
 	int64_t started_ns; /* since the epoch; 0 if not known */
 	struct topology topology;
 	struct layout layout;
+	struct sampling sampling;
 	struct fact *facts;
 	size_t nr_facts;
 	struct mark *marks; /* in time order; only a run that was read back has them */

@@ -26,6 +26,7 @@ void snapshot_free(struct snapshot *snapshot)
 	free(snapshot->task_words);
 	free(snapshot->task_index);
 	free(snapshot->tiering.residency);
+	samples_free(&snapshot->samples);
 	*snapshot = (struct snapshot){ 0 };
 }
 
@@ -38,6 +39,8 @@ void snapshot_clear(struct snapshot *snapshot, const struct run *run)
 void snapshot_reuse(struct snapshot *snapshot, const struct run *run)
 {
 	memset(snapshot->faults, 0, run->topology.nr_boxes);
+	if (snapshot->samples.thinning)
+		samples_clear(&snapshot->samples);
 	*snapshot = (struct snapshot){
 		.words = snapshot->words,
 		.faults = snapshot->faults,
@@ -46,6 +49,8 @@ void snapshot_reuse(struct snapshot *snapshot, const struct run *run)
 		.task_capacity = snapshot->task_capacity,
 		.task_index = snapshot->task_index,
 		.tiering.residency = snapshot->tiering.residency,
+		.samples.list = snapshot->samples.list,
+		.samples.capacity = snapshot->samples.capacity,
 	};
 }
 

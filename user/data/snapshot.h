@@ -75,6 +75,7 @@ struct snapshot {
 
 	struct cost cost;
 	struct tiering tiering;
+	struct samples samples;
 };
 
 void snapshot_init(struct snapshot *snapshot, const struct run *run);

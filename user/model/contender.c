@@ -13,11 +13,11 @@ struct intake {
 	enum side side;
 };
 
-static struct sample sample_of(const struct counts *core)
+static struct observation sample_of(const struct counts *core)
 {
 	struct stalls stalls = stalls_of(core);
 	double seconds = span_seconds(&core->span);
-	struct sample sample = {
+	struct observation sample = {
 		{
 			[QUANTITY_ONE_PORT] = counts_get(core, "EXE_ACTIVITY.1_PORTS_UTIL"),
 			[QUANTITY_TWO_PORTS] = counts_get(core, "EXE_ACTIVITY.2_PORTS_UTIL"),
@@ -56,9 +56,9 @@ static struct contender *contender_named(struct comparison *comparison, enum sco
 }
 
 /* Processes of one name, and CPUs that were counted apart, add up within a run. */
-static void add_sample(struct contender *c, enum side side, struct sample sample)
+static void add_sample(struct contender *c, enum side side, struct observation sample)
 {
-	struct sample *last =
+	struct observation *last =
 		c->nr_samples[side] ? &c->samples[side][c->nr_samples[side] - 1] : NULL;
 
 	if (!last || last->run != sample.run) {
@@ -73,7 +73,7 @@ static void take_subject(const struct subject *subject, void *context)
 {
 	const struct intake *intake = context;
 	struct contender *c;
-	struct sample sample;
+	struct observation sample;
 
 	if (subject->scope == SCOPE_REST || subject->scope == SCOPE_NEIGHBOUR)
 		return;
@@ -99,7 +99,7 @@ void comparison_add(struct comparison *comparison, enum side side, const struct 
 	total = comparison->contenders;
 	if (total->nr_samples[side] == comparison->nr_runs[side]) {
 		struct counts none;
-		struct sample sample;
+		struct observation sample;
 
 		counts_init(&none, run);
 		none.span = sum->span;
@@ -119,7 +119,7 @@ void comparison_free(struct comparison *comparison)
 	free(comparison->contenders);
 }
 
-static struct value observed(const struct sample *sample, enum quantity quantity,
+static struct value observed(const struct observation *sample, enum quantity quantity,
 			     bool per_instruction)
 {
 	return per_instruction ?

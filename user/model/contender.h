@@ -20,7 +20,7 @@ enum quantity {
 	QUANTITIES
 };
 
-struct sample {
+struct observation {
 	struct value of[QUANTITIES];
 	size_t run; /* its number on its side */
 };
@@ -29,7 +29,7 @@ struct contender {
 	enum scope scope;
 	char name[TASK_NAME_MAX]; /* of a program; else empty */
 	bool major; /* in some run */
-	struct sample *samples[SIDES];
+	struct observation *samples[SIDES];
 	size_t nr_samples[SIDES];
 };
 

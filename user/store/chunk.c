@@ -12,7 +12,8 @@ enum {
 	TAG_SNAPSHOT,
 	TAG_FAULTS,
 	TAG_CORE,
-	TAG_TIERING
+	TAG_TIERING,
+	TAG_SAMPLES
 };
 
 enum {
@@ -120,6 +121,17 @@ static void put_tiering(struct bytes *bytes, const struct tiering *tiering)
 	section_end(bytes, start);
 }
 
+static void put_samples(struct chunk_encoder *encoder, const struct samples *samples)
+{
+	size_t start;
+
+	if (samples_are_absent(samples))
+		return;
+	start = section_begin(&encoder->content, TAG_SAMPLES);
+	samples_encode(&encoder->samples, &encoder->content, samples);
+	section_end(&encoder->content, start);
+}
+
 void chunk_encoder_init(struct chunk_encoder *encoder, const struct run *run)
 {
 	*encoder = (struct chunk_encoder){
@@ -134,12 +146,14 @@ void chunk_encode(struct chunk_encoder *encoder, const struct snapshot *snapshot
 
 	if (!encoder->content.size) {
 		put_number(&encoder->content, RECORDING_FORMAT);
+		sample_encoder_begin_chunk(encoder->samples);
 		memset(encoder->last_words, 0, run->layout.nr_words * sizeof(uint64_t));
 	}
 	put_snapshot(encoder, snapshot);
 	put_faults(&encoder->content, snapshot, run);
 	put_core(&encoder->content, snapshot, run);
 	put_tiering(&encoder->content, &snapshot->tiering);
+	put_samples(encoder, &snapshot->samples);
 
 	encoder->tally.snapshots++;
 	encoder->tally.valid += snapshot_is_valid(snapshot, run);
@@ -169,6 +183,7 @@ void chunk_encoder_free(struct chunk_encoder *encoder)
 {
 	bytes_free(&encoder->content);
 	free(encoder->last_words);
+	sample_encoder_free(encoder->samples);
 }
 
 static int get_int(struct cursor *in)
@@ -285,6 +300,7 @@ bool chunk_decoder_begin(struct chunk_decoder *decoder, struct cursor content)
 	if (all.bad || !tallied)
 		return false;
 	memset(decoder->last_words, 0, decoder->run->layout.nr_words * sizeof(uint64_t));
+	sample_decoder_begin_chunk(decoder->samples);
 	decoder->rest = content;
 	return true;
 }
@@ -306,6 +322,9 @@ int chunk_decode(struct chunk_decoder *decoder)
 			sound = get_core(section, &decoder->snapshot, decoder->run);
 		else if (tag == TAG_TIERING)
 			sound = get_tiering(section, &decoder->snapshot.tiering);
+		else if (tag == TAG_SAMPLES)
+			sound = samples_decode(&decoder->samples, section,
+					       &decoder->snapshot.samples);
 	}
 	if (sound)
 		return begun;
@@ -317,4 +336,5 @@ void chunk_decoder_free(struct chunk_decoder *decoder)
 {
 	snapshot_free(&decoder->snapshot);
 	free(decoder->last_words);
+	sample_decoder_free(decoder->samples);
 }

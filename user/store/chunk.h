@@ -4,7 +4,7 @@
 #define PFNL_STORE_CHUNK_H
 
 #include "data/snapshot.h"
-#include "store/frame.h"
+#include "store/sample_codec.h"
 
 /* A run's totals, up to and including some chunk. */
 struct tally {
@@ -19,6 +19,7 @@ struct chunk_encoder {
 	struct tally tally;
 	uint64_t next_number;
 	uint64_t *last_words;
+	struct sample_encoder *samples;
 };
 
 void chunk_encoder_init(struct chunk_encoder *encoder, const struct run *run);
@@ -34,6 +35,7 @@ struct chunk_decoder {
 	struct tally tally;
 	struct snapshot snapshot;
 	uint64_t *last_words;
+	struct sample_decoder *samples;
 };
 
 void chunk_decoder_init(struct chunk_decoder *decoder, const struct run *run);

@@ -233,6 +233,16 @@ static void code_facts(struct codec *codec)
 	CODE_ARRAY(codec, codec->run->facts, codec->run->nr_facts, code_fact);
 }
 
+static void code_sampling(struct codec *codec)
+{
+	struct sampling *sampling = &codec->run->sampling;
+
+	for (size_t kind = 0; kind < SAMPLE_KINDS; kind++)
+		CODE(codec, sampling->periods[kind]);
+	CODE(codec, sampling->threshold);
+	code_chars(codec, sampling->missing, sizeof(sampling->missing));
+}
+
 static void code_ending(struct codec *codec)
 {
 	CODE_IN(codec, codec->ending->exit_status, -1, INT_MAX);
@@ -241,8 +251,8 @@ static void code_ending(struct codec *codec)
 
 /* A section's tag is its place in its list, from 1. */
 typedef void section_coder(struct codec *codec);
-static section_coder *const opening[] = { code_identity, code_topology, code_tier,
-					  code_layout,	 code_facts,	NULL };
+static section_coder *const opening[] = { code_identity, code_topology, code_tier, code_layout,
+					  code_facts,	 code_sampling, NULL };
 static section_coder *const closing[] = { code_ending, code_facts, NULL };
 
 static void encode(struct codec *codec, section_coder *const *sections)
@@ -262,6 +272,8 @@ static bool decode(struct codec *codec, section_coder *const *sections, struct c
 	if (get_number(&content) != RECORDING_FORMAT)
 		return false;
 	for (uint8_t i = 0, tag; sections[i]; i++) {
+		if (sections[i] == code_sampling && content.at == content.end)
+			break; /* an opening may end before it */
 		if (!get_section(&content, &tag, &codec->in) || tag != i + 1)
 			return false;
 		sections[i](codec);

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Loads and stores that the processor sampled (PEBS). */
+#ifndef PFNL_DATA_SAMPLES_H
+#define PFNL_DATA_SAMPLES_H
+
+#include "data/symbols.h"
+
+/* Recordings store the values of these four enums. */
+enum sample_kind {
+	SAMPLE_LOAD,
+	SAMPLE_STORE,
+	SAMPLE_KINDS
+};
+
+/* What served it, as the processor says. The tier of memory follows from the node. */
+enum level {
+	LEVEL_UNKNOWN,
+	LEVEL_L1, /* of a store too: it hit */
+	LEVEL_LFB,
+	LEVEL_L2,
+	LEVEL_LLC, /* or another core's cache in this socket */
+	LEVEL_REMOTE_CACHE, /* a cache of another socket */
+	LEVEL_MEMORY, /* local or remote; RAM, PMEM or CXL */
+	LEVEL_UNCACHED, /* or I/O */
+	LEVEL_L1_MISS, /* all that is known of a store that missed */
+	LEVELS
+};
+
+enum snoop {
+	SNOOP_NONE, /* or not known */
+	SNOOP_MISS,
+	SNOOP_HIT, /* a clean copy, forwarded or not */
+	SNOOP_HITM, /* a modified copy: remote at LEVEL_REMOTE_CACHE, else local */
+	SNOOPS
+};
+
+enum sample_flag {
+	SAMPLE_WATCHED = 1, /* by a process of the application */
+	SAMPLE_LOCKED = 2, /* an atomic read-modify-write */
+};
+
+struct sample {
+	uint64_t instruction, address; /* virtual */
+	uint64_t physical; /* of the data; 0 if not known */
+	/* Of the instruction and of the data, or NULL. One struct symbols gave all of a run's. */
+	const struct code_site *site;
+	const struct mapping *mapping;
+	int32_t pid, tid;
+	uint32_t period; /* the accesses that it stands for; at least 1 */
+	uint32_t latency; /* of a load, in core cycles; 0 if not known */
+	int16_t cpu;
+	int16_t node; /* of the physical address, or ANY */
+	uint8_t level;
+	unsigned int kind : 2, snoop : 2, flags : 4;
+	uint8_t halvings; /* 0, until thinning makes it stand for 2^halvings samples */
+};
+
+/* How a run samples. Set it before the recording starts. */
+struct sampling {
+	uint64_t periods[SAMPLE_KINDS]; /* one in so many accesses; 0 if the kind is not sampled */
+	unsigned int threshold; /* loads of no more cycles than this are not sampled */
+	char missing[256]; /* why a kind is not sampled, and what to do; no final full stop */
+};
+
+/* How long a kind's group was wanted, and was on the counters, summed over CPUs. */
+struct exposure {
+	uint64_t enabled_ns, running_ns;
+};
+
+/* A snapshot's. Start it all 0. */
+struct samples {
+	struct sample *list;
+	size_t nr, capacity;
+	uint64_t lost; /* taken, but dropped on the way */
+	struct exposure exposures[SAMPLE_KINDS];
+	struct thinning *thinning;
+};
+
+/* Past SAMPLES_MAX, the commonest kinds of sample are thinned at random. */
+enum {
+	SAMPLES_MAX = 1 << 20
+};
+void samples_append(struct samples *samples, const struct sample *sample);
+
+/* snapshot_add() leaves samples out, as few models read them. */
+void samples_add(struct samples *sum, const struct samples *samples);
+
+void samples_clear(struct samples *samples); /* keeps its memory */
+void samples_free(struct samples *samples);
+
+static inline bool samples_are_absent(const struct samples *samples)
+{
+	return !(samples->nr | samples->lost | samples->exposures[SAMPLE_LOAD].enabled_ns |
+		 samples->exposures[SAMPLE_STORE].enabled_ns);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A snapshot's samples in a chunk. A text, code site or mapping is spelt out where the chunk
+ * first uses it and goes by number from then on, so that a chunk needs no other.
+ */
+#ifndef PFNL_STORE_SAMPLE_CODEC_H
+#define PFNL_STORE_SAMPLE_CODEC_H
+
+#include "data/samples.h"
+#include "store/frame.h"
+
+struct sample_encoder;
+struct sample_decoder;
+
+/* Both make the codec at their first use. What is decoded names symbols that last as it does. */
+void samples_encode(struct sample_encoder **encoder, struct bytes *out,
+		    const struct samples *samples);
+bool samples_decode(struct sample_decoder **decoder, struct cursor in, struct samples *samples);
+
+/* These take NULL. */
+void sample_encoder_begin_chunk(struct sample_encoder *encoder);
+void sample_decoder_begin_chunk(struct sample_decoder *decoder);
+void sample_encoder_free(struct sample_encoder *encoder);
+void sample_decoder_free(struct sample_decoder *decoder);
+
+#endif
