@@ -12,13 +12,13 @@ static u32 config_read(const struct pf_box *box, u32 offset)
 	u32 value;
 
 	offset += FIELD_GET(PF_PCI_OFFSET, box->address);
-	return pci_read_config_dword(box->pci, offset, &value) ? U32_MAX : value;
+	return !box->pci || pci_read_config_dword(box->pci, offset, &value) ? U32_MAX : value;
 }
 
 static bool config_write(const struct pf_box *box, u32 offset, u32 value)
 {
 	offset += FIELD_GET(PF_PCI_OFFSET, box->address);
-	return !pci_write_config_dword(box->pci, offset, value);
+	return box->pci && !pci_write_config_dword(box->pci, offset, value);
 }
 
 /* The low half may carry between the two reads; it cannot do so twice in a row. */
@@ -95,17 +95,49 @@ static bool lies_in_foreign_device(u64 start, u64 end)
 	return false;
 }
 
+static bool is_memory(u64 start, u64 end)
+{
+	static const unsigned long kinds[] = {
+		IORES_DESC_PERSISTENT_MEMORY, IORES_DESC_PERSISTENT_MEMORY_LEGACY,
+		IORES_DESC_SOFT_RESERVED,	/* such as CXL memory that is not online */
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (region_intersects(start, end - start, IORESOURCE_MEM, kinds[i]) !=
+		    REGION_DISJOINT)
+			return true;
+	return region_intersects(start, end - start, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) !=
+	       REGION_DISJOINT;
+}
+
+/* By a driver, by ACPI's tables, or as the window onto every PCI configuration space. */
+static bool is_claimed(const struct pf_box *box)
+{
+	if (!request_mem_region(box->address, pf_box_size(box), KBUILD_MODNAME))
+		return true;
+	release_mem_region(box->address, pf_box_size(box));
+	return false;
+}
+
 static int map_mmio(struct pf_box *box)
 {
 	u64 start = box->address & PAGE_MASK;
 	u64 end = PAGE_ALIGN(box->address + pf_box_size(box));
 
-	if ((end - 1) >> boot_cpu_data.x86_phys_bits ||
-	    region_intersects(start, end - start, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) !=
-	    REGION_DISJOINT || lies_in_foreign_device(start, end))
+	if ((end - 1) >> boot_cpu_data.x86_phys_bits || is_memory(start, end) ||
+	    lies_in_foreign_device(start, end) || is_claimed(box))
 		return -ERANGE;
 	box->mmio = ioremap(box->address, pf_box_size(box));
 	return box->mmio ? 0 : -ENOMEM;
+}
+
+/* Intel's bridges and controllers keep their own settings where a box would have controls. */
+static bool is_uncore_function(const struct pci_dev *device)
+{
+	return device->vendor == PCI_VENDOR_ID_INTEL &&
+	       (device->class >> 8 == PCI_CLASS_SYSTEM_OTHER ||
+		device->class >> 16 == PCI_BASE_CLASS_SIGNAL_PROCESSING);
 }
 
 static int map_pci(struct pf_box *box)
@@ -115,7 +147,7 @@ static int map_pci(struct pf_box *box)
 	device = pci_get_domain_bus_and_slot(FIELD_GET(PF_PCI_DOMAIN, box->address),
 					     FIELD_GET(PF_PCI_BUS, box->address),
 					     FIELD_GET(PF_PCI_DEVFN, box->address));
-	if (!device || !could_hold_box(device) ||
+	if (!device || !is_uncore_function(device) ||
 	    FIELD_GET(PF_PCI_OFFSET, box->address) + pf_box_size(box) > device->cfg_size) {
 		pci_dev_put(device);
 		return -ENODEV;
@@ -124,7 +156,7 @@ static int map_pci(struct pf_box *box)
 	return 0;
 }
 
-/* Claims no region and binds no driver, so that Linux's own uncore driver can run beside us. */
+/* Keeps no region and binds no driver, so that Linux's own uncore driver can run beside us. */
 int pf_box_map(struct pf_box *box)
 {
 	if (box->info.access == PF_ACCESS_MMIO)

@@ -20,6 +20,7 @@ static int show_boxes(struct seq_file *out, struct pf_session *session)
 {
 	static const char *const accesses[] = {
 		[PF_ACCESS_MSR] = "msr", [PF_ACCESS_MMIO] = "mmio", [PF_ACCESS_PCI] = "pci",
+		[PF_ACCESS_NONE] = "none",
 	};
 	char name[PF_BOX_NAME_SIZE];
 	unsigned int i;
@@ -100,6 +101,7 @@ static void show_counts(struct seq_file *out, const struct pf_planned_box *plann
 		[PF_FAULT_JUMPED] = "jumped",
 		[PF_FAULT_NO_READER] = "no-reader",
 		[PF_FAULT_FROZEN] = "frozen",
+		[PF_FAULT_DEAF] = "deaf",
 	};
 	char name[PF_BOX_NAME_SIZE];
 	unsigned int group, i;

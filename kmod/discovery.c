@@ -22,12 +22,13 @@
 #define TABLE_STRIDE		GENMASK_ULL(15, 8)
 #define TABLE_UNITS		GENMASK_ULL(25, 16)
 
+#define CHAS_MAX		256
+
 struct pf_uncore pf_uncore;
 
 struct table {
 	u64 address;
 	unsigned int socket;
-	u64 cha_limit;
 };
 
 /* Tables are read from the BAR itself, since firmware may hide it from Linux's resources. */
@@ -74,8 +75,8 @@ static void read_cha_count(void *count)
 	*(u64 *)count = pf_msr_read(pf_uncore.processor->cha_count_msr);
 }
 
-/* Some tables list more CHAs than exist. Where the MSR reads 0, the table is right. */
-static u64 cha_limit(unsigned int socket)
+/* 0 if the processor does not tell; the table is then right. */
+static u64 cha_count(unsigned int socket)
 {
 	u64 count = 0;
 	int cpu;
@@ -86,7 +87,7 @@ static u64 cha_limit(unsigned int socket)
 			break;
 		}
 	}
-	return count ?: U64_MAX;
+	return count;
 }
 
 static s64 box_order(const struct pf_box *box)
@@ -99,15 +100,67 @@ static int compare_boxes(const void *a, const void *b)
 	return (box_order(a) > box_order(b)) - (box_order(a) < box_order(b));
 }
 
+#define for_each_box(box) \
+	for (box = pf_uncore.boxes; box < pf_uncore.boxes + pf_uncore.box_count; box++)
+
+static struct pf_box *namesake(const struct pf_box *box)
+{
+	struct pf_box *known;
+
+	for_each_box(known)
+		if (box_order(known) == box_order(box))
+			return known;
+	return NULL;
+}
+
 /* Two names for one set of registers would count its traffic twice. */
-static bool clashes(const struct pf_box *box)
+static bool overlaps_any(const struct pf_box *box)
 {
 	const struct pf_box *known;
 
-	for (known = pf_uncore.boxes; known < pf_uncore.boxes + pf_uncore.box_count; known++)
-		if (box_order(known) == box_order(box) || pf_box_overlaps(known, box))
+	for_each_box(known)
+		if (pf_box_overlaps(known, box))
 			return true;
 	return false;
+}
+
+/* A box that is out of reach keeps its place, so that sums can say that they lack it. */
+static bool add_unreachable(unsigned int socket, enum pf_box_type type, unsigned int id)
+{
+	struct pf_box box = {
+		.info = { .socket = socket, .type = type, .id = id, .counters = PF_COUNTERS_MAX,
+			  .bits = 64, .access = PF_ACCESS_NONE },
+		.kind = &pf_uncore.processor->kinds[type],
+		.legal_bits = pf_uncore.processor->kinds[type].legal_bits,
+	};
+
+	if (pf_uncore.box_count == PF_BOXES_MAX || namesake(&box))
+		return false;
+	pf_uncore.boxes[pf_uncore.box_count++] = box;
+	return true;
+}
+
+static void remove_box(struct pf_box *box)
+{
+	pf_box_unmap(box);
+	*box = pf_uncore.boxes[--pf_uncore.box_count];
+}
+
+static void add_box(struct pf_box *box, bool sound)
+{
+	struct pf_box *known = namesake(box);
+
+	if (known && known->info.access == PF_ACCESS_NONE) {
+		remove_box(known);
+		known = NULL;
+	}
+	if (sound && !known && pf_uncore.box_count < PF_BOXES_MAX && !overlaps_any(box) &&
+	    !pf_box_map(box)) {
+		pf_uncore.boxes[pf_uncore.box_count++] = *box;
+		return;
+	}
+	pf_uncore.rejected_count++;
+	add_unreachable(box->info.socket, box->info.type, box->info.id);
 }
 
 static void add_unit(const struct table *table, const u64 *words)
@@ -115,16 +168,38 @@ static void add_unit(const struct table *table, const u64 *words)
 	struct pf_box box;
 	enum pf_unit_verdict verdict = pf_unit_decode(pf_uncore.processor, words, &box);
 
-	if (verdict == PF_UNIT_IGNORED ||
-	    (box.info.type == PF_BOX_CHA && box.info.id >= table->cha_limit))
+	if (verdict == PF_UNIT_IGNORED)
 		return;
-
 	box.info.socket = table->socket;
-	if (verdict == PF_UNIT_BROKEN || pf_uncore.box_count == PF_BOXES_MAX || clashes(&box) ||
-	    pf_box_map(&box))
-		pf_uncore.rejected_count++;
-	else
-		pf_uncore.boxes[pf_uncore.box_count++] = box;
+	add_box(&box, verdict == PF_UNIT_BOX);
+}
+
+/* Also finds the one with the highest id. */
+static unsigned int count_chas(unsigned int socket, struct pf_box **last)
+{
+	unsigned int count = 0;
+	struct pf_box *box;
+
+	for_each_box(box)
+		if (box->info.socket == socket && box->info.type == PF_BOX_CHA &&
+		    (!count++ || box->info.id > (*last)->info.id))
+			*last = box;
+	return count;
+}
+
+/* Some tables list more CHAs than exist. One that lists fewer would make every sum too small. */
+static void settle_chas(unsigned int socket)
+{
+	u64 wanted = cha_count(socket);
+	unsigned int count, id;
+	struct pf_box *last;
+
+	if (!wanted || wanted > CHAS_MAX || !count_chas(socket, &last))
+		return;
+	while ((count = count_chas(socket, &last)) > wanted)
+		remove_box(last);
+	for (id = 0; id < wanted && count < wanted; id++)
+		count += add_unreachable(socket, PF_BOX_CHA, id);
 }
 
 static void __iomem *map_table(const struct table *table, size_t size)
@@ -180,7 +255,6 @@ static void scan_device(struct pci_dev *device, unsigned int *tables)
 		if (socket < 0)
 			continue;
 		table.socket = socket;
-		table.cha_limit = cha_limit(socket);
 		read_table(&table);
 	}
 }
@@ -193,11 +267,24 @@ static void find_boxes(void)
 	cpus_read_lock();
 	while ((device = pci_get_device(PCI_VENDOR_ID_INTEL, PCI_ANY_ID, device)))
 		scan_device(device, &tables);
+	for_each_online_cpu(i)
+		if (i == cpumask_first(topology_core_cpumask(i)))
+			settle_chas(topology_physical_package_id(i));
 	cpus_read_unlock();
 
 	sort(pf_uncore.boxes, pf_uncore.box_count, sizeof(struct pf_box), compare_boxes, NULL);
 	for (i = 0; i < pf_uncore.box_count; i++)
 		pf_uncore.boxes[i].info.index = i;
+}
+
+static bool any_box_in_reach(void)
+{
+	const struct pf_box *box;
+
+	for_each_box(box)
+		if (box->info.access != PF_ACCESS_NONE)
+			return true;
+	return false;
 }
 
 int pf_uncore_init(void)
@@ -217,8 +304,10 @@ int pf_uncore_init(void)
 	if (!pf_uncore.boxes)
 		return -ENOMEM;
 	find_boxes();
-	if (!pf_uncore.box_count)
+	if (!any_box_in_reach()) {
+		pf_uncore.box_count = 0;
 		pf_uncore.problem = PF_PROBLEM_NO_BOXES;
+	}
 	return 0;
 }
 

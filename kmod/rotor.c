@@ -62,6 +62,8 @@ static __always_inline enum pf_fault_reason start_counter(struct pf_rotor *rotor
 		echo = pf_box_read_control(rotor->box, index);
 		if (echo & ~control & (PF_CONTROL_EVENT | PF_CONTROL_UMASK))
 			return mismatch_reason(echo);
+		if (!(echo & PF_CONTROL_EVENT))
+			return PF_FAULT_DEAF;
 		rotor->echoes[place] = echo;
 	}
 	counter->echo = echo;
@@ -74,18 +76,21 @@ static enum pf_fault_reason switch_counter(struct pf_rotor *rotor, unsigned int 
 {
 	struct pf_counter *counter = &rotor->counters[index];
 	u64 found = pf_box_read_control(rotor->box, index);
-	bool was_counting = counter->control;
+	u64 old_control = counter->control;
 	enum pf_fault_reason fault;
 	u64 before = counter->count;
 
-	if (was_counting ? found != counter->echo : found & PF_CONTROL_EVENT)
+	if (old_control ? found != counter->echo : found & PF_CONTROL_EVENT)
 		return mismatch_reason(found);
-	if (was_counting && !pf_box_write_control(rotor->box, index, 0))
+	if (old_control && !pf_box_write_control(rotor->box, index, 0))
 		return PF_FAULT_UNREADABLE;
 	counter->control = 0;
 
 	fault = start_counter(rotor, group, index);
-	if (was_counting)
+	/* A box that has just gone may have dropped the write, too. */
+	if (unlikely(fault) && !counter->control)
+		counter->control = old_control;
+	if (old_control)
 		counter->delta = pf_count_delta(before, counter->count, rotor->count_mask);
 	return fault;
 }

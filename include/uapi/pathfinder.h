@@ -181,6 +181,7 @@ enum pf_access {
 	PF_ACCESS_MSR,
 	PF_ACCESS_MMIO,
 	PF_ACCESS_PCI,
+	PF_ACCESS_NONE,	/* exists, but firmware gives no sound address: always unreadable */
 };
 
 /* What to do about a box whose controls another program has set. */
@@ -198,6 +199,7 @@ enum pf_fault_reason {
 	PF_FAULT_JUMPED,	/* a count moved faster than it can: a foreign reset */
 	PF_FAULT_NO_READER,	/* the box's die had no CPU online */
 	PF_FAULT_FROZEN,	/* another program froze the socket's boxes */
+	PF_FAULT_DEAF,		/* a control does not keep what is written: nothing is there */
 };
 
 struct pf_owner {

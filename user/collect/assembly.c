@@ -74,6 +74,7 @@ static bool take_faults(struct assembly *assembly, struct payload *payload)
 		[PF_FAULT_JUMPED] = FAULT_JUMPED,
 		[PF_FAULT_NO_READER] = FAULT_NO_READER,
 		[PF_FAULT_FROZEN] = FAULT_FROZEN,
+		[PF_FAULT_DEAF] = FAULT_STANDS_STILL,
 	};
 
 	for (struct pf_fault fault; take(payload, &fault, sizeof(fault));) {
