@@ -7,64 +7,6 @@
 #include "collect/facts.h"
 #include "output/output.h"
 
-/* A CXL filter beats a stand-in, and the nearer socket the farther. */
-static bool sees_better(const struct probe *a, const struct probe *b)
-{
-	enum cxl_filter filter = probe_filter(a);
-
-	if (filter != probe_filter(b) || filter == CXL_FILTERS)
-		return filter < probe_filter(b);
-	return probe_latency(a, filter).number < probe_latency(b, filter).number;
-}
-
-/* Reads a slow node from each socket, and keeps only the probe that saw it best. */
-static int choose_cpu(struct prober *prober, const struct node *slow, struct error *err)
-{
-	const struct topology *topology = &prober->setup.run.topology;
-
-	for (int socket = 0; socket < (int)topology->nr_sockets; socket++) {
-		const struct cpu *cpu = topology->cpus, *end = cpu + topology->nr_cpus;
-
-		while (cpu < end && cpu->socket != socket)
-			cpu++;
-		if (cpu == end)
-			continue;
-		if (prober_run(prober, PROBE_READ, slow, cpu, err))
-			return -1;
-		if (sees_better(&prober->probes[prober->nr_probes - 1], &prober->probes[0]))
-			prober->probes[0] = prober->probes[prober->nr_probes - 1];
-		prober->nr_probes = 1;
-	}
-	return 0;
-}
-
-static int probe_every_node(struct prober *prober, struct error *err)
-{
-	const struct topology *topology = &prober->setup.run.topology;
-	const struct node *slow = topology->nodes, *end = slow + topology->nr_nodes;
-	const struct cpu *cpu;
-
-	while (slow < end && !slow->slow)
-		slow++;
-	if (slow == end)
-		return fail(
-			err,
-			"the machine has no node without CPUs. To let another socket's DRAM "
-			"stand in, name its nodes in the settings that pfnl topo --write saves");
-	if (choose_cpu(prober, slow, err))
-		return -1;
-	cpu = prober->probes[0].cpu;
-	for (const struct node *node = topology->nodes; node < end; node++) {
-		if (!node->bytes)
-			continue;
-		if ((node != slow && prober_run(prober, PROBE_READ, node, cpu, err)) ||
-		    (node->slow && prober_run(prober, PROBE_WRITE, node, cpu, err)) ||
-		    (node->id == cpu->node && prober_run(prober, PROBE_LLC, node, cpu, err)))
-			return -1;
-	}
-	return 0;
-}
-
 static int save(const struct topology *topology, const char *settings, struct error *err)
 {
 	char *folder = caller_config_folder(), *path = config_calibration_path();
@@ -98,7 +40,7 @@ static int calibrate(struct prober *prober, const struct options *options, struc
 	    prober_plan(prober, &options->selection, err))
 		return -1;
 	note("moving known traffic to each node; other programs' traffic would spoil this");
-	if (probe_every_node(prober, err))
+	if (prober_run_all(prober, err))
 		return -1;
 
 	run->name = xstrdup("calibration");

@@ -110,3 +110,87 @@ int prober_run(struct prober *prober, enum probe_kind kind, const struct node *n
 	module_disconnect(&prober->setup.module);
 	return module_connect(&prober->setup.module, err);
 }
+
+/* A CXL filter beats a stand-in, and the nearer socket the farther. */
+static bool sees_better(const struct probe *a, const struct probe *b)
+{
+	enum cxl_filter filter = probe_filter(a);
+
+	if (filter != probe_filter(b) || filter == CXL_FILTERS)
+		return filter < probe_filter(b);
+	return probe_latency(a, filter).number < probe_latency(b, filter).number;
+}
+
+/* The first that the cpuset allows, together with the memory beside it. NULL if there is none. */
+static const struct cpu *usable_cpu(const struct topology *topology, int socket)
+{
+	for (const struct cpu *cpu = topology->cpus; cpu < topology->cpus + topology->nr_cpus;
+	     cpu++) {
+		bool usable = cpu->socket == socket && traffic_may_run_on(cpu->id);
+
+		for (size_t n = 0; usable && n < topology->nr_nodes; n++)
+			if (topology->nodes[n].id == cpu->node && topology->nodes[n].bytes)
+				usable = traffic_may_use(cpu->node);
+		if (usable)
+			return cpu;
+	}
+	return NULL;
+}
+
+/* Reads a slow node from each socket, and keeps only the probe that saw it best. */
+static int choose_cpu(struct prober *prober, const struct node *slow, struct error *err)
+{
+	const struct topology *topology = &prober->setup.run.topology;
+
+	for (int socket = 0; socket < (int)topology->nr_sockets; socket++) {
+		const struct cpu *cpu = usable_cpu(topology, socket);
+
+		if (!cpu) {
+			note("no CPU of socket %d can be used from here, so latencies are as seen from another",
+			     socket);
+			continue;
+		}
+		if (prober_run(prober, PROBE_READ, slow, cpu, err))
+			return -1;
+		if (sees_better(&prober->probes[prober->nr_probes - 1], &prober->probes[0]))
+			prober->probes[0] = prober->probes[prober->nr_probes - 1];
+		prober->nr_probes = 1;
+	}
+	if (!prober->nr_probes)
+		return fail(
+			err,
+			"the cpuset has no CPU together with its own node; add one to cpuset.mems");
+	return 0;
+}
+
+int prober_run_all(struct prober *prober, struct error *err)
+{
+	const struct topology *topology = &prober->setup.run.topology;
+	const struct node *slow = topology->nodes, *end = slow + topology->nr_nodes;
+	const struct cpu *cpu;
+
+	while (slow < end && !slow->slow)
+		slow++;
+	if (slow == end)
+		return fail(
+			err,
+			"the machine has no node without CPUs. To let another socket's DRAM "
+			"stand in, name its nodes in the settings that pfnl topo --write saves");
+	if (choose_cpu(prober, slow, err))
+		return -1;
+	cpu = prober->probes[0].cpu;
+	for (const struct node *node = topology->nodes; node < end; node++) {
+		if (!node->bytes)
+			continue;
+		/* A verdict on only some of the slow nodes could name too few ports. */
+		if (!node->slow && !traffic_may_use(node->id)) {
+			note("node %d is outside the cpuset, and is left out", node->id);
+			continue;
+		}
+		if ((node != slow && prober_run(prober, PROBE_READ, node, cpu, err)) ||
+		    (node->slow && prober_run(prober, PROBE_WRITE, node, cpu, err)) ||
+		    (node->id == cpu->node && prober_run(prober, PROBE_LLC, node, cpu, err)))
+			return -1;
+	}
+	return 0;
+}

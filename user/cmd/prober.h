@@ -20,4 +20,7 @@ int prober_plan(struct prober *prober, const struct selection *everything, struc
 int prober_run(struct prober *prober, enum probe_kind kind, const struct node *node,
 	       const struct cpu *cpu, struct error *err);
 
+/* Probes every node that the cpuset allows, from the CPU that sees the slow tier best. */
+int prober_run_all(struct prober *prober, struct error *err);
+
 #endif

@@ -46,6 +46,9 @@ static int open_event(const struct event *event, int cpu, int leader, bool pinne
 	};
 	int fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
 
+	if (fd < 0 && errno == EMFILE)
+		return fail(err,
+			    "too many open files for one CPU's events; allow 1024 with ulimit -n");
 	if (fd < 0)
 		return fail(err, "Linux perf will not count %s on CPU %d: %m; %s", event->name, cpu,
 			    errno == EACCES ? "run pfnl with sudo" :

@@ -26,6 +26,16 @@ size_t cache_bytes(int cpu, int level)
 	return 0;
 }
 
+bool traffic_may_run_on(int cpu)
+{
+	return numa_bitmask_isbitset(numa_all_cpus_ptr, (unsigned int)cpu);
+}
+
+bool traffic_may_use(int node)
+{
+	return numa_bitmask_isbitset(numa_all_nodes_ptr, (unsigned int)node);
+}
+
 static int move_to(int cpu, struct error *err)
 {
 	struct bitmask *cpus = numa_bitmask_setbit(numa_allocate_cpumask(), (unsigned int)cpu);
@@ -42,7 +52,8 @@ static int bind_to(void *buffer, size_t bytes, int node, struct error *err)
 	long ret = mbind(buffer, bytes, MPOL_BIND, nodes->maskp, nodes->size + 1, 0);
 
 	numa_free_nodemask(nodes);
-	return ret ? fail(err, "cannot use node %d: %m; run pfnl outside the cpuset", node) : 0;
+	return ret ? fail(err, "cannot use node %d: %m; add it to the cpuset's cpuset.mems", node) :
+		     0;
 }
 
 /* Memory that is bound to a full node would wake the OOM killer, on someone else's server. */

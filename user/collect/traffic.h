@@ -17,6 +17,10 @@ struct traffic {
 /* The size of a CPU's cache at this level; 0 if sysfs does not tell. */
 size_t cache_bytes(int cpu, int level);
 
+/* By the cpuset and the affinity that pfnl started with. */
+bool traffic_may_run_on(int cpu);
+bool traffic_may_use(int node);
+
 /* Moves this thread to the CPU, and takes at least so many bytes of the node. */
 int traffic_open(struct traffic *traffic, int cpu, int node, size_t bytes, struct error *err);
 void traffic_close(struct traffic *traffic);

@@ -14,6 +14,7 @@
 #include "machine/processor.h"
 
 #define CPUID_HYPERVISOR (1U << 31)
+#define REMOTE_DISTANCE 20 /* from here on, a node is in another socket */
 #define TRY_THE_TWIN "to see pfnl at work on an emulated Xeon, run make demo in its source folder"
 
 static int compare_ids(const void *a, const void *b)
@@ -81,6 +82,17 @@ static void add_node(struct topology *topology, const char *nodes, int id)
 	free(folder);
 }
 
+/* A cluster whose CPUs are all offline still has its CHAs and memory. */
+static void place_idle_node(struct topology *topology, const char *nodes, struct node *idle)
+{
+	char *distances = file_read(NULL, "%s/node%d/distance", nodes, idle->id), *next = distances;
+
+	for (size_t n = 0; distances && n < topology->nr_nodes; n++)
+		if (strtol(next, &next, 10) < REMOTE_DISTANCE && topology->nodes[n].socket != ANY)
+			idle->socket = topology->nodes[n].socket;
+	free(distances);
+}
+
 static void count_sockets_and_clusters(struct topology *topology)
 {
 	topology->nr_clusters = 1;
@@ -106,6 +118,9 @@ int detect_nodes(struct topology *topology, const char *sysfs, struct error *err
 	add_cpus(topology, sysfs);
 	for (size_t i = 0; i < nr; i++)
 		add_node(topology, nodes, ids[i]);
+	for (struct node *node = topology->nodes; node < topology->nodes + nr; node++)
+		if (node->socket == ANY && node->bytes && !node->slow)
+			place_idle_node(topology, nodes, node);
 	free(ids);
 	free(nodes);
 	count_sockets_and_clusters(topology);
