@@ -38,6 +38,16 @@ static int show_boxes(struct seq_file *out, struct pf_session *session)
 	return 0;
 }
 
+static int show_discovery(struct seq_file *out, struct pf_session *session)
+{
+	const struct pf_table_row *row;
+
+	for (row = pf_uncore.rows; row < pf_uncore.rows + pf_uncore.row_count; row++)
+		seq_printf(out, "socket%u row %u %016llx %016llx %016llx\n", row->socket,
+			   row->number, row->words[0], row->words[1], row->words[2]);
+	return 0;
+}
+
 static int show_owner(struct seq_file *out, struct pf_session *session)
 {
 	static const char *const states[] = {
@@ -88,6 +98,34 @@ static int show_plan(struct seq_file *out, struct pf_session *session)
 	seq_putc(out, '\n');
 	list_for_each_entry(rotation, &plan->rotations, link)
 		show_rotation(out, plan, rotation);
+	return 0;
+}
+
+/* What each control word read back as, on the first box of a socket that runs it. */
+static int show_readback(struct seq_file *out, struct pf_session *session)
+{
+	const struct pf_reader *reader = session->readers.each;
+	char name[PF_BOX_NAME_SIZE];
+	const struct pf_rotor *rotor;
+	unsigned int i;
+
+	for (; reader < session->readers.each + session->readers.count; reader++) {
+		for (rotor = reader->rotors; rotor < reader->rotors + reader->rotor_count; rotor++) {
+			const struct pf_rotation *rotation = rotor->rotation;
+
+			if (session->state == PF_STATE_OPEN ||
+			    (rotor > reader->rotors && rotor[-1].rotation == rotation))
+				continue;
+			pf_box_name(rotor->box, name);
+			for (i = 0; i < rotation->groups * rotation->width; i++) {
+				u64 echo = READ_ONCE(rotor->echoes[i]);
+
+				if (rotation->controls[i] && echo != PF_UNREADABLE)
+					seq_printf(out, "%s wrote %#llx read %#llx\n", name,
+						   rotation->controls[i], echo);
+			}
+		}
+	}
 	return 0;
 }
 
@@ -161,8 +199,10 @@ static int show_cost(struct seq_file *out, struct pf_session *session)
 
 static const struct view views[] = {
 	{ "boxes", show_boxes },
+	{ "discovery", show_discovery },
 	{ "owner", show_owner, true },
 	{ "plan", show_plan, true },
+	{ "readback", show_readback, true },
 	{ "snapshot", show_snapshot, true },
 	{ "cost", show_cost, true },
 };

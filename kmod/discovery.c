@@ -211,6 +211,15 @@ static void __iomem *map_table(const struct table *table, size_t size)
 	return ioremap(table->address, size);
 }
 
+static void keep_row(const struct table *table, unsigned int number, const u64 *words)
+{
+	struct pf_table_row row = { .socket = table->socket, .number = number };
+
+	memcpy(row.words, words, sizeof(row.words));
+	if (pf_uncore.row_count < PF_BOXES_MAX && memchr_inv(words, 0, sizeof(row.words)))
+		pf_uncore.rows[pf_uncore.row_count++] = row;
+}
+
 static void read_table(const struct table *table)
 {
 	unsigned int stride, units, unit, i;
@@ -231,10 +240,12 @@ static void read_table(const struct table *table)
 	mapped = map_table(table, (units + 1) * stride * sizeof(u64));
 	if (!mapped)
 		return;
-	for (unit = 1; unit <= units; unit++) {
+	for (unit = 0; unit <= units; unit++) {
 		for (i = 0; i < PF_UNIT_WORDS; i++)
 			words[i] = readq(mapped + unit * stride + i);
-		add_unit(table, words);
+		keep_row(table, unit, words);
+		if (unit)
+			add_unit(table, words);
 	}
 	iounmap(mapped);
 }
@@ -301,8 +312,11 @@ int pf_uncore_init(void)
 	}
 
 	pf_uncore.boxes = kvcalloc(PF_BOXES_MAX, sizeof(struct pf_box), GFP_KERNEL);
-	if (!pf_uncore.boxes)
+	pf_uncore.rows = kvcalloc(PF_BOXES_MAX, sizeof(struct pf_table_row), GFP_KERNEL);
+	if (!pf_uncore.boxes || !pf_uncore.rows) {
+		pf_uncore_uninit();
 		return -ENOMEM;
+	}
 	find_boxes();
 	if (!any_box_in_reach()) {
 		pf_uncore.box_count = 0;
@@ -318,6 +332,7 @@ void pf_uncore_uninit(void)
 	for (i = 0; i < pf_uncore.box_count; i++)
 		pf_box_unmap(&pf_uncore.boxes[i]);
 	kvfree(pf_uncore.boxes);
+	kvfree(pf_uncore.rows);
 }
 
 const char *pf_problem_text(enum pf_problem problem)

@@ -3,9 +3,16 @@
 #ifndef PF_DISCOVERY_H
 #define PF_DISCOVERY_H
 
-#include "box.h"
+#include "unit.h"
 
 #define PF_BOXES_MAX 2048
+
+/* A row of the firmware's table as it was read, kept for debugfs. Row 0 is the header. */
+struct pf_table_row {
+	u16 socket;
+	u16 number;
+	u64 words[PF_UNIT_WORDS];
+};
 
 /* Never changes after pf_uncore_init(). */
 struct pf_uncore {
@@ -14,6 +21,8 @@ struct pf_uncore {
 	struct pf_box *boxes;		/* by socket, type and id */
 	unsigned int box_count;
 	unsigned int rejected_count;	/* table entries that failed a check */
+	struct pf_table_row *rows;	/* the first PF_BOXES_MAX that are not empty */
+	unsigned int row_count;
 };
 
 extern struct pf_uncore pf_uncore;

@@ -3,12 +3,15 @@
 machines=(hypervisor unknown)
 
 guest_says_why_and_writes_nothing() {
-	local cause='model|processor|CPU'
+	local cause='model|processor|CPU' name=unknown-cpu
 
-	! grep -qw hypervisor /proc/cpuinfo || cause='hypervisor|virtual machine'
+	! grep -qw hypervisor /proc/cpuinfo || cause='hypervisor|virtual machine' name=virtual-machine
 	exits 1 pfnl monitor -- touch started
 	has err "$cause"
 	has err 'make demo'
+	has err 'pfnl doctor'
 	[ ! -e started ]
+	exits 1 pfnl doctor --format json
+	equal "$(jq -rs 'map(select(.status == "problem"))[0].case' out)" "$name"
 	equal "$(twin status writes)" 0 "uncore register writes"
 }

@@ -37,6 +37,16 @@ int caller_adopt_files(struct error *err)
 	return 0;
 }
 
+uid_t caller_borrow_root(void)
+{
+	return (uid_t)setfsuid(geteuid());
+}
+
+void caller_return_root(uid_t caller)
+{
+	setfsuid(caller);
+}
+
 int caller_become(struct error *err)
 {
 	const struct passwd *user = sudo_user();

@@ -3,10 +3,16 @@
 #ifndef PFNL_BASE_CALLER_H
 #define PFNL_BASE_CALLER_H
 
+#include <sys/types.h>
+
 #include "base/error.h"
 
 /* From here on, files are opened and created with the caller's identity and rights. */
 int caller_adopt_files(struct error *err);
+
+/* Between these two, this thread has root's rights over files again, if pfnl is root. */
+uid_t caller_borrow_root(void);
+void caller_return_root(uid_t caller);
 
 /* Gives up root for good, in a child about to run the caller's command. */
 int caller_become(struct error *err);

@@ -29,15 +29,10 @@ static int save(const struct topology *topology, const char *settings, struct er
 static int calibrate(struct prober *prober, const struct options *options, struct output *output,
 		     struct error *err)
 {
-	struct setup *setup = &prober->setup;
-	struct run *run = &setup->run;
+	struct run *run = &prober->setup.run;
 	int ret;
 
-	/* An earlier calibration may be of another device. */
-	if (setup_detect_machine(setup, err) ||
-	    config_load_own(&setup->config, options->config, err) || setup_connect(setup, err) ||
-	    config_apply(&setup->config, &run->topology, err) ||
-	    prober_plan(prober, &options->selection, err))
+	if (prober_connect(prober, options, err) || prober_plan(prober, &options->selection, err))
 		return -1;
 	note("moving known traffic to each node; other programs' traffic would spoil this");
 	if (prober_run_all(prober, err))
@@ -66,8 +61,7 @@ static int calibrate_run(const struct command *command, const struct options *op
 	ret = calibrate(&prober, options, output, err);
 	if (output_close(output, err))
 		ret = -1;
-	free(prober.probes);
-	setup_free(&prober.setup);
+	prober_free(&prober);
 	return ret;
 }
 

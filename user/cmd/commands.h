@@ -8,7 +8,7 @@
 extern const struct command command_calibrate, command_monitor, command_plan, command_topo;
 extern const struct command command_build, command_esti, command_analy, command_mater;
 extern const struct command command_export, command_report, command_list, command_mark;
-extern const struct command command_import, command_compare;
+extern const struct command command_import, command_compare, command_doctor;
 
 /* The commands of the views, which come from the models' table. NULL past the last. */
 const struct command *view_command_at(size_t index);

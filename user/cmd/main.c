@@ -13,7 +13,7 @@ enum {
 static const struct command *const commands[] = {
 	&command_monitor, &command_build,  &command_esti, &command_analy,     &command_mater,
 	&command_report,  &command_export, &command_list, &command_mark,      &command_import,
-	&command_compare, &command_topo,   &command_plan, &command_calibrate,
+	&command_compare, &command_topo,   &command_plan, &command_calibrate, &command_doctor,
 };
 
 /* NULL past the last. */

@@ -65,6 +65,8 @@ static const struct option_spec {
 	  "that was measured: SKX, ICX, SPR, EMR or GNR" },
 	{ "config", "FILE", TEXT, AT(config), "settings, as topo --write saves them" },
 	{ "write", "FILE", TEXT, AT(write), "save the settings as an editable file" },
+	{ "bundle", NULL, FLAG, AT(bundle),
+	  "write a report to send us, to FILE (default: pfnl-bundle.json)" },
 	{ "help", NULL, FLAG, AT(help), "show this" },
 };
 

@@ -25,7 +25,7 @@ struct options {
 	const char *from, *to;
 	const char *processor;
 	uint64_t time_ns, duration_ns, every_ns, count;
-	bool wait, quiet, skip_busy, force, overwrite, series, perf, help;
+	bool wait, quiet, skip_busy, force, overwrite, series, perf, bundle, help;
 	struct model_options model;
 
 	struct selection selection; /* from path, pmu and by */

@@ -19,20 +19,73 @@ enum {
 	CACHES_IN_BUFFER = 4,
 };
 
-int prober_plan(struct prober *prober, const struct selection *everything, struct error *err)
+int prober_connect(struct prober *prober, const struct options *options, struct error *err)
+{
+	struct setup *setup = &prober->setup;
+
+	/* An earlier calibration may be of another device. */
+	if (setup_detect_machine(setup, err) ||
+	    config_load_own(&setup->config, options->config, err) || setup_connect(setup, err))
+		return -1;
+	return config_apply(&setup->config, &setup->run.topology, err);
+}
+
+void prober_free(struct prober *prober)
+{
+	stream_close(prober->stream);
+	free(prober->probes);
+	setup_free(&prober->setup);
+}
+
+int prober_plan_events(struct prober *prober, const struct selection *everything,
+		       const char *events, uint64_t snapshot_ns, struct error *err)
 {
 	const struct topology *topology = &prober->setup.run.topology;
 	struct raw_events raw = { 0 };
-	int ret = raw_events_parse(&raw, calibration_events,
+	int ret = raw_events_parse(&raw, events,
 				   processor_by_model(topology->family, topology->model), err);
 
 	if (!ret)
 		ret = setup_plan(&prober->setup,
 				 (struct plan_request){ everything, .raw = &raw,
-							.snapshot_ns = PROBE_SNAPSHOT_NS },
+							.snapshot_ns = snapshot_ns },
 				 err);
 	free(raw.list);
 	return ret;
+}
+
+int prober_plan(struct prober *prober, const struct selection *everything, struct error *err)
+{
+	return prober_plan_events(prober, everything, calibration_events, PROBE_SNAPSHOT_NS, err);
+}
+
+/* A session ends with its socket. Passes the result on. */
+static int end_session(struct prober *prober, int result, struct error *err)
+{
+	stream_close(prober->stream);
+	prober->stream = NULL;
+	module_disconnect(&prober->setup.module);
+	return module_connect(&prober->setup.module, err) ? -1 : result;
+}
+
+int prober_open(struct prober *prober, struct error *err)
+{
+	const struct module *module = &prober->setup.module;
+	const struct run *run = &prober->setup.run;
+	int self = getpid();
+
+	if (!session_open(module, run, prober->policy, err) &&
+	    !session_watch(module, &self, 1, err))
+		prober->stream = stream_open(module, run, err);
+	return prober->stream ? 0 : end_session(prober, -1, err);
+}
+
+int prober_start(struct prober *prober, struct error *err)
+{
+	struct pf_start_time started;
+
+	return session_start(&prober->setup.module, &started, err) ? end_session(prober, -1, err) :
+								     0;
 }
 
 static int sum_to_the_end(struct stream *stream, struct snapshot *sum, struct error *err)
@@ -52,63 +105,68 @@ static int sum_to_the_end(struct stream *stream, struct snapshot *sum, struct er
 	return 0;
 }
 
+int prober_finish(struct prober *prober, struct snapshot *sum, struct error *err)
+{
+	int ret = session_stop(&prober->setup.module, err);
+
+	snapshot_init(sum, &prober->setup.run);
+	ret = end_session(prober, ret ?: sum_to_the_end(prober->stream, sum, err), err);
+	if (ret)
+		snapshot_free(sum);
+	return ret;
+}
+
 static void move_lines(const struct probe *probe, struct traffic *traffic, uint64_t lines)
 {
 	(probe->kind == PROBE_WRITE ? traffic_write : traffic_read)(traffic, lines);
 }
 
 static int count_traffic(struct prober *prober, struct probe *probe, struct traffic *traffic,
-			 uint64_t warm_up, struct error *err)
+			 struct error *err)
 {
-	const struct module *module = &prober->setup.module;
-	const struct run *run = &prober->setup.run;
-	struct pf_start_time started;
-	struct stream *stream;
 	struct snapshot sum;
-	int self = getpid(), ret;
 
-	if (session_open(module, run, prober->policy, err) || session_watch(module, &self, 1, err))
+	if (prober_open(prober, err))
 		return -1;
-	stream = stream_open(module, run, err);
-	if (!stream)
+	/* The warm-up fills the cache with lines that will not be wanted for longest. */
+	move_lines(probe, traffic,
+		   probe->kind == PROBE_LLC ? 2 * traffic->lines :
+					      cache_bytes(probe->cpu->id, 3) / LINE_BYTES);
+	if (prober_start(prober, err))
 		return -1;
-	snapshot_init(&sum, run);
-	move_lines(probe, traffic, warm_up);
-	ret = session_start(module, &started, err);
-	if (!ret) {
-		move_lines(probe, traffic, probe->lines);
-		ret = session_stop(module, err) || sum_to_the_end(stream, &sum, err) ? -1 : 0;
-	}
-	if (!ret)
-		probe_take_counts(probe, run, &sum);
+	move_lines(probe, traffic, probe->lines);
+	if (prober_finish(prober, &sum, err))
+		return -1;
+	probe_take_counts(probe, &prober->setup.run, &sum);
 	snapshot_free(&sum);
-	stream_close(stream);
-	return ret;
+	return 0;
 }
 
-int prober_run(struct prober *prober, enum probe_kind kind, const struct node *node,
-	       const struct cpu *cpu, struct error *err)
+int prober_traffic(struct traffic *traffic, enum probe_kind kind, const struct node *node,
+		   const struct cpu *cpu, struct error *err)
 {
-	struct probe probe = { kind, node->id, node->slow, cpu, .lines = PROBE_LINES };
 	size_t cache = cache_bytes(cpu->id, kind == PROBE_LLC ? 2 : 3);
-	struct traffic traffic;
-	int ret;
 
 	if (!cache)
 		return fail(err, "sysfs does not give the size of CPU %d's caches", cpu->id);
-	if (traffic_open(&traffic, cpu->id, node->id, cache * CACHES_IN_BUFFER, err))
-		return -1;
-	/* The warm-up fills the cache with lines that will not be wanted for longest. */
-	ret = count_traffic(prober, &probe, &traffic,
-			    kind == PROBE_LLC ? 2 * traffic.lines : cache / LINE_BYTES, err);
-	traffic_close(&traffic);
-	if (ret)
-		return -1;
-	*APPEND(prober->probes, prober->nr_probes) = probe;
+	return traffic_open(traffic, cpu->id, node->id, cache * CACHES_IN_BUFFER, err);
+}
 
-	/* A session ends with its socket. */
-	module_disconnect(&prober->setup.module);
-	return module_connect(&prober->setup.module, err);
+/* Appends the probe, with its counts. */
+static int prober_run(struct prober *prober, enum probe_kind kind, const struct node *node,
+		      const struct cpu *cpu, struct error *err)
+{
+	struct probe probe = { kind, node->id, node->slow, cpu, .lines = PROBE_LINES };
+	struct traffic traffic;
+	int ret;
+
+	if (prober_traffic(&traffic, kind, node, cpu, err))
+		return -1;
+	ret = count_traffic(prober, &probe, &traffic, err);
+	traffic_close(&traffic);
+	if (!ret)
+		*APPEND(prober->probes, prober->nr_probes) = probe;
+	return ret;
 }
 
 /* A CXL filter beats a stand-in, and the nearer socket the farther. */
@@ -121,12 +179,12 @@ static bool sees_better(const struct probe *a, const struct probe *b)
 	return probe_latency(a, filter).number < probe_latency(b, filter).number;
 }
 
-/* The first that the cpuset allows, together with the memory beside it. NULL if there is none. */
-static const struct cpu *usable_cpu(const struct topology *topology, int socket)
+const struct cpu *prober_cpu(const struct topology *topology, int socket)
 {
 	for (const struct cpu *cpu = topology->cpus; cpu < topology->cpus + topology->nr_cpus;
 	     cpu++) {
-		bool usable = cpu->socket == socket && traffic_may_run_on(cpu->id);
+		bool usable =
+			(socket == ANY || cpu->socket == socket) && traffic_may_run_on(cpu->id);
 
 		for (size_t n = 0; usable && n < topology->nr_nodes; n++)
 			if (topology->nodes[n].id == cpu->node && topology->nodes[n].bytes)
@@ -143,7 +201,7 @@ static int choose_cpu(struct prober *prober, const struct node *slow, struct err
 	const struct topology *topology = &prober->setup.run.topology;
 
 	for (int socket = 0; socket < (int)topology->nr_sockets; socket++) {
-		const struct cpu *cpu = usable_cpu(topology, socket);
+		const struct cpu *cpu = prober_cpu(topology, socket);
 
 		if (!cpu) {
 			note("no CPU of socket %d can be used from here, so latencies are as seen from another",

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "collect/core_events.h"
+#include "collect/examine.h"
 #include "machine/detect.h"
 #include "machine/views.h"
 
@@ -27,9 +28,10 @@ int setup_detect(struct setup *setup, const struct options *options, struct erro
 int setup_connect(struct setup *setup, struct error *err)
 {
 	struct topology *topology = &setup->run.topology;
+	struct health health;
 
-	if (detect_support(topology, err) || module_connect(&setup->module, err) ||
-	    module_read_boxes(&setup->module, topology, err))
+	examine_access(&health, topology, &setup->module);
+	if (health_require(&health, 0, CHECK_BOXES, err))
 		return -1;
 	detect_clusters(topology);
 	return 0;

@@ -11,6 +11,7 @@
 
 int show_format(const char *format, bool *json, struct error *err);
 
+json_t *topology_json(const struct topology *topology);
 void show_topology(const struct topology *topology, bool json, FILE *out);
 
 /* As JSON, one event a line. */

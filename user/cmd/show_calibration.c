@@ -6,11 +6,10 @@ static const struct table latency_table = { "Idle latency of a demand read, at t
 
 static void show_probe(struct figure figure, const struct probe *probe, struct sink *sink)
 {
-	static const char *const kinds[] = { "read", "write", "cached" };
 	char node[COMPONENT_NAME_MAX], column[2 * COMPONENT_NAME_MAX];
 
 	snprintf(node, sizeof(node), "node%d", probe->node);
-	snprintf(column, sizeof(column), "%s %s", node, kinds[probe->kind]);
+	snprintf(column, sizeof(column), "%s %s", node, probe_kind_name(probe->kind));
 	figure.component = node;
 	figure.path = path_name(probe->kind == PROBE_WRITE ? PATH_DWR : PATH_DRD);
 	figure.place = probe->kind == PROBE_LLC ? "LLC" : NULL;

@@ -81,7 +81,7 @@ static const char *port_name(const struct slow_tier *tier, char name[COMPONENT_N
 	return port.first == ANY ? NULL : box_component_name(name, &port, unit_label(UNIT_M2PCIE));
 }
 
-static void print_json(const struct topology *topology, FILE *out)
+json_t *topology_json(const struct topology *topology)
 {
 	json_t *nodes = json_array(), *boxes = json_array(), *all;
 	char name[COMPONENT_NAME_MAX];
@@ -112,10 +112,17 @@ static void print_json(const struct topology *topology, FILE *out)
 			cxl_filter_name(topology->tier.filter), "port",
 			port_name(&topology->tier, name), "nodes", nodes, "boxes",
 			topology->nr_boxes ? json_incref(boxes) : NULL);
+	json_decref(boxes);
+	return all;
+}
+
+static void print_json(const struct topology *topology, FILE *out)
+{
+	json_t *all = topology_json(topology);
+
 	json_dumpf(all, out, JSON_COMPACT);
 	fputc('\n', out);
 	json_decref(all);
-	json_decref(boxes);
 }
 
 static void print_node(const struct topology *topology, const struct node *node, FILE *out)

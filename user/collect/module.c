@@ -2,12 +2,9 @@
 #include "collect/module.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 #include <pwd.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <time.h>
 
 #include "base/memory.h"
@@ -28,12 +25,6 @@ struct call {
 	bool done;
 	int error;
 	char refusal[REFUSAL_MAX];
-};
-
-struct info {
-	uint32_t version, problem;
-	bool owned;
-	struct pf_owner owner;
 };
 
 static int on_reply(struct nl_msg *message, void *context)
@@ -94,11 +85,7 @@ int module_call(const struct module *module, struct nl_msg *request, reply_handl
 	nl_cb_put(callbacks);
 	nlmsg_free(request);
 
-	if (call.error == -EPERM)
-		error_set(err, false,
-			  "no permission to use the counters, which takes CAP_PERFMON or "
-			  "CAP_SYS_ADMIN; run pfnl with sudo");
-	else if (call.error)
+	if (call.error)
 		error_set(err, false, "the module refused: %s",
 			  *call.refusal ? call.refusal : strerror(-call.error));
 	else if (ret < 0)
@@ -108,7 +95,7 @@ int module_call(const struct module *module, struct nl_msg *request, reply_handl
 
 static void take_info(struct nlattr **attributes, void *context)
 {
-	struct info *info = context;
+	struct module_info *info = context;
 
 	/* nla_memcpy() copies nothing from an attribute that is absent. */
 	nla_memcpy(&info->version, attributes[PF_A_VERSION], sizeof(info->version));
@@ -116,52 +103,11 @@ static void take_info(struct nlattr **attributes, void *context)
 	info->owned = nla_memcpy(&info->owner, attributes[PF_A_OWNER], sizeof(info->owner));
 }
 
-static int read_info(const struct module *module, struct info *info, struct error *err)
+int module_read_info(const struct module *module, struct module_info *info, struct error *err)
 {
-	*info = (struct info){ 0 };
+	*info = (struct module_info){ 0 };
 	return module_call(module, module_request(module, PF_CMD_GET_INFO, 0), take_info, info,
 			   err);
-}
-
-static int check_module(const struct module *module, struct error *err)
-{
-	struct info info;
-
-	if (read_info(module, &info, err))
-		return -1;
-	if (info.version < PF_VERSION)
-		return fail(err,
-			    "the loaded module speaks version %u and pfnl needs %d; run sudo rmmod "
-			    "pathfinder, and sudo make install",
-			    info.version, PF_VERSION);
-	if (info.problem == PF_PROBLEM_NO_BOXES)
-		return fail(err,
-			    "the module found no counter boxes; look for a firmware setting that "
-			    "hides the uncore's performance monitors, and see dmesg");
-	if (info.problem)
-		return fail(err, "the module cannot work on this machine; dmesg says why");
-	return 0;
-}
-
-static int load_module(struct error *err)
-{
-	static char *const words[] = { "modprobe", PF_FAMILY_NAME, NULL };
-	int status = 0;
-	pid_t child;
-
-	if (geteuid())
-		return fail(err,
-			    "the pathfinder module is not loaded; run pfnl with sudo, and it will "
-			    "load it");
-	errno = posix_spawn(&child, "/sbin/modprobe", NULL, NULL, words, environ);
-	if (errno || waitpid(child, &status, 0) < 0)
-		return fail(err, "cannot run modprobe: %m; load pathfinder.ko with insmod");
-	if (status)
-		return fail(
-			err,
-			"cannot load the pathfinder module; sudo make install builds it for "
-			"this kernel, and under Secure Boot its key must be enrolled with mokutil");
-	return 0;
 }
 
 static int find_family(struct module *module, struct error *err)
@@ -175,22 +121,15 @@ static int find_family(struct module *module, struct error *err)
 	setsockopt(nl_socket_get_fd(module->socket), SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 
 	module->family = genl_ctrl_resolve(module->socket, PF_FAMILY_NAME);
-	if (module->family >= 0)
-		return 0;
-	if (load_module(err))
-		return -1;
-	module->family = genl_ctrl_resolve(module->socket, PF_FAMILY_NAME);
 	if (module->family < 0)
-		return fail(err,
-			    "the module is loaded, but not to be reached from here; run pfnl in "
-			    "the host's network namespace");
+		return fail(err, "the module is not loaded; see pfnl doctor");
 	return 0;
 }
 
 int module_connect(struct module *module, struct error *err)
 {
 	module->socket = must_have(nl_socket_alloc());
-	if (find_family(module, err) || check_module(module, err)) {
+	if (find_family(module, err)) {
 		module_disconnect(module);
 		return -1;
 	}
@@ -216,26 +155,20 @@ static void take_box(struct nlattr **attributes, void *context)
 
 int module_read_boxes(const struct module *module, struct topology *topology, struct error *err)
 {
-	if (module_call(module, module_request(module, PF_CMD_GET_BOXES, 0), take_box, topology,
-			err))
-		return -1;
-	for (size_t b = 0; b < topology->nr_boxes; b++)
-		if (topology->boxes[b].unit >= UNIT_CORE)
-			return fail(err,
-				    "the loaded module is newer than this pfnl; install the two "
-				    "together, with sudo make install");
-	return 0;
+	struct nl_msg *request = module_request(module, PF_CMD_GET_BOXES, 0);
+
+	return module_call(module, request, take_box, topology, err) ? -1 : 0;
 }
 
 bool module_owner(const struct module *module, char *text, size_t size)
 {
 	const struct passwd *user;
 	struct error ignored;
-	struct info info;
+	struct module_info info;
 	char since[32];
 	time_t start;
 
-	if (read_info(module, &info, &ignored) || !info.owned)
+	if (module_read_info(module, &info, &ignored) || !info.owned)
 		return false;
 	user = getpwuid(info.owner.uid);
 	start = info.owner.since;

@@ -16,13 +16,21 @@ struct module {
 	int family;
 };
 
+struct module_info {
+	uint32_t version, problem;
+	bool owned;
+	struct pf_owner owner;
+};
+
 /* Takes one reply's attributes, indexed by enum pf_attribute. */
 typedef void reply_handler(struct nlattr **attributes, void *context);
 
-/* Loads the module if need be, and checks that it can work here. */
+/* Only reaches a module that is loaded. examine_access() also loads and checks it. */
 int module_connect(struct module *module, struct error *err);
 void module_disconnect(struct module *module);
 
+/* Gives 0, or a negative errno. */
+int module_read_info(const struct module *module, struct module_info *info, struct error *err);
 int module_read_boxes(const struct module *module, struct topology *topology, struct error *err);
 
 /* The message has room for size bytes of attributes. */

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "collect/core_events.h"
+#include "collect/examine.h"
 
 /* The module's tables hold about this many tasks in all, within bounds for each CPU. */
 enum {
@@ -76,18 +77,20 @@ static struct nl_msg *open_request(const struct module *module, const struct run
 	return request;
 }
 
+int session_claim(const struct module *module, const struct run *run, enum pf_busy_policy policy,
+		  struct error *err)
+{
+	return module_call(module, open_request(module, run, policy), NULL, NULL, err);
+}
+
 static int explain_busy(const struct module *module, struct error *err)
 {
-	char owner[256];
+	struct health health = { .claim = { .tried = true, .busy = true } };
 
-	if (module_owner(module, owner, sizeof(owner)))
-		return fail(err, "another pfnl has the counters: %s; wait for it, or stop it",
-			    owner);
-	return fail(
-		err,
-		"%s; stop the program that uses it, leave such boxes alone with --skip-busy, or "
-		"take them with --force",
-		err->text);
+	snprintf(health.claim.refusal, sizeof(health.claim.refusal), "%s", err->text);
+	examine_rivals(&health, module);
+	health_require(&health, CHECK_COUNTERS, CHECK_COUNTERS, err);
+	return -1;
 }
 
 int session_open(const struct module *module, const struct run *run, enum pf_busy_policy policy,
@@ -101,7 +104,7 @@ int session_open(const struct module *module, const struct run *run, enum pf_bus
 			return fail_usage(err,
 					  "the %s's events need more than %d groups; choose fewer",
 					  unit_label(unit), PF_GROUPS_MAX);
-	ret = module_call(module, open_request(module, run, policy), NULL, NULL, err);
+	ret = session_claim(module, run, policy, err);
 	if (ret)
 		return ret == -EBUSY ? explain_busy(module, err) : -1;
 	/* One CPU at a time, so that a large machine fits a small limit on open files. */

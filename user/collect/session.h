@@ -10,6 +10,10 @@
 int session_open(const struct module *module, const struct run *run, enum pf_busy_policy policy,
 		 struct error *err);
 
+/* Only the first step of that. Gives 0, or a negative errno. */
+int session_claim(const struct module *module, const struct run *run, enum pf_busy_policy policy,
+		  struct error *err);
+
 int session_add_cpu(const struct module *module, const struct layout *layout, int cpu,
 		    struct error *err);
 

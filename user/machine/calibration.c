@@ -43,6 +43,13 @@ const char *witness_name(enum witness witness)
 	return witnesses[witness].name;
 }
 
+const char *probe_kind_name(enum probe_kind kind)
+{
+	static const char *const names[] = { "read", "write", "cached" };
+
+	return names[kind];
+}
+
 static bool reaches(const struct probe *probe, enum witness witness, double share)
 {
 	return value_known(probe->counted[witness]) &&

@@ -46,6 +46,7 @@ struct probe {
 extern const char calibration_events[];
 
 const char *witness_name(enum witness witness);
+const char *probe_kind_name(enum probe_kind kind);
 
 void probe_take_counts(struct probe *probe, const struct run *run, const struct snapshot *sum);
 

@@ -15,7 +15,6 @@
 
 #define CPUID_HYPERVISOR (1U << 31)
 #define REMOTE_DISTANCE 20 /* from here on, a node is in another socket */
-#define TRY_THE_TWIN "to see pfnl at work on an emulated Xeon, run make demo in its source folder"
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -184,20 +183,12 @@ void detect_processor(struct topology *topology)
 	topology->tsc_hz = measure_tsc_hz();
 }
 
-int detect_support(const struct topology *topology, struct error *err)
+bool detect_hypervisor(void)
 {
 	unsigned int eax = 0, ebx = 0, ecx = 0, edx = 0;
 
 	__get_cpuid(1, &eax, &ebx, &ecx, &edx);
-	if (ecx & CPUID_HYPERVISOR)
-		return fail(err, "this is a virtual machine, and its hypervisor hides the uncore "
-				 "counters; use the bare-metal host or, " TRY_THE_TWIN);
-	if (!*topology->processor)
-		return fail(err,
-			    "unknown CPU (%s; family %u, model 0x%x): pfnl knows the counters of "
-			    "Sapphire Rapids Xeons only; " TRY_THE_TWIN,
-			    topology->brand, topology->family, topology->model);
-	return 0;
+	return ecx & CPUID_HYPERVISOR;
 }
 
 void detect_clusters(struct topology *topology)

@@ -12,8 +12,7 @@ int detect_nodes(struct topology *topology, const char *sysfs, struct error *err
 /* Fills in the processor's identity and its TSC's rate. */
 void detect_processor(struct topology *topology);
 
-/* Fails, with the reason, on a machine whose counters pfnl must not touch. */
-int detect_support(const struct topology *topology, struct error *err);
+bool detect_hypervisor(void);
 
 /* Splits each socket's CHAs evenly over its clusters, in order of id, as Linux's perf does. */
 void detect_clusters(struct topology *topology);

@@ -1,0 +1,104 @@
+# shellcheck shell=bash disable=SC2016,SC2034
+# pfnl doctor on a machine that is really in each state, and monitor's refusal in the same words.
+# shellcheck source=tests/system/lib/kernel.sh
+. "${BASH_SOURCE[0]%/*}/lib/kernel.sh"
+# shellcheck source=tests/system/lib/doctor.sh
+. "${BASH_SOURCE[0]%/*}/lib/doctor.sh"
+kernels=(6.12)
+
+guest_ready() {
+	local writes
+
+	modprobe intel_uncore
+	writes=$(twin status writes)
+	finds 0 ''
+	equal "$(jq -r .status out | sort -u)" ok
+	equal "$(twin status writes)" "$writes" "uncore register writes"
+}
+
+guest_module_missing() {
+	finds 1 no-permission as_alice
+	rmmod pathfinder
+	finds 1 not-loaded as_alice
+	finds 0 not-loaded
+	finds 0 ''
+
+	rmmod pathfinder
+	trap 'cp /run/twin/pathfinder.ko "$module"' EXIT
+	echo damaged >"$module"
+	finds 1 not-built
+	rm "$module"
+	finds 1 not-built
+}
+
+guest_another_version() {
+	rmmod pathfinder
+	sed 's/\x00version=[0-9]/\x00version=X/' "$module" >other.ko
+	trap 'rmmod pathfinder' EXIT
+	insmod other.ko
+	rm other.ko
+	finds 0 version-mismatch
+	has out 'is version X.*rmmod'
+}
+
+guest_busy_and_by_whom() {
+	local holder
+
+	sample -t 400
+	finds 1 busy
+	has out "another pfnl.*pid $sampler of root"
+	end_sample
+
+	occupy 2
+	trap 'wrmsr -p 0 "$(cha3_control 2)" 0' EXIT
+	finds 1 busy
+	has out 'socket0-CHA3 .*no running program'
+	exec 7</dev/cpu/0/msr
+	sleep 600 &
+	holder=$!
+	exec 7<&-
+	eventually grep -qx sleep "/proc/$holder/comm"
+	finds 1 busy as_alice sudo
+	has out "socket0-CHA3 .*by sleep .pid $holder, has an MSR device open.\""
+	kill "$holder"
+	wait "$holder" || :
+	wrmsr -p 0 "$(cha3_control 2)" 0
+
+	modprobe intel_uncore
+	perf stat -a -e uncore_cha_3/event=0x35,umask=1/ -o perf.txt &
+	holder=$!
+	eventually counting
+	finds 1 busy
+	has out "by perf .pid $holder, perf with uncore events"
+	kill "$holder"
+	wait "$holder" || :
+}
+
+guest_bundle() {
+	trap 'hostname localhost' EXIT
+	hostname secret-host
+	cp /usr/bin/sleep /run/pcm-secret
+	/run/pcm-secret 600 &
+	eventually grep -qx pcm-secret /proc/$!/comm
+	mkdir -m 777 secret-folder
+	exits 0 as_alice sudo pfnl doctor --bundle "$PWD/secret-folder/bundle.json"
+	has out pcm-secret
+	lacks err 'missing|left out'
+	mv secret-folder/bundle.json .
+	equal "$(stat -c %U bundle.json)" alice
+	[ ! -e /home/alice/.config/pfnl ] || lacks <(ls /home/alice/.config/pfnl) secret-host
+	controls_in_use 0
+}
+
+check_bundle() {
+	lacks bundle.json 'secret|alice|pid|/|deb12|amd64'
+	holds '$bundle[0] | .checks.counters == "rival", .filter == "acc",
+		(.boxes | length) == (.topology.boxes | length),
+		(.discovery | length) > (.boxes | length),
+		(.read_back | any(test("CHA.* wrote (0x10c8[0-9a-f]{12}) read \\1$"))),
+		(.read_cost | has("cha") and has("imc") and has("cxlcm") and all(.ns_per_box > 0)),
+		(.probes[0] | within("CXL_ACC"; .counted.cha_cxl_acc; .lines; 10)),
+		(.traffic | map(.node) == [0, 1, 2, 3, 4]),
+		(.traffic[4] | .lines as $lines | .boxes | with_entries(select(.key | test("PCIe"))
+			| select(.value."UNC_M2P_RxC_INSERTS.ALL" > $lines / 4)) | keys == ["socket1-PCIe5"])'
+}

@@ -1,0 +1,17 @@
+# shellcheck shell=bash disable=SC2034
+module=/lib/modules/$(uname -r)/updates/pathfinder.ko
+
+# usage: finds STATUS CASES [WRAPPER...]
+# doctor finds just these cases, and leaves its JSON in out. If it fails, monitor fails alike.
+finds() {
+	local reason
+
+	exits "$1" "${@:3}" pfnl doctor --format json
+	equal "$(jq -rs 'map(.case // empty) | join(" ")' out)" "$2" cases
+	(($1)) || return 0
+	reason=$(jq -rs 'map(select(.status == "problem"))[0] | "\(.finding); \(.cure)"' out)
+	mv out doctor.out
+	exits 1 "${@:3}" pfnl monitor --count 1
+	equal "$(<err)" "pfnl: $reason (pfnl doctor checks the whole setup)"
+	mv doctor.out out
+}

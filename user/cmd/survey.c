@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The part of a bundle that only a real processor can tell. */
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "cmd/bundle.h"
+#include "cmd/prober.h"
+#include "collect/traffic.h"
+#include "model/model.h"
+
+enum {
+	COST_SNAPSHOT_MS = 10,
+	COST_MS = 300,
+	/* Long enough for each box to take its turn at every group. */
+	TRAFFIC_SNAPSHOT_MS = 100,
+	TRAFFIC_MS = 300,
+	LINES_AT_A_TIME = 10000,
+};
+
+/* NULL, which leaves its key out, for what was not measured. */
+static json_t *json_value(struct value value)
+{
+	return value_known(value) ? json_real(value.number) : NULL;
+}
+
+/* One counter of each box, read at each tick with its control. */
+static int survey_cost(struct prober *prober, const struct selection *everything, enum unit unit,
+		       json_t *costs, struct error *err)
+{
+	const struct run *run = &prober->setup.run;
+	const struct topology *topology = &run->topology;
+	char *event = xasprintf("uncore_%s/event=0x1,name=any/", unit_name(unit));
+	size_t boxes = 0;
+	struct snapshot sum;
+	int ret = prober_plan_events(prober, everything, event, COST_SNAPSHOT_MS * NS_PER_MS, err);
+
+	free(event);
+	if (ret || prober_open(prober, err) || prober_start(prober, err))
+		return -1;
+	usleep(COST_MS * 1000);
+	if (prober_finish(prober, &sum, err))
+		return -1;
+	for (size_t b = 0; b < topology->nr_boxes; b++)
+		boxes += run->layout.seats[b].counted;
+	/* Each socket has its own ticks. */
+	if (sum.cost.ticks)
+		json_object_set_new(costs, unit_name(unit),
+				    json_pack("{si sf}", "boxes", (int)boxes, "ns_per_box",
+					      (double)sum.cost.busy_ns * topology->nr_sockets /
+						      (double)(sum.cost.ticks * boxes)));
+	snapshot_free(&sum);
+	return 0;
+}
+
+static int survey_costs(struct prober *prober, const struct selection *everything, json_t *bundle,
+			struct error *err)
+{
+	const struct topology *topology = &prober->setup.run.topology;
+	json_t *costs = json_object();
+	unsigned int units = 0;
+
+	json_object_set_new(bundle, "read_cost", costs);
+	for (size_t b = 0; b < topology->nr_boxes; b++)
+		units |= BIT(topology->boxes[b].unit);
+	for (enum unit unit = 0; unit < UNIT_CORE; unit++)
+		if (units & BIT(unit) && survey_cost(prober, everything, unit, costs, err))
+			return -1;
+	return 0;
+}
+
+/* For each box, the events that moved. */
+static json_t *describe_boxes(const struct run *run, const struct snapshot *sum)
+{
+	json_t *boxes = json_object();
+	struct counts counts;
+
+	counts_init(&counts, run);
+	for (size_t b = 0; b < run->topology.nr_boxes; b++) {
+		const struct box *box = &run->topology.boxes[b];
+		struct range range = { box->socket, box->id, box->id };
+		char name[COMPONENT_NAME_MAX];
+		json_t *events;
+
+		if (!run->layout.seats[b].counted)
+			continue;
+		events = json_object();
+		counts_of_boxes(&counts, sum, box->unit, &range);
+		for (size_t e = 0; e < run->layout.nr_events; e++)
+			if (run->layout.events[e].unit == box->unit)
+				json_object_set_new(events, run->layout.events[e].name,
+						    json_value(counts.values[e]));
+		if (sum->faults[b])
+			json_object_set_new(events, "fault",
+					    json_string(fault_reason(sum->faults[b])));
+		json_object_set_new(boxes, box_component_name(name, &range, unit_label(box->unit)),
+				    events);
+	}
+	counts_free(&counts);
+	return boxes;
+}
+
+static int count_reads(struct prober *prober, struct traffic *traffic, json_t *entry,
+		       json_t *bundle, struct error *err)
+{
+	struct snapshot sum;
+	uint64_t lines = 0, end;
+
+	if (prober_open(prober, err) || prober_start(prober, err))
+		return -1;
+	end = clock_ns(CLOCK_MONOTONIC) + TRAFFIC_MS * NS_PER_MS;
+	for (; clock_ns(CLOCK_MONOTONIC) < end; lines += LINES_AT_A_TIME)
+		traffic_read(traffic, LINES_AT_A_TIME);
+	json_object_set_new(bundle, "read_back", bundle_module_file("readback"));
+	if (prober_finish(prober, &sum, err))
+		return -1;
+	json_object_update_new(entry, json_pack("{sI sf so}", "lines", (json_int_t)lines, "seconds",
+						span_seconds(&sum.span), "boxes",
+						describe_boxes(&prober->setup.run, &sum)));
+	snapshot_free(&sum);
+	return 0;
+}
+
+/* Reads each node from its own socket, so that its CHAs, channels and ports show. */
+static int survey_boxes(struct prober *prober, const struct selection *everything, json_t *bundle,
+			struct error *err)
+{
+	const struct topology *topology = &prober->setup.run.topology;
+	json_t *reads = json_array();
+
+	json_object_set_new(bundle, "traffic", reads);
+	if (setup_plan(&prober->setup,
+		       (struct plan_request){ everything, .rows = true, .whole_paths = true,
+					      .snapshot_ns = TRAFFIC_SNAPSHOT_MS * NS_PER_MS },
+		       err))
+		return -1;
+	for (const struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
+	     node++) {
+		const struct cpu *cpu =
+			prober_cpu(topology, node->socket) ?: prober_cpu(topology, ANY);
+		struct traffic traffic;
+		json_t *entry;
+		int ret;
+
+		if (!cpu || !node->bytes || !traffic_may_use(node->id))
+			continue;
+		if (prober_traffic(&traffic, PROBE_READ, node, cpu, err))
+			return -1;
+		entry = json_pack("{si si}", "node", node->id, "cpu", cpu->id);
+		json_array_append_new(reads, entry);
+		ret = count_reads(prober, &traffic, entry, bundle, err);
+		traffic_close(&traffic);
+		if (ret)
+			return -1;
+	}
+	return 0;
+}
+
+static json_t *describe_probe(const struct probe *probe)
+{
+	json_t *counted = json_object(), *latency = json_object();
+
+	for (enum witness witness = 0; witness < WITNESSES; witness++)
+		json_object_set_new(counted, witness_name(witness),
+				    json_value(probe->counted[witness]));
+	for (enum witness witness = 0; witness < WITNESS_MISS; witness++)
+		json_object_set_new(latency, witness_name(witness),
+				    json_value(probe->latency_ns[witness]));
+	return json_pack("{ss si si sI so so}", "kind", probe_kind_name(probe->kind), "node",
+			 probe->node, "cpu", probe->cpu->id, "lines", (json_int_t)probe->lines,
+			 "counted", counted, "latency_ns", latency);
+}
+
+/* As calibrate does, but it saves nothing. What it finds holds for the rest of the survey. */
+static int survey_filters(struct prober *prober, const struct selection *everything, json_t *bundle,
+			  struct error *err)
+{
+	struct slow_tier tier;
+	json_t *probes = json_array();
+	int ret = prober_plan(prober, everything, err) || prober_run_all(prober, err) ? -1 : 0;
+
+	json_object_set_new(bundle, "probes", probes);
+	for (size_t i = 0; i < prober->nr_probes; i++)
+		json_array_append_new(probes, describe_probe(&prober->probes[i]));
+	if (ret || calibration_judge(&tier, prober->probes, prober->nr_probes, err))
+		return -1;
+	json_object_set_new(bundle, "filter", json_string(cxl_filter_name(tier.filter)));
+	prober->setup.run.topology.tier.filter = tier.filter;
+	return 0;
+}
+
+void survey_add(json_t *bundle, const struct options *options)
+{
+	static int (*const parts[])(struct prober *, const struct selection *, json_t *,
+				    struct error *) = { survey_costs, survey_filters,
+							survey_boxes };
+	struct prober prober = { .policy = PF_BUSY_REFUSE };
+	struct error err;
+
+	if (prober_connect(&prober, options, &err)) {
+		note("nothing was counted: %s", err.text);
+	} else {
+		/* Every port is of interest, whichever the settings name. */
+		prober.setup.run.topology.tier.port_socket = ANY;
+		prober.setup.run.topology.tier.port_id = ANY;
+		for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+			if (parts[i](&prober, &options->selection, bundle, &err))
+				note("a part of the bundle is missing: %s", err.text);
+	}
+	prober_free(&prober);
+}

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Judges whether a machine can count, from facts that collect/examine.h gathers. No I/O. */
+#ifndef PFNL_MACHINE_HEALTH_H
+#define PFNL_MACHINE_HEALTH_H
+
+#include "base/error.h"
+#include "data/topology.h"
+
+enum {
+	FACT_MAX = 256,
+	RIVALS_MAX = 6
+};
+
+/* A process that may be using the uncore's counters. */
+struct rival {
+	int pid;
+	char name[64]; /* printable */
+	const char *why;
+};
+
+/* Text that is not known is empty. */
+struct health {
+	const struct topology *topology;
+	bool hypervisor;
+
+	/* What modprobe would load into this kernel. */
+	struct {
+		bool found, is_signed, has_source, has_headers;
+		char release[FACT_MAX], checksum[FACT_MAX];
+	} file;
+	char kernel[FACT_MAX];
+	bool signatures_enforced;
+
+	struct {
+		bool loaded, loaded_now; /* the latter by this pfnl */
+		char load_error[FACT_MAX]; /* modprobe's words */
+		char release[FACT_MAX], checksum[FACT_MAX];
+		bool denied, answered;
+		bool too_old, too_new; /* for this pfnl to talk to */
+		bool no_boxes, idle; /* the latter for any reason */
+	} module;
+
+	/* How it went when the counters were asked for. */
+	struct {
+		bool tried, busy;
+		char refusal[sizeof(struct error)];
+		char owner[FACT_MAX]; /* of the module's session */
+		struct rival rivals[RIVALS_MAX];
+		size_t nr_rivals; /* may exceed RIVALS_MAX */
+	} claim;
+
+	bool has_cxl_device, has_dax_device;
+	char cha_mask[FACT_MAX]; /* the format of umask in perf's uncore_cha */
+};
+
+/* In the order in which to mend them. */
+enum check {
+	CHECK_MACHINE,
+	CHECK_PROCESSOR,
+	CHECK_BUILT,
+	CHECK_SIGNED,
+	CHECK_LOADED,
+	CHECK_PERMISSION,
+	CHECK_VERSION,
+	CHECK_BOXES, /* the last that examine_access() gives the facts for */
+	CHECK_COUNTERS,
+	CHECK_CXL,
+	CHECK_PERF,
+	CHECKS
+};
+
+enum grade {
+	GRADE_OK,
+	GRADE_UNCHECKED,
+	GRADE_WARNING,
+	GRADE_PROBLEM, /* monitor would refuse */
+};
+
+struct diagnosis {
+	enum grade grade;
+	const char *name; /* of a warning or problem, for scripts: "not-built" */
+	char finding[2 * sizeof(struct error)], cure[512];
+};
+
+struct diagnosis health_check(const struct health *health, enum check check);
+
+/* Fails with the first problem among these checks, and its cure. */
+int health_require(const struct health *health, enum check first, enum check last,
+		   struct error *err);
+
+const char *check_name(enum check check);
+const char *grade_name(enum grade grade);
+
+/* Why a process may be using the uncore's counters, or NULL. */
+const char *rival_reason(const char *name, const char *command_line, bool holds_msr);
+
+#endif
