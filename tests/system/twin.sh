@@ -75,3 +75,17 @@ check_the_model_drives_the_default_plan() {
 	holds '($figures | map(select(.value > 0).metric)) as $moved
 		| same("events that stood still"; $plan | map(.event) - $moved; [])'
 }
+
+# Each session switches tracepoints on and off. Unpatched, QEMU 7.2 runs a stale INT3 within seconds.
+guest_survives_the_kernel_patching_itself() {
+	local cpu
+
+	for cpu in 0 1 2; do
+		taskset -c $cpu sh -c 'while :; do sleep 0.001; done' &
+	done
+	for _ in {1..60}; do
+		echo 1 >/proc/sys/kernel/sched_schedstats
+		echo 0 >/proc/sys/kernel/sched_schedstats
+	done
+	equal "$(</proc/sys/kernel/sched_schedstats)" 0 "the last switch"
+}
