@@ -50,7 +50,7 @@ static int take_event(struct pf_events *events, const struct pf_event *leader, i
 	event->file = fget(fd);
 	if (!event->file)
 		return pf_refuse(extack, -EBADF, "descriptor %d is not open", fd);
-	events->count++;
+	event->index = events->count++;
 	if (!is_perf_file(event->file))
 		return pf_refuse(extack, -EINVAL, "descriptor %d is not a perf event", fd);
 
@@ -112,31 +112,79 @@ void pf_events_take_baseline(struct pf_events *events)
 	unsigned int i;
 
 	lockdep_assert_irqs_disabled();
+	events->witness = NULL;
 	for (i = 0; i < events->count; i++)
 		events->each[i].count = read_count(events->each[i].perf, events->cpu);
+}
+
+static __always_inline bool book_event(struct pf_event *event, int cpu, u64 *counts)
+{
+	u64 count = read_count(event->perf, cpu), delta = count - event->count;
+
+	counts[event->index] += delta;
+	event->count = count;
+	return delta;
+}
+
+static void note_running(struct pf_events *events, struct pf_event *leader)
+{
+	unsigned int i;
+
+	if (events->running_count + leader->group_size > PF_RUNNING_MAX) {
+		events->running_count = PF_RUNNING_MAX;
+		events->witness = NULL;
+		return;
+	}
+	for (i = 0; i < leader->group_size; i++)
+		events->running[events->running_count++] = leader + i;
+	if (!leader->perf->attr.pinned) {
+		events->witness = leader->perf;
+		events->witness_stamp = READ_ONCE(leader->perf->tstamp);
+	}
+}
+
+static noinline void book_every_group(struct pf_events *events, u64 *counts)
+{
+	struct pf_event *leader = events->each, *end = leader + events->count;
+	int cpu = events->cpu;
+	unsigned int i;
+
+	events->witness = NULL;
+	events->running_count = 0;
+	for (; leader < end; leader += leader->group_size) {
+		if (READ_ONCE(leader->perf->oncpu) == cpu)
+			note_running(events, leader);
+		/* Leaders count cycles: one that stood still has not run, nor has its group. */
+		if (book_event(leader, cpu, counts))
+			for (i = 1; i < leader->group_size; i++)
+				book_event(leader + i, cpu, counts);
+	}
+}
+
+/*
+ * Before perf gives another group a turn it takes all rotating groups off the
+ * counters, and it stamps an event whenever it does that.
+ */
+static __always_inline bool same_groups_run(const struct pf_events *events)
+{
+	const struct perf_event *witness = events->witness;
+
+	return witness && READ_ONCE(witness->oncpu) == events->cpu &&
+	       READ_ONCE(witness->tstamp) == events->witness_stamp;
 }
 
 /* Adds to counts what each event has counted since it was last booked. */
 void pf_events_book(struct pf_events *events, u64 *counts)
 {
-	struct pf_event *event = events->each, *end = event + events->count, *group_end;
+	struct pf_event **event = events->running, **end = event + events->running_count;
 	int cpu = events->cpu;
-	u64 count, *sum;
 
 	lockdep_assert_irqs_disabled();
-	while (event < end) {
-		group_end = event + event->group_size;
-		count = read_count(event->perf, cpu);
-		/* Leaders count cycles: one that stood still has not run, nor has its group. */
-		if (count == event->count) {
-			event = group_end;
-			continue;
-		}
-		for (sum = &counts[event - events->each];; count = read_count(event->perf, cpu)) {
-			*sum++ += count - event->count;
-			event->count = count;
-			if (++event == group_end)
-				break;
-		}
+	if (unlikely(!same_groups_run(events))) {
+		book_every_group(events, counts);
+		return;
 	}
+	do
+		book_event(*event, cpu, counts);
+	while (++event < end);
 }

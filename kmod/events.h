@@ -8,13 +8,22 @@
 struct pf_event {
 	struct perf_event *perf;
 	u64 count;		/* when last booked */
-	size_t group_size;	/* of the group that it leads */
+	unsigned int index;
+	unsigned int group_size;	/* of the group that it leads */
 	struct file *file;	/* keeps perf alive */
 };
+
+/* More than any core has counters. */
+#define PF_RUNNING_MAX 16
 
 struct pf_events {
 	int cpu;
 	unsigned int count;
+	/* Those on the counters at the last booking. They still are, if witness has not stirred. */
+	const struct perf_event *witness;	/* the leader of a rotating group, or NULL */
+	u64 witness_stamp;
+	unsigned int running_count;
+	struct pf_event *running[PF_RUNNING_MAX];
 	struct pf_event each[];
 };
 

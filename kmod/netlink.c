@@ -14,6 +14,8 @@ static const struct nla_policy policy[PF_A_MAX + 1] = {
 	[PF_A_CPU] = NLA_POLICY_EXACT_LEN(sizeof(u32)),
 	[PF_A_FDS] = { .type = NLA_BINARY },
 	[PF_A_PIDS] = { .type = NLA_BINARY },
+	[PF_A_READER_CPUS] = { .type = NLA_BINARY },
+	[PF_A_SPARED_CPUS] = { .type = NLA_BINARY },
 };
 
 /* Generic netlink's own permission flags can only ask for CAP_NET_ADMIN. */
@@ -40,7 +42,7 @@ static int check_owner(const struct sk_buff *request, struct genl_info *info)
 }
 
 /* Room for any one reply, so that writing its attributes cannot fail. */
-#define REPLY_SIZE 128
+#define REPLY_SIZE 1024
 
 static struct sk_buff *begin_reply(struct genl_info *info)
 {
@@ -139,6 +141,23 @@ static int on_watch(struct sk_buff *request, struct genl_info *info)
 	return 0;
 }
 
+static int on_place_readers(struct sk_buff *request, struct genl_info *info)
+{
+	int error = check_owner(request, info);
+	struct sk_buff *reply;
+
+	if (error)
+		return error;
+	reply = begin_reply(info);
+	if (!reply)
+		return pf_refuse(info->extack, -ENOMEM, "no memory for the reply");
+	error = pf_session_place_readers(pf_session, info, reply);
+	if (!error)
+		return send_reply(reply, info);
+	nlmsg_free(reply);
+	return error;
+}
+
 static int on_subscribe(struct sk_buff *request, struct genl_info *info)
 {
 	int error = check_session(info);
@@ -192,6 +211,7 @@ static int dispatch(struct sk_buff *request, struct genl_info *info)
 		[PF_CMD_SUBSCRIBE] = on_subscribe,
 		[PF_CMD_START] = on_start,
 		[PF_CMD_STOP] = on_stop,
+		[PF_CMD_PLACE_READERS] = on_place_readers,
 	};
 	int error = check_permission(request, info->extack);
 
@@ -213,6 +233,7 @@ static const struct genl_ops operations[] = {
 	{ .cmd = PF_CMD_SUBSCRIBE, .doit = dispatch },
 	{ .cmd = PF_CMD_START, .doit = dispatch },
 	{ .cmd = PF_CMD_STOP, .doit = dispatch },
+	{ .cmd = PF_CMD_PLACE_READERS, .doit = dispatch },
 };
 
 struct genl_family pf_family __ro_after_init = {

@@ -40,10 +40,18 @@ static void check_freeze(struct pf_reader *reader)
 	reader->was_frozen = frozen;
 }
 
+static void book_time(struct pf_reader *reader, u64 began)
+{
+	u64 took = reader->sweep.now_ns - began;
+
+	reader->cost.busy_ns += took;
+	reader->cost.longest_ns = max(reader->cost.longest_ns, took);
+}
+
 /* Returns when the sweep began; reader->sweep.now_ns is when it ended. */
 static u64 sweep(struct pf_reader *reader)
 {
-	u64 began = pf_sweep_begin(&reader->sweep), took;
+	u64 began = pf_sweep_begin(&reader->sweep);
 
 	if (!is_on_socket(reader, reader->cpu)) {
 		mark_all(reader, PF_FAULT_NO_READER);
@@ -52,9 +60,7 @@ static u64 sweep(struct pf_reader *reader)
 		check_freeze(reader);
 	}
 
-	took = reader->sweep.now_ns - began;
-	reader->cost.busy_ns += took;
-	reader->cost.longest_ns = max(reader->cost.longest_ns, took);
+	book_time(reader, began);
 	reader->cost.ticks++;
 	return began;
 }
@@ -123,17 +129,19 @@ static enum hrtimer_restart on_tick(struct hrtimer *timer)
  * The last housekeeping CPU of the socket, since the first is often the
  * busiest. With none of its CPUs online, another socket's keeps the time.
  */
-static int choose_cpu(const struct pf_reader *reader, int leaving_cpu)
+static int choose_cpu(const struct pf_readers *readers, const struct pf_reader *reader,
+		      int leaving_cpu)
 {
-	int wanted = reader->timeline->plan->timing.reader_cpu;
 	int cpu, merit, best = -1, best_merit = -1;
 
 	for_each_online_cpu(cpu) {
 		if (cpu == leaving_cpu)
 			continue;
-		merit = 8 * is_on_socket(reader, cpu) + 4 * (cpu == wanted) +
-			2 * housekeeping_cpu(cpu, HK_TYPE_TIMER) +
-			housekeeping_cpu(cpu, HK_TYPE_DOMAIN);
+		merit = 16 * is_on_socket(reader, cpu) +
+			8 * cpumask_test_cpu(cpu, &readers->wanted) +
+			4 * housekeeping_cpu(cpu, HK_TYPE_TIMER) +
+			2 * housekeeping_cpu(cpu, HK_TYPE_DOMAIN) +
+			!cpumask_test_cpu(cpu, &readers->spared);
 		if (merit >= best_merit) {
 			best = cpu;
 			best_merit = merit;
@@ -160,14 +168,15 @@ static void claim_and_arm(void *data)
 	struct pf_reader *reader = data;
 	struct pf_timeline *timeline = reader->timeline;
 	bool force = timeline->plan->busy_policy == PF_BUSY_FORCE;
+	u64 began = pf_sweep_begin(&reader->sweep);
 	unsigned int i;
 
-	pf_sweep_begin(&reader->sweep);
 	if (reader->rotor_count && is_on_socket(reader, reader->cpu)) {
 		for (i = 0; i < reader->rotor_count; i++)
 			pf_rotor_claim(&reader->rotors[i], &reader->sweep, force);
 		check_freeze(reader);
 	}
+	book_time(reader, began);
 	raw_spin_lock(&timeline->lock);
 	reader->share.from_ns = reader->sweep.now_ns - timeline->origin_ns;
 	raw_spin_unlock(&timeline->lock);
@@ -195,24 +204,32 @@ static void finish(void *data)
 	raw_spin_unlock(&reader->timeline->lock);
 }
 
+/* Only before the start. */
+void pf_readers_choose(struct pf_readers *readers)
+{
+	struct pf_reader *reader;
+
+	for_each_reader(reader, readers)
+		reader->cpu = choose_cpu(readers, reader, -1);
+}
+
 void pf_readers_start(struct pf_readers *readers)
 {
 	struct pf_reader *reader;
 
-	for_each_reader(reader, readers) {
-		reader->cpu = choose_cpu(reader, -1);
+	pf_readers_choose(readers);
+	for_each_reader(reader, readers)
 		call(reader, claim_and_arm);
-	}
 }
 
-/* After a CPU has come, or before leaving_cpu goes. */
+/* After a CPU has come or the owner's wishes have changed, or before leaving_cpu goes. */
 void pf_readers_move(struct pf_readers *readers, int leaving_cpu)
 {
 	struct pf_reader *reader;
 	int cpu;
 
 	for_each_reader(reader, readers) {
-		cpu = choose_cpu(reader, leaving_cpu);
+		cpu = choose_cpu(readers, reader, leaving_cpu);
 		if (cpu == reader->cpu)
 			continue;
 		hrtimer_cancel(&reader->timer);
@@ -260,7 +277,7 @@ int pf_readers_check_free(struct pf_readers *readers, struct netlink_ext_ack *ex
 	int cpu;
 
 	for_each_reader(reader, readers) {
-		cpu = choose_cpu(reader, -1);
+		cpu = choose_cpu(readers, reader, -1);
 		for (i = 0; i < reader->rotor_count && is_on_socket(reader, cpu); i++) {
 			search.rotor = &reader->rotors[i];
 			smp_call_function_single(cpu, find_busy, &search, true);

@@ -36,12 +36,16 @@ struct pf_reader {
 struct pf_readers {
 	struct pf_reader *each;
 	unsigned int count;
+	/* The owner's wishes. They change under pf_session_lock and the CPU hotplug lock. */
+	struct cpumask wanted;
+	struct cpumask spared;
 };
 
 int pf_readers_init(struct pf_readers *readers, struct pf_timeline *timeline,
 		    struct pf_delivery *delivery);
 void pf_readers_uninit(struct pf_readers *readers);
 int pf_readers_check_free(struct pf_readers *readers, struct netlink_ext_ack *extack);
+void pf_readers_choose(struct pf_readers *readers);
 void pf_readers_start(struct pf_readers *readers);
 void pf_readers_move(struct pf_readers *readers, int leaving_cpu);
 u64 pf_readers_stop(struct pf_readers *readers);

@@ -81,12 +81,10 @@ static void uninit_parts(struct pf_session *session)
 
 static int check_machine(struct pf_session *session, struct netlink_ext_ack *extack)
 {
-	int cpu = session->plan.timing.reader_cpu, error = 0;
+	int error = 0;
 
 	cpus_read_lock();
-	if (cpu != -1 && ((unsigned int)cpu >= nr_cpu_ids || !cpu_online(cpu)))
-		error = pf_refuse(extack, -ENODEV, "the reader, CPU %d, is not online", cpu);
-	else if (session->plan.busy_policy == PF_BUSY_REFUSE)
+	if (session->plan.busy_policy == PF_BUSY_REFUSE)
 		error = pf_readers_check_free(&session->readers, extack);
 	cpus_read_unlock();
 	return error;
@@ -163,6 +161,60 @@ int pf_session_add_cpu(struct pf_session *session, unsigned int cpu, const struc
 	if (!error)
 		session->bytes = bytes;
 	return error;
+}
+
+static int check_cpus(const struct nlattr *cpus, struct netlink_ext_ack *extack)
+{
+	unsigned int i;
+
+	if (cpus && nla_len(cpus) % sizeof(u32))
+		return pf_refuse(extack, -EINVAL, "give a whole list of CPUs");
+	for (i = 0; cpus && i < nla_len(cpus) / sizeof(u32); i++) {
+		u32 cpu = ((const u32 *)nla_data(cpus))[i];
+
+		if (cpu >= nr_cpu_ids)
+			return pf_refuse(extack, -ENODEV, "there is no CPU %u", cpu);
+	}
+	return 0;
+}
+
+static void take_cpus(struct cpumask *mask, const struct nlattr *cpus)
+{
+	unsigned int i;
+
+	cpumask_clear(mask);
+	for (i = 0; cpus && i < nla_len(cpus) / sizeof(u32); i++)
+		cpumask_set_cpu(((const u32 *)nla_data(cpus))[i], mask);
+}
+
+int pf_session_place_readers(struct pf_session *session, const struct genl_info *request,
+			     struct sk_buff *reply)
+{
+	const struct nlattr *wanted = request->attrs[PF_A_READER_CPUS];
+	const struct nlattr *spared = request->attrs[PF_A_SPARED_CPUS];
+	struct pf_readers *readers = &session->readers;
+	int error = check_cpus(wanted, request->extack) ?: check_cpus(spared, request->extack);
+	struct nlattr *chosen;
+	unsigned int i;
+
+	lockdep_assert_held(&pf_session_lock);
+	if (error)
+		return error;
+	chosen = nla_reserve(reply, PF_A_READER_CPUS, readers->count * sizeof(u32));
+	if (!chosen)
+		return pf_refuse(request->extack, -EMSGSIZE, "too many sockets for one reply");
+
+	cpus_read_lock();
+	take_cpus(&readers->wanted, wanted);
+	take_cpus(&readers->spared, spared);
+	if (session->state == PF_STATE_RUNNING)
+		pf_readers_move(readers, -1);
+	else
+		pf_readers_choose(readers);
+	for (i = 0; i < readers->count; i++)
+		((u32 *)nla_data(chosen))[i] = readers->each[i].cpu;
+	cpus_read_unlock();
+	return 0;
 }
 
 void pf_session_start(struct pf_session *session, struct pf_start_time *time)

@@ -40,6 +40,8 @@ void pf_session_reap(void);
 int pf_session_open(struct sock *owner, const struct genl_info *request);
 int pf_session_add_cpu(struct pf_session *session, unsigned int cpu, const struct nlattr *fds,
 		       struct netlink_ext_ack *extack);
+int pf_session_place_readers(struct pf_session *session, const struct genl_info *request,
+			     struct sk_buff *reply);
 void pf_session_start(struct pf_session *session, struct pf_start_time *time);
 void pf_session_stop(struct pf_session *session);
 struct pf_owner pf_session_owner(const struct pf_session *session);

@@ -15,6 +15,7 @@
  *   OPEN                    hand over the plan; nothing counts yet
  *   ADD_CPU                 once for each CPU whose core counters are wanted
  *   WATCH                   name the application's processes
+ *   PLACE_READERS           optional, and again at any time until STOP
  *   SUBSCRIBE               on the socket that is to receive snapshots
  *   START                   SNAPSHOT messages follow
  *   STOP                    one last, partial snapshot follows
@@ -50,6 +51,12 @@
  * PF_CMD_WATCH
  *   Request: PF_A_PIDS. These processes, and all that they fork from now on,
  *   have PF_TASK_WATCHED. Ids that name no process are ignored.
+ *
+ * PF_CMD_PLACE_READERS
+ *   One CPU of each socket reads its boxes. The module takes one of the
+ *   request's PF_A_READER_CPUS; failing that a housekeeping CPU, and if it can
+ *   none of PF_A_SPARED_CPUS. Either may be absent, and may name offline CPUs.
+ *   Reply: PF_A_READER_CPUS, as chosen, by socket.
  *
  * PF_CMD_SUBSCRIBE
  *   Snapshots go to the sending socket, which replaces any earlier subscriber.
@@ -121,6 +128,7 @@ enum pf_command {
 	PF_CMD_SUBSCRIBE,
 	PF_CMD_START,
 	PF_CMD_STOP,
+	PF_CMD_PLACE_READERS,
 	PF_CMD_SNAPSHOT,
 };
 
@@ -145,6 +153,8 @@ enum pf_attribute {
 	PF_A_TASK,		/* struct pf_task, then __u64[] */
 	PF_A_LOST_CPUS,		/* __u32[]: went offline, and their events with them */
 	PF_A_COST,		/* struct pf_cost */
+	PF_A_READER_CPUS,	/* __u32[] */
+	PF_A_SPARED_CPUS,	/* __u32[] */
 	__PF_A_MAX
 };
 
@@ -224,7 +234,7 @@ struct pf_timing {
 	__u32 ticks_per_snapshot;
 	__u32 snapshots_per_core_span;	/* at least 1 */
 	__u32 task_slots;		/* processes told apart on each CPU, in a core span */
-	__s32 reader_cpu;		/* reads its own die's boxes; -1: the module chooses */
+	__u32 reserved;
 };
 
 struct pf_member {
@@ -273,7 +283,7 @@ struct pf_task {
 /* What sampling cost during this snapshot, summed over the dies. */
 struct pf_cost {
 	__u64 busy_ns;		/* spent in the timers */
-	__u64 longest_ns;	/* the longest tick, with interrupts off */
+	__u64 longest_ns;	/* the longest pass over a socket, with interrupts off */
 	__u32 ticks;
 	__u32 missed_ticks;
 };

@@ -18,7 +18,7 @@ static int draw(void)
 
 static void put_plan(struct client *client, struct nlmsghdr *request)
 {
-	struct pf_timing timing = { PF_TICK_MIN_NS << draw() % 8, 1, 1, draw() % 4, -1 };
+	struct pf_timing timing = { PF_TICK_MIN_NS << draw() % 8, 1, 1, draw() % 4, 0 };
 	uint64_t controls[] = { 0x60, 0x61, 0x62, 0, 0x60, 0x163, 0, 0x64 };
 
 	mnl_attr_put(request, PF_A_TIMING, sizeof(timing), &timing);

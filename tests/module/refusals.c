@@ -9,7 +9,7 @@
 
 #include "client.h"
 
-static const struct pf_timing good_timing = { 10000000, 1, 1, 16, -1 };
+static const struct pf_timing good_timing = { 10000000, 1, 1, 16, 0 };
 static const struct perf_event_attr cycles = { .config = PERF_COUNT_HW_CPU_CYCLES };
 static int failures;
 
@@ -37,14 +37,12 @@ static void check_timing(struct client *client)
 		int error;
 		const char *words;
 	} cases[] = {
-		{ { PF_TICK_MIN_NS - 1, 1, 1, 1, -1 }, ERANGE, "a tick" },
-		{ { PF_TICK_MAX_NS + 1, 1, 1, 1, -1 }, ERANGE, "a tick" },
-		{ { PF_TICK_MIN_NS, 0, 1, 1, -1 }, ERANGE, "a snapshot" },
-		{ { PF_TICK_MAX_NS, -1, 1, 1, -1 }, ERANGE, "a snapshot" },
-		{ { PF_TICK_MIN_NS, 1, 0, 1, -1 }, ERANGE, "a core span" },
-		{ { PF_TICK_MIN_NS, 1, 1, PF_TASK_SLOTS_MAX + 1, -1 }, ERANGE, "processes" },
-		{ { PF_TICK_MIN_NS, 1, 1, 1, 9999 }, ENODEV, "CPU 9999" },
-		{ { PF_TICK_MIN_NS, 1, 1, 1, -2 }, ENODEV, "CPU -2" },
+		{ { PF_TICK_MIN_NS - 1, 1, 1, 1, 0 }, ERANGE, "a tick" },
+		{ { PF_TICK_MAX_NS + 1, 1, 1, 1, 0 }, ERANGE, "a tick" },
+		{ { PF_TICK_MIN_NS, 0, 1, 1, 0 }, ERANGE, "a snapshot" },
+		{ { PF_TICK_MAX_NS, -1, 1, 1, 0 }, ERANGE, "a snapshot" },
+		{ { PF_TICK_MIN_NS, 1, 0, 1, 0 }, ERANGE, "a core span" },
+		{ { PF_TICK_MIN_NS, 1, 1, PF_TASK_SLOTS_MAX + 1, 0 }, ERANGE, "processes" },
 	};
 
 	expect(client, client_command(client, PF_CMD_OPEN), EINVAL, "no timing");
@@ -158,6 +156,10 @@ static void check_strangers(void)
 
 static void check_order(struct client *client)
 {
+	mnl_attr_put_u32(client_begin(client, PF_CMD_PLACE_READERS), PF_A_READER_CPUS, 9999);
+	expect(client, client_send(client), ENODEV, "CPU 9999");
+	mnl_attr_put_u16(client_begin(client, PF_CMD_PLACE_READERS), PF_A_SPARED_CPUS, 0);
+	expect(client, client_send(client), EINVAL, "whole list");
 	expect(client, client_command(client, PF_CMD_STOP), EINVAL, "not started");
 	expect(client, client_command(client, PF_CMD_START), 0, "");
 	expect(client, client_command(client, PF_CMD_START), EALREADY, "started");

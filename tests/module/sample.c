@@ -23,7 +23,7 @@
 static const uint8_t core_groups[] = { 3, 5, 5, 5, 5, 5 };
 #define CORE_EVENTS 28
 
-static struct pf_timing timing = { 10000000, 1, 1, 0, -1 };
+static struct pf_timing timing = { 10000000, 1, 1, 0, 0 };
 static unsigned int groups = 1, types = 1, wanted = -1, policy;
 static bool with_cores, quiet;
 static int watched;

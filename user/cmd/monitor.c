@@ -10,6 +10,7 @@
 #include "cmd/record.h"
 #include "cmd/target.h"
 #include "collect/facts.h"
+#include "collect/readers.h"
 #include "collect/session.h"
 #include "collect/signals.h"
 #include "collect/stream.h"
@@ -28,6 +29,7 @@ struct monitor {
 	struct target target;
 	struct live live;
 	struct signals signals;
+	struct readers readers;
 	struct stream *stream;
 	struct placement *placement;
 	struct record *record;
@@ -61,6 +63,8 @@ static int prepare(struct monitor *m, struct error *err)
 	    target_choose(&m->target, options, &run->application, err) ||
 	    live_open(&m->live, options, run, err) || setup_connect(setup, err) ||
 	    config_apply(&setup->config, &run->topology, err) ||
+	    cpu_list_parse(&m->readers.wanted, "reader-cpu", options->reader_cpus, &run->topology,
+			   err) ||
 	    setup_plan_options(setup, options, err) || signals_open(&m->signals, err))
 		return -1;
 	if (m->target.kind == TARGET_COMMAND &&
@@ -97,6 +101,19 @@ static int watch(struct monitor *m, struct error *err)
 	return 0;
 }
 
+static int place_readers(struct monitor *m, struct error *err)
+{
+	const struct procs *members = &m->target.attachment.members;
+
+	if (m->target.kind == TARGET_COMMAND)
+		readers_spare(&m->readers, m->target.launch.pid);
+	for (size_t i = 0; i < members->nr; i++)
+		if (!procs_find(members, members->list[i].parent))
+			readers_spare(&m->readers, members->list[i].pid);
+	readers_join(&m->readers);
+	return readers_place(&m->readers, &m->setup.module, &m->setup.run, err);
+}
+
 static int follow_placement(struct monitor *m, struct error *err)
 {
 	const struct procs *members = &m->target.attachment.members;
@@ -119,7 +136,8 @@ static int start(struct monitor *m, struct error *err)
 	uint64_t whole = (duration + length / 2) / length * length;
 	struct pf_start_time started;
 
-	if (watch(m, err) || session_start(&m->setup.module, &started, err))
+	if (watch(m, err) || place_readers(m, err) ||
+	    session_start(&m->setup.module, &started, err))
 		return -1;
 	m->setup.run.started_ns = (int64_t)started.realtime_ns;
 	m->deadline_ns = m->last_end_ns = UINT64_MAX;
@@ -219,7 +237,9 @@ static int sample(struct monitor *m, struct error *err)
 		ret = take_waiting(m, err);
 		if (ret)
 			return MIN(ret, 0);
-		if (record_tick(m->record, err))
+		if (record_tick(m->record, err) ||
+		    (!m->stopping &&
+		     readers_place(&m->readers, &m->setup.module, &m->setup.run, err)))
 			return -1;
 		if (m->stopping && clock_ns(CLOCK_MONOTONIC) >= m->deadline_ns)
 			return fail(err, "the module did not send the last snapshot; see dmesg");
@@ -286,6 +306,8 @@ static int monitor_run(const struct command *command, const struct options *opti
 	if (started && m.target.kind == TARGET_COMMAND)
 		status = end_command(&m, failed);
 	target_free(&m.target);
+	readers_free(&m.readers);
+	facts_add_own_cost(&m.setup.run);
 	if (m.record && record_close(m.record, status, &later)) {
 		note("%s", later.text);
 		failed = true;
@@ -301,7 +323,7 @@ const struct command command_monitor = {
 	.summary = "Record a command, running programs or the machine, and show the path map",
 	.arguments = "[-- COMMAND...]",
 	.options =
-		"app app-exist pid wait path pmu by event time count duration online view option "
+		"app app-exist pid wait path pmu cpus reader-cpu by event time count duration online view option "
 		"explain savename overwrite quiet skip-busy force influx file format config",
 	.example = "sudo pfnl monitor --savename gups -- numactl --membind=4 ./gups-r",
 	.run = monitor_run,

@@ -21,6 +21,7 @@ struct options {
 	const char *path, *pmu, *by;
 	const char *online, *view;
 	const char *savename, *influx, *file, *format;
+	const char *cpus, *reader_cpus;
 	const char *config, *write;
 	const char *from, *to;
 	const char *processor;

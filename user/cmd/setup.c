@@ -93,7 +93,11 @@ int setup_plan_options(struct setup *setup, const struct options *options, struc
 	for (size_t i = 0; !ret && i < options->events.nr; i++)
 		ret = raw_events_parse(&raw, options->events.list[i], processor_of(setup), err);
 	if (!ret)
+		ret = cpu_list_parse(&request.cpus, "cpus", options->cpus, &setup->run.topology,
+				     err);
+	if (!ret)
 		ret = setup_plan(setup, request, err);
+	free(request.cpus.ids);
 	free(models.list);
 	free(raw.list);
 	return ret;

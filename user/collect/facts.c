@@ -2,8 +2,10 @@
 #include "collect/facts.h"
 
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 
@@ -33,4 +35,14 @@ void facts_collect(struct run *run)
 			run_set_fact(run, files[i].key, "%.*s", (int)strcspn(text, "\n"), text);
 		free(text);
 	}
+}
+
+void facts_add_own_cost(struct run *run)
+{
+	struct rusage usage;
+
+	run_set_fact(run, "pfnl_cpu_seconds", "%.3f",
+		     (double)clock_ns(CLOCK_PROCESS_CPUTIME_ID) / 1e9);
+	if (!getrusage(RUSAGE_SELF, &usage))
+		run_set_fact(run, "pfnl_peak_kB", "%ld", usage.ru_maxrss);
 }

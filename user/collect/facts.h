@@ -7,4 +7,7 @@
 /* Notes the host, and what a paper would say of its software. */
 void facts_collect(struct run *run);
 
+/* The CPU time and the most memory that pfnl itself has taken so far. */
+void facts_add_own_cost(struct run *run);
+
 #endif

@@ -57,7 +57,6 @@ static struct nl_msg *open_request(const struct module *module, const struct run
 		.ticks_per_snapshot = layout->ticks_per_snapshot,
 		.snapshots_per_core_span = layout->snapshots_per_core_span,
 		.task_slots = (uint32_t)MAX(MIN(slots, TASK_SLOTS_MOST), TASK_SLOTS_FEWEST),
-		.reader_cpu = -1,
 	};
 	/* The core's share of this leaves room for the small attributes. */
 	size_t room = sizeof(uint64_t) * PF_GROUPS_MAX * PF_COUNTERS_MAX * UNITS +

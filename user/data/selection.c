@@ -82,7 +82,7 @@ static bool take_number(const char **text, int *number)
 	return true;
 }
 
-static bool take_range(const char **text, struct range *range)
+bool range_take(const char **text, struct range *range)
 {
 	const char *rest;
 
@@ -105,7 +105,7 @@ static bool parse_stage(const char *text, unsigned int allowed, struct component
 		if (!(allowed & BIT(s->stage)) || !take_word(&rest, s->name))
 			continue;
 		if (range.socket != ANY)
-			take_range(&rest, &range);
+			range_take(&rest, &range);
 		if (!*rest) {
 			*component = (struct component){ BIT(s->stage), range };
 			return true;
@@ -125,7 +125,7 @@ static bool parse_spelling(const char *text, struct component *component, const 
 
 	if (take_word(&text, "core") || take_word(&text, "cpu")) {
 		component->stages = CORE_STAGES;
-		take_range(&text, &component->range);
+		range_take(&text, &component->range);
 	} else if (take_word(&text, "socket") && take_number(&text, &component->range.socket)) {
 		component->stages = ALL_STAGES & ~CORE_STAGES;
 	} else {

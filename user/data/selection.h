@@ -70,6 +70,8 @@ int selection_check(const struct selection *selection, const struct topology *to
 unsigned int selection_stages(const struct selection *selection);
 void selection_free(struct selection *selection);
 
+/* Reads "3" or "3-7" into first and last, and moves *text past it. */
+bool range_take(const char **text, struct range *range);
 bool range_has(const struct range *range, int socket, int id);
 
 /* The boxes that a component means: a bare PCIe is the slow tier's port, if that is known. */

@@ -102,6 +102,19 @@ static void visit_cpus(struct walk *walk, const struct snapshot *snapshot, struc
 	processes_free(&walk->processes);
 }
 
+/* One at a time, or each unbroken range of them. */
+static void visit_counted_cpus(struct walk *walk, const struct snapshot *snapshot, bool singly)
+{
+	const struct layout *layout = &walk->run->layout;
+	const int *end = layout->cpus + layout->nr_cpus;
+
+	for (const int *first = layout->cpus, *last; first < end; first = last + 1) {
+		for (last = first; !singly && last + 1 < end && last[1] == *last + 1;)
+			last++;
+		visit_cpus(walk, snapshot, (struct range){ ANY, *first, *last }, singly);
+	}
+}
+
 void subjects_visit(const struct analysis *analysis, const struct snapshot *snapshot,
 		    subject_visitor *visit, void *context)
 {
@@ -129,9 +142,7 @@ void subjects_visit(const struct analysis *analysis, const struct snapshot *snap
 			visit_cpus(&walk, snapshot, component->range, selection->by_core);
 			continue;
 		}
-		for (const int *cpu = layout->cpus; cpu < layout->cpus + layout->nr_cpus; cpu++)
-			visit_cpus(&walk, snapshot, (struct range){ ANY, *cpu, *cpu },
-				   selection->by_core);
+		visit_counted_cpus(&walk, snapshot, selection->by_core);
 	}
 	counts_free(&walk.counts);
 }

@@ -144,8 +144,9 @@ static unsigned int choose_boxes(const struct planner *planner, enum unit unit)
 	return MIN(counters, GROUP_SIZE_MAX);
 }
 
-static void choose_cpus(const struct planner *planner)
+static int choose_cpus(const struct planner *planner, struct error *err)
 {
+	const struct cpu_list *only = &planner->request->cpus;
 	const struct selection *selection = planner->request->selection;
 	struct layout *layout = planner->layout;
 	bool everywhere =
@@ -158,9 +159,12 @@ static void choose_cpus(const struct planner *planner)
 		for (size_t c = 0; c < selection->nr_components; c++)
 			chosen |= selection->components[c].stages & CORE_STAGES &&
 				  range_has(&selection->components[c].range, ANY, cpu);
-		if (chosen)
+		if (chosen && (!only->nr || cpu_list_has(only, cpu)))
 			*APPEND(layout->cpus, layout->nr_cpus) = cpu;
 	}
+	if (only->nr && !layout->nr_cpus)
+		return fail_usage(err, "--cpus and --pmu have no CPU in common; change one");
+	return 0;
 }
 
 /* Its first event, cycles, is its clock and takes no place. */
@@ -265,7 +269,8 @@ static int plan_unit(const struct planner *planner, enum unit unit, struct error
 	if (!unit_wanted(planner, unit))
 		return 0;
 	if (unit == UNIT_CORE) {
-		choose_cpus(planner);
+		if (choose_cpus(planner, err))
+			return -1;
 		packer.counters =
 			MIN(planner->processor->core_counters, planner->request->core_group_max);
 	} else {

@@ -3,6 +3,7 @@
 #ifndef PFNL_PLAN_PLAN_H
 #define PFNL_PLAN_PLAN_H
 
+#include "data/cpu_list.h"
 #include "machine/processor.h"
 #include "plan/raw_event.h"
 
@@ -14,6 +15,7 @@ struct plan_request {
 	const char *const *views; /* the names of those whose events are counted too */
 	size_t nr_views;
 	uint64_t snapshot_ns;
+	struct cpu_list cpus; /* if any, core events are counted on no others */
 
 	/* What the kernel's perf can do. */
 	uint64_t core_turn_ns; /* how long it leaves a group on the counters */

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "data/cpu_list.h"
+
+#include <glib.h>
+
+#include "base/memory.h"
+#include "data/selection.h"
+
+static int choose_range(bool *chosen, const char *option, const char *word,
+			const struct topology *topology, struct error *err)
+{
+	struct range range = RANGE_ALL;
+	const char *rest = word;
+	unsigned int ends_found = 0;
+
+	if (!range_take(&rest, &range) || *rest || range.first > range.last)
+		return fail_usage(err, "--%s takes CPU numbers, such as 0-3,8, not '%s'", option,
+				  word);
+	for (size_t i = 0; i < topology->nr_cpus; i++) {
+		int id = topology->cpus[i].id;
+
+		chosen[i] |= range_has(&range, ANY, id);
+		ends_found += (id == range.first) + (id == range.last);
+	}
+	if (ends_found < 2)
+		return fail_usage(err,
+				  "--%s %s names a CPU that is not online; pfnl topo lists them",
+				  option, word);
+	return 0;
+}
+
+int cpu_list_parse(struct cpu_list *list, const char *option, const char *text,
+		   const struct topology *topology, struct error *err)
+{
+	g_auto(GStrv) words = g_strsplit_set(text ? text : "", ", ", -1);
+	g_autofree bool *chosen = xcalloc(topology->nr_cpus, sizeof(*chosen));
+
+	*list = (struct cpu_list){ 0 };
+	for (char **word = words; *word; word++)
+		if (**word && choose_range(chosen, option, *word, topology, err))
+			return -1;
+	for (size_t i = 0; i < topology->nr_cpus; i++)
+		if (chosen[i])
+			*APPEND(list->ids, list->nr) = topology->cpus[i].id;
+	if (text && !list->nr)
+		return fail_usage(err, "--%s names no CPU; give numbers, such as 0-3,8", option);
+	return 0;
+}
+
+bool cpu_list_has(const struct cpu_list *list, int cpu)
+{
+	for (size_t i = 0; i < list->nr; i++)
+		if (list->ids[i] == cpu)
+			return true;
+	return false;
+}
