@@ -79,6 +79,21 @@ struct value counts_get(const struct counts *counts, const char *event)
 	return counts->values[index];
 }
 
+struct value counts_first(const struct counts *counts, const char *const *names)
+{
+	struct value missing = counts_get(counts, names[0]);
+
+	for (; *names; names++) {
+		struct value value = counts_get(counts, *names);
+
+		if (value_known(value))
+			return value;
+		if (layout_find(&counts->run->layout, *names) != NO_EVENT)
+			missing = value;
+	}
+	return missing;
+}
+
 static struct scaler scaler_new(const struct layout *layout, enum unit unit)
 {
 	size_t groups = layout->rotations[unit].nr_groups;
@@ -208,7 +223,7 @@ static void scale_boxes(struct counts *counts, const struct snapshot *snapshot, 
 
 		if (box->unit != unit || !range_has(range, box->socket, box->id))
 			continue;
-		if (previous && !share_a_pool(previous, box)) {
+		if (previous && (counts->chas_apart || !share_a_pool(previous, box))) {
 			pool_settle(&pool, &scaler, fault);
 			fault = NULL;
 		}

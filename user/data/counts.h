@@ -14,6 +14,7 @@ struct counts {
 	double *box_ns; /* of an import: the time of each count, summed over its boxes; or 0 */
 	struct span span; /* that they were scaled to */
 	unsigned int nr_boxes; /* that they are the sum of; 0 for core counts */
+	bool chas_apart; /* set it for events that may not hash evenly: each CHA is scaled alone */
 };
 
 /* Every value starts out unavailable. */
@@ -33,6 +34,10 @@ void counts_of_processes(struct counts *counts, const struct processes *processe
 
 /* Unavailable if the run has no such event. The name must outlive the value. */
 struct value counts_get(const struct counts *counts, const char *event);
+
+/* The first that is known of an event's spellings. Else the reason is that of one the run has. */
+#define COUNTS_FIRST(counts, ...) counts_first(counts, (const char *const[]){ __VA_ARGS__, NULL })
+struct value counts_first(const struct counts *counts, const char *const *names);
 
 static inline double span_seconds(const struct span *span)
 {

@@ -12,21 +12,58 @@
 /* clang-format off */
 #define CODE(event, umask)		((event) | (umask) << 8)
 #define EVENT(name, event, umask)	{ name, CODE(event, umask), 0, 0 }
+#define DERIVED(name, event, umask)	{ name, CODE(event, umask), 0, EVENT_DERIVED }
+#define CLOCK(name, event)		{ name, event, 0, EVENT_CLOCK }
 #define CYCLES_WITH(name, event, umask, at_least) \
 	{ name, CODE(event, umask) | (at_least) << 24, 0, 0 }
+
+/* The CHA's table of requests, filtered to devices' hits and misses with one opcode. */
+#define TOR_IO(name, ext) \
+	{ "UNC_CHA_TOR_INSERTS.IO_" name, CODE(0x35, 0x04) | (uint64_t)(ext) << 32, 0, 0 }
+#define IO(name, ext)	TOR_IO("HIT_" name, (ext) | 1), TOR_IO("MISS_" name, (ext) | 2)
+
+#define CHA_DIRECTORY \
+	EVENT("UNC_CHA_DIR_LOOKUP.SNP", 0x53, 0x01), EVENT("UNC_CHA_DIR_LOOKUP.NO_SNP", 0x53, 0x02), \
+	DERIVED("UNC_CHA_DIR_UPDATE.ANY", 0x54, 0x03)
+/* Intel lists hits and misses for each state of a line; these masks take all the states. */
+#define DIRECTORY(box, hit, states) \
+	DERIVED("UNC_" box "_DIRECTORY_HIT.ANY", hit, states), \
+	DERIVED("UNC_" box "_DIRECTORY_MISS.ANY", (hit) + 1, states)
+#define UPDATES(box)	{ "UNC_" box "_DIRECTORY_UPDATE.ANY", CODE(0x21, 0x01) | 3ULL << 32, 0, 0 }
 
 #define BUNDLE(view, processors, on, ...) \
 	{ view, processors, { .unit = UNIT_##on, .events = { __VA_ARGS__ } } }
 
 #define FROM_SPR	"SPR EMR GNR"
+#define FROM_ICX	"ICX " FROM_SPR
+#define ALL		"SKX " FROM_ICX
 
+/* Each box also counts its clock: without it, one that has stopped would look idle. */
 static const struct view_bundle bundles[] = {
+	BUNDLE("ddio", FROM_ICX, CHA, IO("PCIRDCUR", 0xc8f3fc), IO("ITOM", 0xcc43fc)),
+	BUNDLE("ddio", FROM_ICX, CHA, IO("ITOMCACHENEAR", 0xcd43fc), IO("RFO", 0xc803fc)),
+	BUNDLE("ddio", FROM_SPR, CHA, CLOCK("UNC_CHA_CLOCKTICKS", 0x01)),
+
+	BUNDLE("dir", FROM_SPR, CHA, CHA_DIRECTORY, CLOCK("UNC_CHA_CLOCKTICKS", 0x01)),
+	BUNDLE("dir", "SPR EMR", M2M, DIRECTORY("M2M", 0x1d, 0xff), UPDATES("M2M"),
+	       CLOCK("UNC_M2M_CLOCKTICKS", 0x01)),
+	BUNDLE("dir", "GNR", M2M, DIRECTORY("B2CMI", 0x1d, 0x3f), UPDATES("B2CMI"),
+	       CLOCK("UNC_B2CMI_CLOCKTICKS", 0x01)),
+
 	BUNDLE("bound", FROM_SPR, CORE, CYCLES_WITH("MEMORY_ACTIVITY.STALLS_L1D_MISS", 0x47, 0x03, 3),
 	       CYCLES_WITH("MEMORY_ACTIVITY.STALLS_L2_MISS", 0x47, 0x05, 5),
 	       CYCLES_WITH("MEMORY_ACTIVITY.STALLS_L3_MISS", 0x47, 0x09, 9),
 	       CYCLES_WITH("EXE_ACTIVITY.BOUND_ON_LOADS", 0xa6, 0x21, 5),
 	       CYCLES_WITH("EXE_ACTIVITY.BOUND_ON_STORES", 0xa6, 0x40, 2),
 	       CYCLES_WITH("CYCLE_ACTIVITY.STALLS_TOTAL", 0xa3, 0x04, 4)),
+	BUNDLE("bound", ALL, CORE, EVENT("MEM_LOAD_RETIRED.L2_HIT", 0xd1, 0x02),
+	       EVENT("MEM_LOAD_RETIRED.L2_MISS", 0xd1, 0x10),
+	       EVENT("MEM_LOAD_RETIRED.L3_HIT", 0xd1, 0x04)),
+	BUNDLE("bound", ALL, CORE, EVENT("MEM_LOAD_RETIRED.L1_HIT", 0xd1, 0x01),
+	       EVENT("MEM_LOAD_RETIRED.L1_MISS", 0xd1, 0x08)),
+	BUNDLE("bound", ALL, CORE, CYCLES_WITH("CYCLE_ACTIVITY.CYCLES_L1D_MISS", 0xa3, 0x08, 8)),
+	BUNDLE("bound", ALL, CORE, CYCLES_WITH("CYCLE_ACTIVITY.CYCLES_L2_MISS", 0xa3, 0x01, 1)),
+	BUNDLE("bound", FROM_SPR, CORE, CYCLES_WITH("ARITH.DIV_ACTIVE", 0xb0, 0x09, 1)),
 };
 /* clang-format on */
 

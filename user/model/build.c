@@ -32,14 +32,7 @@ void build_emit_traffic(const struct builder *builder, const struct figure *figu
 			struct value requests)
 {
 	build_show(builder, *figure, "requests", "requests", requests);
-	build_emit(builder, *figure, "bandwidth", "bytes/s", build_bandwidth(figure, requests));
-}
-
-struct value build_bandwidth(const struct figure *figure, struct value requests)
-{
-	double seconds = (double)(figure->end_ns - figure->start_ns) / 1e9;
-
-	return value_divide(value_times(requests, LINE_BYTES), value_measured(seconds));
+	build_emit(builder, *figure, "bandwidth", "bytes/s", model_bandwidth(figure, requests));
 }
 
 static uint64_t slow_bytes(const struct run *run, const struct tiering *tiering, int pid)

@@ -37,8 +37,6 @@ void build_emit(const struct builder *builder, struct figure figure, const char 
 void build_emit_traffic(const struct builder *builder, const struct figure *figure,
 			struct value requests);
 
-struct value build_bandwidth(const struct figure *figure, struct value requests);
-
 void build_cores(struct builder *builder);
 void build_uncore(struct builder *builder);
 

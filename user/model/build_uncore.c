@@ -68,7 +68,7 @@ static void emit_lines(const struct builder *builder, const char *component, con
 		build_show(builder, figure, "requests", "requests", lines);
 		figure.cell.column = path == PATH_LD ? "LD bandwidth" : "ST bandwidth";
 		build_show(builder, figure, "bandwidth", "bytes/s",
-			   build_bandwidth(&figure, lines));
+			   model_bandwidth(&figure, lines));
 	}
 }
 

@@ -9,8 +9,8 @@
 #include "base/suggest.h"
 
 static const struct model *const models[] = {
-	&model_build,	&model_esti,	&model_analy,	&model_mater,
-	&model_counter, &model_tiering, &model_sampler, &model_marks,
+	&model_build,	&model_esti,  &model_analy, &model_mater, &model_counter, &model_tiering,
+	&model_sampler, &model_marks, &model_ddio,  &model_dir,	  &model_bound,
 };
 
 _Static_assert(ARRAY_SIZE(models) <= MODELS_MAX, "raise MODELS_MAX");
@@ -72,6 +72,28 @@ void model_emit(const struct analysis *analysis, const struct figure *figure, co
 
 	copy.cell = (struct cell){ 0 };
 	model_show(analysis, &copy, metric, unit, value);
+}
+
+void model_show_in(const struct analysis *analysis, const struct figure *figure, const char *column,
+		   const char *metric, const char *unit, struct value value)
+{
+	struct figure copy = *figure;
+
+	copy.cell.column = column;
+	(column && copy.cell.table ? model_show : model_emit)(analysis, &copy, metric, unit, value);
+}
+
+struct value model_rate(const struct figure *figure, struct value count)
+{
+	if (value_known(count) && figure->end_ns == figure->start_ns)
+		return value_unavailable("the run's length is not known");
+	return value_divide(count,
+			    value_measured((double)(figure->end_ns - figure->start_ns) / 1e9));
+}
+
+struct value model_bandwidth(const struct figure *figure, struct value lines)
+{
+	return model_rate(figure, value_times(lines, LINE_BYTES));
 }
 
 void model_finding(const struct analysis *analysis, const struct figure *about, const char *format,

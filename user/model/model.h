@@ -51,6 +51,7 @@ struct model {
 
 extern const struct model model_build, model_counter;
 extern const struct model model_esti, model_analy, model_mater;
+extern const struct model model_ddio, model_dir, model_bound;
 extern const struct model model_tiering, model_sampler, model_marks;
 
 const struct model *model_at(size_t index); /* NULL past the last */
@@ -70,6 +71,14 @@ void model_show(const struct analysis *analysis, const struct figure *figure, co
 		const char *unit, struct value value);
 void model_emit(const struct analysis *analysis, const struct figure *figure, const char *metric,
 		const char *unit, struct value value);
+
+/* The same, in this column of the figure's row; with NULL, in no table. */
+void model_show_in(const struct analysis *analysis, const struct figure *figure, const char *column,
+		   const char *metric, const char *unit, struct value value);
+
+/* Over the figure's span: a count for each second, and the bytes of so many lines. */
+struct value model_rate(const struct figure *figure, struct value count);
+struct value model_bandwidth(const struct figure *figure, struct value lines);
 
 void model_finding(const struct analysis *analysis, const struct figure *about, const char *format,
 		   ...) PRINTF_LIKE(3, 4);

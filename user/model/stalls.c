@@ -3,24 +3,6 @@
 
 #include <string.h>
 
-/* Names end in NULL. If none was counted, the reason is that of one which the run has. */
-static struct value first_counted(const struct counts *core, const char *const *names)
-{
-	struct value missing = counts_get(core, names[0]);
-
-	for (; *names; names++) {
-		struct value value = counts_get(core, *names);
-
-		if (value_known(value))
-			return value;
-		if (layout_find(&core->run->layout, *names) != NO_EVENT)
-			missing = value;
-	}
-	return missing;
-}
-
-#define FIRST_COUNTED(core, ...) first_counted(core, (const char *const[]){ __VA_ARGS__, NULL })
-
 /*
  * From Sapphire Rapids on, CYCLE_ACTIVITY.STALLS_L3_MISS reads 0 whatever the program does.
  * Where the processor is not known, an exact 0 under L2 stalls is taken for that fault.
@@ -58,16 +40,16 @@ static struct value nest(struct value value, struct value *ceiling)
 struct stalls stalls_of(const struct counts *core)
 {
 	struct stalls s = {
-		.cycles = FIRST_COUNTED(core, "cycles", "cpu-cycles", EVENT_CYCLES,
-					"CPU_CLK_UNHALTED.THREAD_P"),
-		.instructions = FIRST_COUNTED(core, "INST_RETIRED.ANY", "instructions",
-					      "INST_RETIRED.ANY_P"),
-		.loads = FIRST_COUNTED(core, "EXE_ACTIVITY.BOUND_ON_LOADS",
-				       "CYCLE_ACTIVITY.STALLS_MEM_ANY"),
-		.l1d_miss = FIRST_COUNTED(core, "MEMORY_ACTIVITY.STALLS_L1D_MISS",
-					  "CYCLE_ACTIVITY.STALLS_L1D_MISS"),
-		.l2_miss = FIRST_COUNTED(core, "MEMORY_ACTIVITY.STALLS_L2_MISS",
-					 "CYCLE_ACTIVITY.STALLS_L2_MISS"),
+		.cycles = COUNTS_FIRST(core, "cycles", "cpu-cycles", EVENT_CYCLES,
+				       "CPU_CLK_UNHALTED.THREAD_P"),
+		.instructions = COUNTS_FIRST(core, "INST_RETIRED.ANY", "instructions",
+					     "INST_RETIRED.ANY_P"),
+		.loads = COUNTS_FIRST(core, "EXE_ACTIVITY.BOUND_ON_LOADS",
+				      "CYCLE_ACTIVITY.STALLS_MEM_ANY"),
+		.l1d_miss = COUNTS_FIRST(core, "MEMORY_ACTIVITY.STALLS_L1D_MISS",
+					 "CYCLE_ACTIVITY.STALLS_L1D_MISS"),
+		.l2_miss = COUNTS_FIRST(core, "MEMORY_ACTIVITY.STALLS_L2_MISS",
+					"CYCLE_ACTIVITY.STALLS_L2_MISS"),
 		.stores = counts_get(core, "EXE_ACTIVITY.BOUND_ON_STORES"),
 	};
 	struct value ceiling = s.cycles;

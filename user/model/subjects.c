@@ -186,3 +186,40 @@ void sites_visit(const struct analysis *analysis, const struct snapshot *snapsho
 	}
 	counts_free(&counts);
 }
+
+static bool has_sockets_to_sum(const struct analysis *analysis, enum unit unit)
+{
+	const struct topology *topology = &analysis->run->topology;
+	const struct selection *selection = analysis->selection;
+	const struct box *first = NULL;
+	bool chosen = false;
+
+	for (size_t c = 0; c < selection->nr_components; c++)
+		chosen |= unit_in_stages(unit, selection->components[c].stages) &&
+			  selection->components[c].range.socket == ANY &&
+			  selection->components[c].range.first == ANY;
+	for (size_t b = 0; chosen && b < topology->nr_boxes; b++) {
+		if (topology->boxes[b].unit != unit)
+			continue;
+		if (first && first->socket != topology->boxes[b].socket)
+			return true;
+		first = &topology->boxes[b];
+	}
+	return false;
+}
+
+void sites_visit_with_total(const struct analysis *analysis, const struct snapshot *snapshot,
+			    enum unit unit, site_visitor *visit, void *context)
+{
+	struct counts counts;
+	struct site site = { unit, RANGE_ALL, .whole_machine = true, .counts = &counts };
+
+	if (has_sockets_to_sum(analysis, unit)) {
+		counts_init(&counts, analysis->run);
+		box_component_name(site.name, &site.boxes, unit_label(unit));
+		audit_boxes(analysis, &counts, snapshot, unit, &site.boxes);
+		visit(&site, context);
+		counts_free(&counts);
+	}
+	sites_visit(analysis, snapshot, unit, visit, context);
+}

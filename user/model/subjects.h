@@ -40,6 +40,7 @@ struct site {
 	enum unit unit;
 	struct range boxes;
 	char name[COMPONENT_NAME_MAX];
+	bool whole_machine; /* the sum of the sites that follow */
 	const struct counts *counts;
 };
 
@@ -48,5 +49,9 @@ typedef void site_visitor(const struct site *site, void *context);
 /* Visits the chosen boxes of a unit: a sum for each socket, unless boxes were named. */
 void sites_visit(const struct analysis *analysis, const struct snapshot *snapshot, enum unit unit,
 		 site_visitor *visit, void *context);
+
+/* The same, after the sum over the sockets if there are several and all are chosen. */
+void sites_visit_with_total(const struct analysis *analysis, const struct snapshot *snapshot,
+			    enum unit unit, site_visitor *visit, void *context);
 
 #endif

@@ -25,7 +25,9 @@ static const struct chapter {
 } chapters[] = {
 	{ "build", "Paths and traffic" },     { "esti", "Latency and stalls" },
 	{ "analy", "Queues and contention" }, { "tiering", "Page placement" },
-	{ "mater", "Phases and trends" },     { "counter", "Raw counts" },
+	{ "mater", "Phases and trends" },     { "bound", "On-core or off-core" },
+	{ "ddio", "I/O by LLC slice" },	      { "dir", "Directory coherence" },
+	{ "counter", "Raw counts" },
 };
 
 /* What a model said of its latest span. */

@@ -13,6 +13,7 @@ enum {
 };
 
 #define READS "DRd RFO HWPF"
+#define IO_PATHS "IO-read IO-write IO-partial"
 #define TIERS "DRAM SNC-DRAM remote-DRAM CXL"
 
 /*
@@ -52,6 +53,21 @@ static const struct plot plots[] = {
 	{ "mater", "window_mean", NULL, NULL, "Mean rates in each window, for %w", "%e", TOTALS,
 	  PLOT_WINDOWS },
 	{ "mater", "moving_average trend", NULL, NULL, "%e, for %w", "%m", TOTALS, 0 },
+	{ "ddio", "bandwidth", IO_PATHS, NULL, "Devices' reads and writes at %c", "%p", BOXES,
+	  PLOT_TABLED | PLOT_STACKED },
+	{ "ddio", "miss_ratio", IO_PATHS, NULL,
+	  "Share of devices' requests that miss the LLC at %c", "%p", BOXES, PLOT_TABLED },
+	{ "ddio", "imbalance", NULL, NULL, "The busiest slice's requests over the mean", "%c",
+	  BOXES, 0 },
+	{ "dir", "lookup_rate", NULL, NULL, "Directory lookups", "%c", BOXES, 0 },
+	{ "dir", "hit_ratio", NULL, NULL, "Share of directory lookups that hit", "%c", BOXES, 0 },
+	{ "dir", "update_bandwidth", NULL, NULL, "Bandwidth of directory updates", "%c", BOXES, 0 },
+	{ "bound", "off_core_share", NULL, NULL, "Share of cycles stalled beyond the L2", "%w",
+	  TOTALS | PROCESSES, PLOT_TABLED },
+	{ "bound", "ipc", NULL, NULL, "Instructions for each cycle", "%w", TOTALS | PROCESSES,
+	  PLOT_TABLED },
+	{ "bound", "stall_share", NULL, NULL, "Stalls of %w, by what was awaited", "%l", TOTALS,
+	  PLOT_STACKED },
 	{ "counter", NULL, NULL, NULL, "%k: %m", "%s", BOXES | TOTALS, PLOT_SUMMED | PLOT_RATE },
 };
 

@@ -27,7 +27,9 @@ void fixture_run(struct run *run, struct fixture fixture)
 	struct selection selection;
 	struct plan_request request = {
 		.selection = &selection,
-		.rows = true,
+		.rows = !fixture.view,
+		.views = &fixture.view,
+		.nr_views = !!fixture.view,
 		.snapshot_ns = (uint64_t)llround((fixture.seconds > 0 ? fixture.seconds : 5) * 1e9),
 		.core_turn_ns = 4000000,
 		.core_group_max = GROUP_SIZE_MAX,

@@ -31,6 +31,7 @@ uint64_t fixture_random(uint64_t *seed);
 
 struct fixture {
 	const char *path, *pmu; /* NULL: the default plan */
+	const char *view; /* if not NULL, only its events are planned */
 	unsigned int cores, chas; /* in each of the two sockets; 0: 2 and 32 */
 	double seconds; /* of a snapshot; 0: 5 */
 	enum cxl_filter filter;

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * On-core or off-core. The L1D and the L2 run on the core's clock, so only the stalls behind an L2
+ * miss take the same time whatever that clock is.
+ */
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "model/audit.h"
+#include "model/stalls.h"
+#include "model/subjects.h"
+
+/* Shares of the cycles. Intel's top-down method flags memory stalls from the first on. */
+#define MIXED_FROM 0.2
+#define OFF_CORE_FROM 0.5
+#define LOWER_CLOCK 0.8
+#define BY_CLOCK "on-core time follows the clock"
+
+#define RETIRED "MEM_LOAD_RETIRED."
+
+enum {
+	FINDINGS_MAX = 6
+};
+
+static const char *const verdict_columns[] = {
+	"off-core", "on-core", "IPC", "divider", "at a 20% lower clock", NULL
+};
+static const char *const stall_columns[] = { "L1D", "L2", "LLC", "memory", "SB", "other", NULL };
+static const char *const hit_columns[] = { "L1D", "L2", "LLC", NULL };
+static const struct table verdict_table = {
+	"Shares of the cycles, and the slowdown that a lower clock would bring", verdict_columns
+};
+static const struct table stall_table = { "Share of the cycles stalled, by what was awaited",
+					  stall_columns };
+static const struct table hit_table = { "Hit rates of loads", hit_columns };
+
+struct judge {
+	const struct analysis *analysis;
+	unsigned int nr_findings;
+};
+
+/* One subject's figures. */
+struct sheet {
+	const struct analysis *analysis;
+	const struct subject *subject;
+	struct stalls stalls;
+	struct figure figure;
+};
+
+static struct figure figure_in(const struct sheet *sheet, const struct table *table)
+{
+	struct figure figure = sheet->figure;
+
+	if (!sheet->subject->minor)
+		figure.cell = (struct cell){ table, .row = sheet->subject->label };
+	return figure;
+}
+
+static struct value share_of(const struct sheet *sheet, struct value cycles)
+{
+	return value_divide(cycles, sheet->stalls.cycles);
+}
+
+static const char *verdict_of(double off_core)
+{
+	return off_core >= OFF_CORE_FROM ? "off-core" :
+	       off_core >= MIXED_FROM	 ? "mixed" :
+					   "on-core";
+}
+
+static struct value on_core(struct value off_core)
+{
+	return value_excess(value_measured(1), off_core);
+}
+
+static struct value clock_slowdown(struct value off_core)
+{
+	return value_modelled(value_times(on_core(off_core), 1 / LOWER_CLOCK - 1), BY_CLOCK);
+}
+
+static void emit_verdict(const struct sheet *sheet, struct value off_core)
+{
+	const struct analysis *analysis = sheet->analysis;
+	const struct counts *core = sheet->subject->counts;
+	struct figure figure = figure_in(sheet, &verdict_table);
+	char row[sizeof(sheet->subject->label) + sizeof(": off-core")];
+
+	if (value_known(off_core)) {
+		snprintf(row, sizeof(row), "%s: %s", sheet->subject->label,
+			 verdict_of(off_core.number));
+		figure.cell.row = row;
+	}
+	model_show_in(analysis, &figure, "off-core", "off_core_share", "fraction", off_core);
+	model_show_in(analysis, &figure, "on-core", "on_core_share", "fraction", on_core(off_core));
+	model_show_in(analysis, &figure, "IPC", "ipc", "ratio",
+		      share_of(sheet, sheet->stalls.instructions));
+	model_show_in(
+		analysis, &figure, "divider", "divider_share", "fraction",
+		share_of(sheet, COUNTS_FIRST(core, "ARITH.DIV_ACTIVE", "ARITH.DIVIDER_ACTIVE")));
+	model_show_in(analysis, &figure, "at a 20% lower clock", "slowdown_at_lower_clock",
+		      "fraction", clock_slowdown(off_core));
+	figure.place = value_known(off_core) ? verdict_of(off_core.number) : NULL;
+	model_emit(analysis, &figure, "verdict", "fraction", off_core);
+}
+
+static void emit_stalls(const struct sheet *sheet)
+{
+	const struct analysis *analysis = sheet->analysis;
+	const struct counts *core = sheet->subject->counts;
+	struct figure figure = figure_in(sheet, &stall_table);
+	struct value memory = value_add(sheet->stalls.loads, sheet->stalls.stores);
+	struct value all = COUNTS_FIRST(core, "CYCLE_ACTIVITY.STALLS_TOTAL", "UOPS_EXECUTED.STALLS",
+					"UOPS_EXECUTED.STALL_CYCLES");
+
+	model_emit(analysis, &figure, "memory_stall_share", "fraction",
+		   share_of(sheet, value_min(memory, sheet->stalls.cycles)));
+	model_show_in(analysis, &figure, "other", "other_stall_share", "fraction",
+		      share_of(sheet, value_excess(all, memory)));
+	for (enum stall_level level = 0; level < STALL_LEVELS; level++) {
+		figure.place = stall_level_name(level);
+		model_show_in(analysis, &figure, figure.place, "stall_share", "fraction",
+			      share_of(sheet, stalls_at(&sheet->stalls, level)));
+	}
+	figure.place = stall_level_name(STALL_L1D);
+	model_emit(analysis, &figure, "miss_pending_share", "fraction",
+		   share_of(sheet, COUNTS_FIRST(core, "CYCLE_ACTIVITY.CYCLES_L1D_MISS",
+						"MEMORY_ACTIVITY.CYCLES_L1D_MISS")));
+	figure.place = stall_level_name(STALL_L2);
+	model_emit(analysis, &figure, "miss_pending_share", "fraction",
+		   share_of(sheet, counts_get(core, "CYCLE_ACTIVITY.CYCLES_L2_MISS")));
+}
+
+static void emit_hit_rate(const struct sheet *sheet, enum stall_level level, struct value hits,
+			  struct value misses)
+{
+	struct figure figure = figure_in(sheet, &hit_table);
+
+	figure.place = stall_level_name(level);
+	model_show_in(sheet->analysis, &figure, figure.place, "hit_rate", "fraction",
+		      value_divide(hits, value_add(hits, misses)));
+}
+
+static void emit_hit_rates(const struct sheet *sheet)
+{
+	const struct counts *core = sheet->subject->counts;
+	struct value l2_misses = counts_get(core, RETIRED "L2_MISS");
+	struct value llc_hits = counts_get(core, RETIRED "L3_HIT");
+
+	emit_hit_rate(sheet, STALL_L1D, counts_get(core, RETIRED "L1_HIT"),
+		      counts_get(core, RETIRED "L1_MISS"));
+	emit_hit_rate(sheet, STALL_L2, counts_get(core, RETIRED "L2_HIT"), l2_misses);
+	/* On real CXL memory, L3_MISS seems to leave out the device's loads. */
+	emit_hit_rate(
+		sheet, STALL_LLC, llc_hits,
+		value_or(value_excess(l2_misses, llc_hits), counts_get(core, RETIRED "L3_MISS")));
+}
+
+static void find_verdict(const struct sheet *sheet, struct value off_core)
+{
+	struct value stores = share_of(sheet, sheet->stalls.stores);
+	const char *who = sheet->subject->label;
+	char reason[REASON_MAX], caveat[128] = "";
+
+	if (!value_known(off_core)) {
+		model_finding(
+			sheet->analysis, &sheet->figure, "What bounds %s is not known: %s.", who,
+			sheet->stalls.cycles.number == 0 && value_known(sheet->stalls.cycles) ?
+				"it did not run" :
+				value_reason(&off_core, reason));
+		return;
+	}
+	if (value_known(stores) && stores.number >= MIXED_FROM)
+		snprintf(caveat, sizeof(caveat),
+			 ", or less: it also waits on stores for %.0f%% of its cycles",
+			 100 * stores.number);
+	model_finding(sheet->analysis, &sheet->figure,
+		      "The verdict on %s is %s: it stalls beyond the L2 for %.0f%% of its cycles. "
+		      "At a 20%% lower clock it would take about %.0f%% longer%s.",
+		      who, verdict_of(off_core.number), 100 * off_core.number,
+		      100 * clock_slowdown(off_core).number, caveat);
+}
+
+static void judge_subject(const struct subject *subject, void *context)
+{
+	struct judge *judge = context;
+	struct sheet sheet = { judge->analysis, subject, stalls_of(subject->counts),
+			       model_figure(judge->analysis, &model_bound,
+					    &subject->counts->span) };
+	struct value off_core = value_named(share_of(&sheet, sheet.stalls.l2_miss), "b");
+	bool ours = subject->scope != SCOPE_REST && subject->scope != SCOPE_NEIGHBOUR;
+	char name[COMPONENT_NAME_MAX];
+
+	subject_claim(subject, &sheet.figure);
+	sheet.figure.component = core_component_name(name, &subject->cpus, NULL);
+	emit_verdict(&sheet, off_core);
+	emit_stalls(&sheet);
+	emit_hit_rates(&sheet);
+	if (ours && !subject->minor && (value_known(off_core) || !judge->nr_findings) &&
+	    judge->nr_findings++ < FINDINGS_MAX)
+		find_verdict(&sheet, off_core);
+}
+
+static void bound_analyse(const struct analysis *unaudited, const struct snapshot *snapshot)
+{
+	struct audit audit;
+	struct judge judge = { .analysis = audit_begin(&audit, unaudited, snapshot) };
+	struct figure about = model_figure(unaudited, &model_bound, &snapshot->span);
+
+	subjects_visit(judge.analysis, snapshot, judge_subject, &judge);
+	if (!(selection_stages(unaudited->selection) & CORE_STAGES))
+		model_finding(unaudited, &about,
+			      "Stalls are counted on the cores, which --pmu leaves out.");
+	audit_end(&audit);
+}
+
+static bool bound_recorded(const struct run *run)
+{
+	return layout_find(&run->layout, "MEMORY_ACTIVITY.STALLS_L2_MISS") != NO_EVENT ||
+	       layout_find(&run->layout, "CYCLE_ACTIVITY.STALLS_L2_MISS") != NO_EVENT;
+}
+
+static const struct view view = {
+	.summary = "Say whether the core or what lies beyond it holds each process back",
+	.example = "pfnl bound --app gups --every 10",
+	.recorded = bound_recorded,
+};
+
+const struct model model_bound = { .name = "bound", .view = &view, .analyse = bound_analyse };

@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Devices' reads and writes, which go through the LLC: how many hit, and in which slices. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "model/audit.h"
+#include "model/subjects.h"
+
+/* A slice with this many times the mean stands out. */
+#define UNEVEN 1.25
+/* With fewer requests for each slice, chance alone makes one stand out. */
+#define SLICE_REQUESTS_MIN 1000
+
+enum access {
+	ACCESS_READ,
+	ACCESS_FULL_WRITE,
+	ACCESS_PARTIAL_WRITE,
+	ACCESSES
+};
+
+struct opcode {
+	const char *hits, *misses, *all;
+};
+
+#define TOR "UNC_CHA_TOR_INSERTS.IO_"
+#define OPCODE(name)                                        \
+	{                                                   \
+		TOR "HIT_" name, TOR "MISS_" name, TOR name \
+	}
+
+static const struct opcode rfo = OPCODE("RFO");
+
+/* Skylake has another name for a read, and makes every partial write an RFO. */
+static const struct {
+	const char *path, *row, *hits_column, *misses_column;
+	struct opcode opcode, on_skylake;
+} accesses[ACCESSES] = {
+	{ "IO-read", "reads", "read hits", "read misses", OPCODE("PCIRDCUR"), OPCODE("RDCUR") },
+	{ "IO-write", "full-line writes", "full hits", "full misses", OPCODE("ITOM"),
+	  OPCODE("ITOM") },
+	{ "IO-partial", "partial writes", "partial hits", "partial misses", OPCODE("ITOMCACHENEAR"),
+	  OPCODE("RFO") },
+};
+
+static const char *const total_columns[] = { "hits",	  "misses",    "miss ratio", "with RFOs",
+					     "bandwidth", "imbalance", NULL };
+static const struct table total_table = { "Devices' requests at the LLC", total_columns };
+static const struct table slice_table = { "Devices' reads, full-line and partial writes, by slice",
+					  NULL };
+
+struct outcome {
+	struct value hits, misses, requests;
+};
+
+/* What some CHAs saw. */
+struct io {
+	struct outcome of[ACCESSES], all, rfos;
+};
+
+struct slice {
+	const struct box *box;
+	char name[COMPONENT_NAME_MAX];
+	struct io io;
+};
+
+struct survey {
+	const struct analysis *analysis;
+	const struct snapshot *snapshot;
+	struct counts counts;
+	bool found; /* a device made some request */
+};
+
+static bool run_has(const struct run *run, const struct opcode *opcode)
+{
+	return layout_find(&run->layout, opcode->hits) != NO_EVENT ||
+	       layout_find(&run->layout, opcode->misses) != NO_EVENT ||
+	       layout_find(&run->layout, opcode->all) != NO_EVENT;
+}
+
+static bool is_skylake(const struct run *run)
+{
+	return !strcmp(run->topology.processor, "SKX") ||
+	       run_has(run, &accesses[ACCESS_READ].on_skylake);
+}
+
+/* An imported run may have any two of the three. */
+static struct outcome outcome_of(const struct counts *cha, const struct opcode *opcode)
+{
+	struct value hits = counts_get(cha, opcode->hits), misses = counts_get(cha, opcode->misses);
+	struct value all = counts_get(cha, opcode->all);
+
+	return (struct outcome){ value_or(hits, value_excess(all, misses)),
+				 value_or(misses, value_excess(all, hits)),
+				 value_or(value_add(hits, misses), all) };
+}
+
+static struct outcome outcome_add(struct outcome a, struct outcome b)
+{
+	return (struct outcome){ value_add(a.hits, b.hits), value_add(a.misses, b.misses),
+				 value_add(a.requests, b.requests) };
+}
+
+static struct io io_of(struct survey *survey, const struct range *chas)
+{
+	bool skylake = is_skylake(survey->analysis->run);
+	struct io io;
+
+	audit_boxes(survey->analysis, &survey->counts, survey->snapshot, UNIT_CHA, chas);
+	for (enum access a = 0; a < ACCESSES; a++) {
+		io.of[a] = outcome_of(&survey->counts,
+				      skylake ? &accesses[a].on_skylake : &accesses[a].opcode);
+		io.all = a ? outcome_add(io.all, io.of[a]) : io.of[a];
+	}
+	io.rfos = outcome_of(&survey->counts, &rfo);
+	return io;
+}
+
+static struct figure figure_at(const struct survey *survey, const char *component, const char *path)
+{
+	struct figure figure = model_figure(survey->analysis, &model_ddio, &survey->snapshot->span);
+
+	figure.component = component;
+	figure.path = path;
+	return figure;
+}
+
+static struct value miss_ratio(struct outcome outcome)
+{
+	return value_divide(outcome.misses, outcome.requests);
+}
+
+/* Each figure goes in the column of its name, if there is one. */
+struct columns {
+	const char *hits, *misses, *miss_ratio, *bandwidth;
+};
+
+static void emit_outcome(const struct survey *survey, const struct figure *figure,
+			 const struct outcome *outcome, struct columns columns)
+{
+	const struct analysis *analysis = survey->analysis;
+
+	model_emit(analysis, figure, "requests", "requests", outcome->requests);
+	model_show_in(analysis, figure, columns.hits, "hits", "requests", outcome->hits);
+	model_show_in(analysis, figure, columns.misses, "misses", "requests", outcome->misses);
+	model_show_in(analysis, figure, columns.miss_ratio, "miss_ratio", "fraction",
+		      miss_ratio(*outcome));
+	model_show_in(analysis, figure, columns.bandwidth, "bandwidth", "bytes/s",
+		      model_bandwidth(figure, outcome->requests));
+}
+
+static void emit_total(const struct survey *survey, const char *name, const struct io *io)
+{
+	static const struct columns columns = { "hits", "misses", "miss ratio", "bandwidth" };
+	struct figure figure = figure_at(survey, name, NULL);
+
+	figure.cell = (struct cell){ &total_table, name, .row = "all" };
+	emit_outcome(survey, &figure, &io->all, columns);
+	for (enum access a = 0; a < ACCESSES; a++) {
+		figure.path = accesses[a].path;
+		figure.cell.row = accesses[a].row;
+		emit_outcome(survey, &figure, &io->of[a], columns);
+	}
+	if (!is_skylake(survey->analysis->run))
+		model_show_in(survey->analysis, &figure, "with RFOs", "miss_ratio_with_rfo",
+			      "fraction",
+			      miss_ratio(outcome_add(io->of[ACCESS_PARTIAL_WRITE], io->rfos)));
+}
+
+static void emit_slice(const struct survey *survey, const struct slice *slice, struct value all)
+{
+	struct figure figure = figure_at(survey, slice->name, NULL);
+
+	/* A socket without I/O would fill the table with zeros. */
+	if (!value_known(all) || all.number > 0)
+		figure.cell = (struct cell){ &slice_table, .row = slice->name };
+	for (enum access a = 0; a < ACCESSES; a++) {
+		figure.path = accesses[a].path;
+		emit_outcome(survey, &figure, &slice->io.of[a],
+			     (struct columns){ .hits = accesses[a].hits_column,
+					       .misses = accesses[a].misses_column });
+	}
+	figure.path = NULL;
+	emit_outcome(survey, &figure, &slice->io.all, (struct columns){ .bandwidth = "bandwidth" });
+	model_show_in(survey->analysis, &figure, "share", "slice_share", "fraction",
+		      value_divide(slice->io.all.requests, all));
+}
+
+static double cluster_mean(const struct slice *slices, size_t nr, int cluster)
+{
+	double sum = 0, members = 0;
+
+	for (const struct slice *slice = slices; slice < slices + nr; slice++) {
+		if (slice->box->cluster != cluster)
+			continue;
+		sum += slice->io.all.requests.number;
+		members++;
+	}
+	return sum / members;
+}
+
+static void find_imbalance(const struct survey *survey, const struct figure *about,
+			   const struct slice *slices, size_t nr, const struct slice *busiest,
+			   double all)
+{
+	double most = busiest->io.all.requests.number, mean = all / (double)nr;
+
+	if (mean < SLICE_REQUESTS_MIN && most < UNEVEN * SLICE_REQUESTS_MIN)
+		return;
+	if (most < UNEVEN * mean)
+		model_finding(survey->analysis, about,
+			      "I/O is spread evenly over the slices of %s.", about->component);
+	else if (most < UNEVEN * cluster_mean(slices, nr, busiest->box->cluster))
+		model_finding(survey->analysis, about,
+			      "I/O at %s leans to SNC cluster %d, and is spread evenly within it.",
+			      about->component, busiest->box->cluster);
+	else
+		model_finding(survey->analysis, about,
+			      "I/O is uneven: %s takes %.0f%% of its socket's requests that are "
+			      "shown, %.1f times a slice's mean.",
+			      busiest->name, 100 * most / all, most / mean);
+}
+
+static void survey_slices(struct survey *survey, const struct site *site, struct value all)
+{
+	const struct topology *topology = &survey->analysis->run->topology;
+	struct value imbalance = value_unavailable("the file has only sums over the CHAs");
+	struct figure figure = figure_at(survey, site->name, NULL);
+	struct slice *slices = NULL, *busiest;
+	size_t nr = 0;
+
+	for (const struct box *box = topology->boxes; box < topology->boxes + topology->nr_boxes;
+	     box++) {
+		struct range one = { box->socket, box->id, box->id };
+		struct slice *slice;
+
+		if (box->unit != UNIT_CHA || box->id == ANY || box->socket != site->boxes.socket ||
+		    !range_has(&site->boxes, box->socket, box->id))
+			continue;
+		slice = APPEND(slices, nr);
+		*slice = (struct slice){ box, .io = io_of(survey, &one) };
+		box_component_name(slice->name, &one, unit_label(UNIT_CHA));
+	}
+	busiest = slices;
+	for (size_t i = 0; i < nr; i++) {
+		if (slices[i].io.all.requests.number > busiest->io.all.requests.number)
+			busiest = &slices[i];
+		/* The total has given one slice's figures already, under the same name. */
+		if (strcmp(slices[i].name, site->name) != 0)
+			emit_slice(survey, &slices[i], all);
+	}
+	if (nr)
+		imbalance = value_divide(value_times(busiest->io.all.requests, (double)nr), all);
+	figure.cell = (struct cell){ &total_table, site->name, .row = "all" };
+	if (nr != 1)
+		model_show_in(survey->analysis, &figure, "imbalance", "imbalance", "ratio",
+			      imbalance);
+	if (nr > 1 && value_known(imbalance)) {
+		find_imbalance(survey, &figure, slices, nr, busiest, all.number);
+		figure.component = busiest->name;
+		model_emit(survey->analysis, &figure, "busiest", "ratio", imbalance);
+	}
+	free(slices);
+}
+
+static void find_misses(struct survey *survey, const char *name, const struct io *io)
+{
+	struct figure about = figure_at(survey, name, NULL);
+	struct value reads = miss_ratio(io->of[ACCESS_READ]);
+	struct value writes =
+		miss_ratio(outcome_add(io->of[ACCESS_FULL_WRITE], io->of[ACCESS_PARTIAL_WRITE]));
+	char reason[REASON_MAX];
+
+	survey->found |= !value_known(io->all.requests) || io->all.requests.number > 0;
+	if (value_known(reads) && value_known(writes))
+		model_finding(
+			survey->analysis, &about,
+			"At %s, %.0f%% of devices' reads and %.0f%% of their writes miss the LLC.",
+			name, 100 * reads.number, 100 * writes.number);
+	else if (value_known(reads) || value_known(writes))
+		model_finding(survey->analysis, &about,
+			      "At %s, %.0f%% of devices' %s miss the LLC.", name,
+			      100 * value_or(reads, writes).number,
+			      value_known(reads) ? "reads" : "writes");
+	else if (!value_known(io->all.requests))
+		model_finding(survey->analysis, &about, "I/O at %s is not known: %s.", name,
+			      value_reason(&io->all.requests, reason));
+}
+
+static void survey_site(const struct site *site, void *context)
+{
+	struct survey *survey = context;
+	struct io io = io_of(survey, &site->boxes);
+
+	emit_total(survey, site->name, &io);
+	if (site->whole_machine)
+		return;
+	survey_slices(survey, site, io.all.requests);
+	find_misses(survey, site->name, &io);
+}
+
+static void ddio_analyse(const struct analysis *unaudited, const struct snapshot *snapshot)
+{
+	struct audit audit;
+	struct survey survey = { audit_begin(&audit, unaudited, snapshot), .snapshot = snapshot };
+	struct figure about = figure_at(&survey, NULL, NULL);
+
+	counts_init(&survey.counts, unaudited->run);
+	/* A device's few buffers need not hash evenly, which is what this view is to show. */
+	survey.counts.chas_apart = true;
+	sites_visit_with_total(survey.analysis, snapshot, UNIT_CHA, survey_site, &survey);
+	if (!(selection_stages(unaudited->selection) & BIT(STAGE_CHA)))
+		model_finding(unaudited, &about,
+			      "I/O is counted on the CHAs, which --pmu leaves out.");
+	else if (!survey.found)
+		model_finding(unaudited, &about, "No request from a device was counted.");
+	counts_free(&survey.counts);
+	audit_end(&audit);
+}
+
+static bool ddio_recorded(const struct run *run)
+{
+	for (enum access a = 0; a < ACCESSES; a++)
+		if (run_has(run, &accesses[a].opcode) || run_has(run, &accesses[a].on_skylake))
+			return true;
+	return false;
+}
+
+static const struct view view = {
+	.summary = "Show devices' reads and writes at the LLC, slice by slice",
+	.example = "pfnl ddio --app nic --pmu socket1-CHA",
+	.recorded = ddio_recorded,
+};
+
+const struct model model_ddio = { .name = "ddio", .view = &view, .analyse = ddio_analyse };

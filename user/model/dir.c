@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The coherence directory, which says for each line of DRAM whether another socket may hold it. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "model/audit.h"
+#include "model/subjects.h"
+
+/* Granite Rapids calls its M2M the B2CMI. */
+#define AT_M2M(event) "UNC_M2M_DIRECTORY_" event, "UNC_B2CMI_DIRECTORY_" event
+#define AT_CHA(event) "UNC_CHA_DIR_" event
+
+static const char *const lookup_columns[] = { "lookups", "hit ratio", "miss ratio", "need a snoop",
+					      NULL };
+static const char *const update_columns[] = { "updates", "rate", "bandwidth", NULL };
+static const struct table lookup_table = { "Directory lookups", lookup_columns };
+static const struct table update_table = { "Directory updates", update_columns };
+
+/* What the two kinds of box say of a socket's directory, or of all sockets'. */
+struct home {
+	int socket;
+	bool whole_machine;
+	struct value lookups, m2m_updates, cha_updates;
+};
+
+struct census {
+	const struct analysis *analysis;
+	struct figure figure;
+	struct home *homes;
+	size_t nr_homes;
+};
+
+static struct home *home_of(struct census *census, const struct site *site)
+{
+	struct value missing = value_unavailable("that takes all of the socket's M2Ms and CHAs");
+
+	for (size_t i = 0; i < census->nr_homes; i++)
+		if (census->homes[i].socket == site->boxes.socket)
+			return &census->homes[i];
+	*APPEND(census->homes, census->nr_homes) =
+		(struct home){ site->boxes.socket, site->whole_machine, missing, missing, missing };
+	return &census->homes[census->nr_homes - 1];
+}
+
+static struct figure figure_in(const struct census *census, const struct table *table,
+			       const char *component)
+{
+	struct figure figure = census->figure;
+
+	figure.component = component;
+	figure.cell = (struct cell){ table, .row = component };
+	return figure;
+}
+
+static void emit_lookups(const struct census *census, const struct figure *figure,
+			 struct value lookups)
+{
+	model_emit(census->analysis, figure, "lookups", "requests", lookups);
+	model_show_in(census->analysis, figure, "lookups", "lookup_rate", "requests/s",
+		      model_rate(figure, lookups));
+}
+
+static void emit_updates(const struct census *census, const char *component, struct value updates)
+{
+	struct figure figure = figure_in(census, &update_table, component);
+
+	model_show_in(census->analysis, &figure, "updates", "updates", "requests", updates);
+	model_show_in(census->analysis, &figure, "rate", "update_rate", "requests/s",
+		      model_rate(&figure, updates));
+	model_show_in(census->analysis, &figure, "bandwidth", "update_bandwidth", "bytes/s",
+		      model_bandwidth(&figure, updates));
+}
+
+/* An imported run may count lookups by the state that they found. */
+static struct value lookups_by_state(const struct counts *m2m)
+{
+	struct value states = value_add(COUNTS_FIRST(m2m, AT_M2M("LOOKUP.STATE_I")),
+					value_add(COUNTS_FIRST(m2m, AT_M2M("LOOKUP.STATE_S")),
+						  COUNTS_FIRST(m2m, AT_M2M("LOOKUP.STATE_A"))));
+
+	return value_or(COUNTS_FIRST(m2m, AT_M2M("LOOKUP.ANY")), states);
+}
+
+static void count_m2m(const struct site *site, void *context)
+{
+	struct census *census = context;
+	struct figure figure = figure_in(census, &lookup_table, site->name);
+	struct value hits = COUNTS_FIRST(site->counts, AT_M2M("HIT.ANY"));
+	struct value misses = COUNTS_FIRST(site->counts, AT_M2M("MISS.ANY"));
+	struct value both = value_add(hits, misses), hit_ratio = value_divide(hits, both);
+	struct value lookups = value_or(both, lookups_by_state(site->counts));
+	struct value updates = COUNTS_FIRST(site->counts, AT_M2M("UPDATE.ANY"));
+	struct home *home;
+
+	emit_lookups(census, &figure, lookups);
+	model_show_in(census->analysis, &figure, "hit ratio", "hit_ratio", "fraction", hit_ratio);
+	model_show_in(census->analysis, &figure, "miss ratio", "miss_ratio", "fraction",
+		      value_divide(misses, both));
+	emit_updates(census, site->name, updates);
+	if (site->boxes.first != ANY)
+		return;
+	home = home_of(census, site);
+	home->lookups = lookups;
+	home->m2m_updates = updates;
+}
+
+static void count_chas(const struct site *site, void *context)
+{
+	struct census *census = context;
+	struct figure figure = figure_in(census, &lookup_table, site->name);
+	struct value snoops = counts_get(site->counts, AT_CHA("LOOKUP.SNP"));
+	struct value lookups = value_add(snoops, counts_get(site->counts, AT_CHA("LOOKUP.NO_SNP")));
+	struct value snoop_ratio = value_divide(snoops, lookups);
+	struct value updates = value_or(counts_get(site->counts, AT_CHA("UPDATE.ANY")),
+					value_add(counts_get(site->counts, AT_CHA("UPDATE.HA")),
+						  counts_get(site->counts, AT_CHA("UPDATE.TOR"))));
+	struct home *home;
+
+	emit_lookups(census, &figure, lookups);
+	model_show_in(census->analysis, &figure, "need a snoop", "snoop_ratio", "fraction",
+		      snoop_ratio);
+	emit_updates(census, site->name, updates);
+	if (site->boxes.first != ANY)
+		return;
+	home = home_of(census, site);
+	home->lookups = value_or(home->lookups, lookups);
+	home->cha_updates = updates;
+}
+
+static void find_traffic(const struct census *census, const struct home *home, const char *name)
+{
+	struct value updates = value_add(home->m2m_updates, home->cha_updates);
+	struct value some = value_or(updates, value_or(home->m2m_updates, home->cha_updates));
+	struct value per_lookup = value_divide(some, home->lookups);
+	struct value bandwidth = model_bandwidth(&census->figure, some);
+	const char *least = value_known(updates) ? "" : "at least ";
+	char reason[REASON_MAX];
+
+	if (value_known(home->lookups) && home->lookups.number == 0)
+		model_finding(census->analysis, &census->figure,
+			      "No lookup was counted in %s: it is idle, or the firmware keeps no "
+			      "directory.",
+			      name);
+	else if (value_known(per_lookup) && value_known(bandwidth))
+		model_finding(
+			census->analysis, &census->figure,
+			"In %s, 100 lookups come with %s%.0f updates, which write %s%.1f MB/s "
+			"to memory.",
+			name, least, 100 * per_lookup.number, least, bandwidth.number / 1e6);
+	else
+		model_finding(
+			census->analysis, &census->figure,
+			"What updates cost in %s is not known: %s.", name,
+			value_reason(value_known(per_lookup) ? &bandwidth : &per_lookup, reason));
+}
+
+static void dir_analyse(const struct analysis *unaudited, const struct snapshot *snapshot)
+{
+	struct audit audit;
+	const struct analysis *analysis = audit_begin(&audit, unaudited, snapshot);
+	struct census census = { analysis,
+				 .figure = model_figure(analysis, &model_dir, &snapshot->span) };
+	char name[COMPONENT_NAME_MAX];
+
+	sites_visit_with_total(analysis, snapshot, UNIT_M2M, count_m2m, &census);
+	sites_visit_with_total(analysis, snapshot, UNIT_CHA, count_chas, &census);
+	for (const struct home *home = census.homes; home < census.homes + census.nr_homes;
+	     home++) {
+		box_component_name(name, &(struct range){ home->socket, ANY, ANY }, "directory");
+		emit_updates(&census, name, value_add(home->m2m_updates, home->cha_updates));
+		if (!home->whole_machine)
+			find_traffic(&census, home, home->socket == ANY ? "the directory" : name);
+	}
+	if (!(selection_stages(analysis->selection) & (BIT(STAGE_CHA) | BIT(STAGE_MC))))
+		model_finding(analysis, &census.figure,
+			      "The directory is counted at CHA and MC, which --pmu leaves out.");
+	free(census.homes);
+	audit_end(&audit);
+}
+
+static bool dir_recorded(const struct run *run)
+{
+	for (const struct event *event = run->layout.events;
+	     event < run->layout.events + run->layout.nr_events; event++)
+		if ((event->unit == UNIT_M2M && strcasestr(event->name, "_DIRECTORY_")) ||
+		    (event->unit == UNIT_CHA && strcasestr(event->name, AT_CHA(""))))
+			return true;
+	return false;
+}
+
+static const struct view view = {
+	.summary = "Show the lookups and updates of the coherence directory",
+	.example = "pfnl dir --app gups --every 10",
+	.recorded = dir_recorded,
+};
+
+const struct model model_dir = { .name = "dir", .view = &view, .analyse = dir_analyse };
