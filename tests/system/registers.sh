@@ -34,7 +34,7 @@ guest_rates_equal_perfs() {
 		'uncore_cha/event=0x35,umask=0x30c8f3fe04,name=cha/'
 		'uncore_m2pcie/event=0x41,umask=0x03,name=m2pcie/'
 		'uncore_imc/event=0x02,umask=0xff,name=imc/'
-		'uncore_m2m/event=0x21,umask=0x301,name=m2m/'
+		'uncore_m2m/event=0x21,umask=0x302,name=m2m/'
 		'uncore_cxlcm/event=0x43,umask=0x01,name=cxlcm/'
 		'uncore_cxldp/event=0x02,umask=0x01,name=cxldp/')
 

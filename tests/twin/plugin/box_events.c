@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What an uncore control word means, in terms of the cores' traffic. */
 #include "box.h"
+#include "directory.h"
+#include "io.h"
 #include "traffic.h"
 
 #define BIT(n) (1ULL << (n))
@@ -200,7 +202,7 @@ static bool fits(enum box_type type, unsigned int index, unsigned int code)
 
 uint64_t box_event(const struct box *box, unsigned int index)
 {
-	uint64_t control = box->counters[index].control;
+	uint64_t control = box->counters[index].control, count;
 	enum box_type type = box->kind->type;
 
 	if (type == IMC && index == IMC_CLOCK)
@@ -208,6 +210,9 @@ uint64_t box_event(const struct box *box, unsigned int index)
 	control &= ~IGNORED;
 	if (!(control & 0xff) || !fits(type, index, control & 0xff))
 		return 0;
+	if ((type == CHA && io_event(box, control, &count)) ||
+	    ((type == CHA || type == M2M) && directory_event(box, control, &count)))
+		return count;
 	switch (type) {
 	case CHA:
 		return cha_event(box, control);

@@ -113,9 +113,10 @@ static bool masked_event(const struct tally *tally, unsigned int code, unsigned 
 static bool stall_event(const struct tally *tally, unsigned int event, uint64_t *value)
 {
 	const uint64_t *on = tally->stalls;
-	uint64_t l2_miss = on[ON_MEMORY] + on[ON_LLC] + on[ON_L2_PREFETCH];
+	uint64_t l2_miss = l2_miss_stalls(tally);
 	uint64_t l1_miss = l2_miss + on[ON_L2] + on[ON_L1_PREFETCH];
 	uint64_t late = on[ON_L1_PREFETCH] + on[ON_L2_PREFETCH];
+	uint64_t work = work_cycles(tally->instructions);
 
 	switch (event) {
 	case EVENT(0xa6, 0x21, 5): /* EXE_ACTIVITY.BOUND_ON_LOADS: some work waits on hits too */
@@ -132,6 +133,18 @@ static bool stall_event(const struct tally *tally, unsigned int event, uint64_t 
 	case EVENT(0x47, 0x09, 9): /* STALLS_L3_MISS */
 	case EVENT(0xa3, 0x06, 6):
 		*value = on[ON_MEMORY];
+		return true;
+	case EVENT(0xa3, 0x04, 4): /* CYCLE_ACTIVITY.STALLS_TOTAL */
+		*value = l1_miss + work / 8 + on[ON_STORES] + on[ON_DIVIDER];
+		return true;
+	case EVENT(0xa3, 0x08, 8): /* CYCLES_L1D_MISS: a little work goes on under a miss */
+		*value = l1_miss + (l1_miss < work ? l1_miss : work) / 4;
+		return true;
+	case EVENT(0xa3, 0x01, 1): /* CYCLES_L2_MISS */
+		*value = l2_miss + (l2_miss < work ? l2_miss : work) / 4;
+		return true;
+	case EVENT(0xb0, 0x09, 1): /* ARITH.DIV_ACTIVE */
+		*value = on[ON_DIVIDER];
 		return true;
 	case EVENT(0x20, 0x01, 1): /* CYCLES_WITH_DEMAND_DATA_RD */
 		*value = on[ON_MEMORY] + on[ON_LLC];

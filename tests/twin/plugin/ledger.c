@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "directory.h"
+#include "io.h"
 #include "ledger.h"
 #include "traffic.h"
 
@@ -143,8 +145,10 @@ static void print_tally(FILE *out, const char *who, const struct tally *tally)
 		return;
 	for (int i = 0; i < STALLS; i++)
 		stalled += tally->stalls[i];
-	fprintf(out, "{%s,\"instructions\":%" PRIu64 ",\"cycles\":%" PRIu64 "}\n", who,
-		instructions, work_cycles(instructions) + stalled);
+	fprintf(out, "{%s,\"instructions\":%" PRIu64 ",\"cycles\":%" PRIu64, who, instructions,
+		work_cycles(instructions) + stalled);
+	fprintf(out, ",\"l2_miss_stalls\":%" PRIu64 ",\"divider\":%" PRIu64 "}\n",
+		l2_miss_stalls(tally), tally->stalls[ON_DIVIDER]);
 	for (int request = 0, next; request < REQUESTS; request = next) {
 		next = same_name(path_names, request, REQUESTS);
 		print_path(out, who, tally, request, next);
@@ -165,6 +169,7 @@ static void print_process(FILE *out, struct entry *process)
 
 static void print_sockets(FILE *out, const union words nodes[])
 {
+	struct tally cores[SOCKETS];
 	char who[80];
 
 	for (int socket = 0; socket < SOCKETS; socket++) {
@@ -179,7 +184,9 @@ static void print_sockets(FILE *out, const union words nodes[])
 		}
 		snprintf(who, sizeof(who), "\"scope\":\"socket\",\"socket\":%d", socket);
 		print_tally(out, who, &sum.tally);
+		cores[socket] = sum.tally;
 	}
+	directory_print_ledger(out, cores);
 }
 
 /* A name arrives only when its process leaves a CPU, which may be outside the span. */
@@ -220,4 +227,5 @@ void ledger_print(FILE *out, uint64_t from_ns, uint64_t to_ns)
 	}
 	pthread_mutex_unlock(&entries_lock);
 	print_sockets(out, nodes);
+	io_print_ledger(out, from_ns, to_ns);
 }

@@ -11,6 +11,7 @@
 #include "caches.h"
 #include "core.h"
 #include "discovery.h"
+#include "divider.h"
 #include "faults.h"
 #include "ledger.h"
 #include "memory.h"
@@ -135,6 +136,11 @@ static void on_user_block(unsigned int cpu, void *instructions)
 	}
 }
 
+static void on_division(unsigned int cpu, void *data UNUSED)
+{
+	divider_run((int)cpu);
+}
+
 /* The MOVNT family, in its legacy and VEX encodings. */
 static bool is_streaming_store(const uint8_t *code, size_t size)
 {
@@ -173,6 +179,9 @@ static void on_translate(qemu_plugin_id_t id UNUSED, struct qemu_plugin_tb *bloc
 		bool streams = is_streaming_store(qemu_plugin_insn_data(insn),
 						  qemu_plugin_insn_size(insn));
 
+		if (divider_takes(qemu_plugin_insn_data(insn), qemu_plugin_insn_size(insn)))
+			qemu_plugin_register_vcpu_insn_exec_cb(insn, on_division,
+							       QEMU_PLUGIN_CB_NO_REGS, NULL);
 		qemu_plugin_register_vcpu_mem_cb(insn, streams ? on_stream : on_access,
 						 QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW, NULL);
 	}

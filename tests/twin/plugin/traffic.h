@@ -42,6 +42,7 @@ enum stall {
 	ON_LLC,
 	ON_MEMORY,
 	ON_STORES,
+	ON_DIVIDER,
 	STALLS
 };
 
@@ -97,6 +98,11 @@ static inline void flow_read(struct flow *sum, const struct flow *flow)
 static inline uint64_t work_cycles(uint64_t instructions)
 {
 	return instructions / 2;
+}
+
+static inline uint64_t l2_miss_stalls(const struct tally *tally)
+{
+	return tally->stalls[ON_MEMORY] + tally->stalls[ON_LLC] + tally->stalls[ON_L2_PREFETCH];
 }
 
 static inline uint64_t user_cycles(int cpu)

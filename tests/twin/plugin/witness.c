@@ -6,6 +6,7 @@
 #include "../witness/wire.h"
 #include "caches.h"
 #include "faults.h"
+#include "io.h"
 #include "ledger.h"
 #include "memory.h"
 #include "uncore.h"
@@ -58,6 +59,8 @@ static void reply(void)
 		print_ledger(out, question + strlen("ledger"));
 	else if (!strncmp(question, "fault ", strlen("fault ")))
 		faults_command(out, question + strlen("fault "));
+	else if (!strncmp(question, "io ", strlen("io ")))
+		io_command(out, question + strlen("io "));
 	fclose(out);
 	answer_sent = 0;
 }
