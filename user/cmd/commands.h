@@ -13,4 +13,6 @@ extern const struct command command_import, command_compare, command_doctor;
 /* The commands of the views, which come from the models' table. NULL past the last. */
 const struct command *view_command_at(size_t index);
 
+int values_print(const char *kind, struct error *err);
+
 #endif

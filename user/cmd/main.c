@@ -61,6 +61,8 @@ static int dispatch(int argc, char **argv, struct error *err)
 		puts("pfnl " PFNL_VERSION);
 		return 0;
 	}
+	if (!strcmp(argv[0], "--values"))
+		return values_print(argc == 2 ? argv[1] : "", err);
 	if (help && argc == 1) {
 		print_overview(stdout);
 		return 0;
