@@ -11,7 +11,8 @@ import zipfile
 import openpyxl
 
 KEYS = ["time", "seconds", "run", "scope", "process", "pid", "component", "path", "place"]
-KEYS += ["series", "versus", "method"]
+KEYS += ["series", "versus", "method", "tid", "address", "offset", "instruction"]
+KEYS += ["function", "source", "object", "mapping", "sharing", "cpus", "nodes"]
 HEADERS = {"time (s)": "time", "span (s)": "seconds"}
 
 

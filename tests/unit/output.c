@@ -121,11 +121,12 @@ static void csv_has_fixed_columns_and_no_formulas(void **state)
 	assert_written(
 		"csv", figures, 2,
 		"run,model,time,seconds,scope,process,pid,component,path,place,metric,value,unit,"
-		"status,coverage,boxes,boxes_total,method,reason,series,versus\n"
+		"status,coverage,boxes,boxes_total,method,reason,series,versus,tid,address,"
+		"offset,instruction,function,source,object,mapping,sharing,cpus,nodes\n"
 		"r1,build,5.0,5.0,process,'=1+1,412,core1-L2,DRd,CXL,requests,-9007199254740991,"
-		"requests,measured,,,,,,,\n"
+		"requests,measured,,,,,,,,,,,,,,,,,,\n"
 		"r1,build,5.0,5.0,process,\"' @a,\"\"b\"\"��\",412,core1-L2,DRd,CXL,requests,,"
-		"requests,unavailable,,,,,no,,\n");
+		"requests,unavailable,,,,,no,,,,,,,,,,,,,\n");
 }
 
 static void line_protocol_keeps_namesakes_apart(void **state)

@@ -28,13 +28,21 @@ struct pass {
 	struct analysis analysis;
 	struct step *steps;
 	size_t nr_steps;
-	bool wants_series, wants_total;
+	bool wants_series, wants_total, wants_samples;
 
 	uint64_t every_ns, span_number; /* of the span that is being summed */
 	bool for_charts; /* snapshots are summed only to fit the job's spans_max */
 	struct snapshot span, total;
 	uint64_t in_span, in_total; /* snapshots */
 };
+
+static void add_to_sum(struct snapshot *sum, const struct snapshot *snapshot,
+		       const struct pass *pass)
+{
+	snapshot_add(sum, snapshot, &pass->source->run);
+	if (pass->wants_samples)
+		samples_add(&sum->samples, &snapshot->samples);
+}
 
 static int end_span(struct pass *pass, struct error *err)
 {
@@ -83,7 +91,7 @@ static int add_to_series(struct pass *pass, const struct snapshot *snapshot, str
 			pass->steps[i].model->series_add(pass->steps[i].state, snapshot);
 	pass->span_number = number;
 	pass->in_span++;
-	snapshot_add(&pass->span, snapshot, &pass->source->run);
+	add_to_sum(&pass->span, snapshot, pass);
 	return 0;
 }
 
@@ -118,7 +126,7 @@ static int read_snapshots(struct pass *pass, struct error *err)
 			break;
 		pass->in_total++;
 		if (pass->wants_total)
-			snapshot_add(&pass->total, snapshot, &pass->source->run);
+			add_to_sum(&pass->total, snapshot, pass);
 		ret = pass->wants_series ? add_to_series(pass, snapshot, err) : 0;
 		if (ret)
 			break;
@@ -140,6 +148,7 @@ static void add_steps(struct pass *pass, const struct model *const *models, bool
 		*APPEND(pass->steps, pass->nr_steps) = (struct step){
 			model, total, model->analyse ? NULL : model->series_begin(&pass->analysis)
 		};
+		pass->wants_samples |= model->reads_samples;
 		if (total && model->analyse)
 			pass->wants_total = true;
 		else

@@ -59,6 +59,12 @@ static const struct option_spec {
 	{ "option", "cluster|trend", TEXT, AT(model.option), "find phases, or trend and season" },
 	{ "placement", "cxl|dram", TEXT, AT(model.placement), "where all the run's memory was" },
 	{ "latency-ratio", "R", NUMBER, AT(model.latency_ratio), "slow latency over DRAM latency" },
+	{ "top", "N", COUNT, AT(model.top),
+	  "rows in each ranking (default: 10; under a line of c2c, 32)" },
+	{ "cutoff", "PERCENT", TEXT, AT(cutoff),
+	  "list lines with this share of the HITMs (default: 0.15)" },
+	{ "coalesce", "LIST", LIST, AT(coalesce),
+	  "split offsets by pid, tid, ip, symbol (default: pid,tid,ip)" },
 	{ "explain", NULL, FLAG, AT(model.explain), "show each figure's formula and raw counts" },
 	{ "influx", "URL", TEXT, AT(influx), "an InfluxDB server" },
 	{ "file", "FILE", TEXT, AT(file), "write here; the ending chooses the format" },
@@ -236,6 +242,50 @@ static int parse_selection(struct options *options, struct error *err)
 	return 0;
 }
 
+static int parse_cutoff(struct model_options *model, const char *text, struct error *err)
+{
+	char *end;
+
+	model->has_cutoff = true;
+	model->cutoff = strtod(text, &end) / 100;
+	if (end == text || (*end && strcmp(end + strspn(end, " "), "%") != 0) ||
+	    !(model->cutoff >= 0 && model->cutoff <= 1))
+		return fail_usage(
+			err, "--cutoff takes a percentage from 0 to 100, such as 0.15, not '%s'",
+			text);
+	return 0;
+}
+
+static int parse_coalesce(struct model_options *model, const char *text, struct error *err)
+{
+	static const struct {
+		const char *name;
+		enum coalesce key;
+	} keys[] = { { "pid", COALESCE_PID },
+		     { "tid", COALESCE_TID },
+		     { "ip", COALESCE_IP },
+		     { "iaddr", COALESCE_IP },
+		     { "symbol", COALESCE_SYMBOL } };
+
+	for (const char *at = text; *(at += strspn(at, ", "));) {
+		size_t length = strcspn(at, ", "), i = 0;
+
+		while (i < ARRAY_SIZE(keys) &&
+		       (strncasecmp(at, keys[i].name, length) != 0 || keys[i].name[length]))
+			i++;
+		if (i == ARRAY_SIZE(keys)) {
+			model->coalesce = 0;
+			break;
+		}
+		model->coalesce |= keys[i].key;
+		at += length;
+	}
+	if (!model->coalesce)
+		return fail_usage(err, "--coalesce takes some of pid, tid, ip and symbol, not '%s'",
+				  text);
+	return 0;
+}
+
 static int check_model_options(const struct model_options *model, struct error *err)
 {
 	if (model->option && strcasecmp(model->option, "cluster") != 0 &&
@@ -273,6 +323,9 @@ int options_parse(struct options *options, const struct command *command, int ar
 		if (used < 0)
 			return -1;
 	}
+	if ((options->cutoff && parse_cutoff(&options->model, options->cutoff, err)) ||
+	    (options->coalesce && parse_coalesce(&options->model, options->coalesce, err)))
+		return -1;
 	return check_model_options(&options->model, err) ? -1 : parse_selection(options, err);
 }
 

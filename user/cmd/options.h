@@ -25,6 +25,7 @@ struct options {
 	const char *config, *write;
 	const char *from, *to;
 	const char *processor;
+	const char *cutoff, *coalesce;
 	uint64_t time_ns, duration_ns, every_ns, count;
 	bool wait, quiet, skip_busy, force, overwrite, series, perf, bundle, help;
 	struct model_options model;

@@ -45,7 +45,8 @@ const struct command command_report = {
 	.name = "report",
 	.summary = "Write one page with a run's findings, path map and charts",
 	.arguments = "[RUN]...",
-	.options = OFFLINE_OPTIONS " series explain option placement latency-ratio",
+	.options = OFFLINE_OPTIONS
+	" series explain option placement latency-ratio top cutoff coalesce",
 	.example = "pfnl report --app gups --file gups.html",
 	.run = run_report,
 };

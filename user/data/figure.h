@@ -29,6 +29,14 @@ struct cell {
 	const char *row, *column;
 };
 
+/* The code or data that a figure from samples is about. Addresses are text, as in "0x40". */
+struct locus {
+	int tid;
+	const char *address, *offset, *instruction;
+	const char *function, *source, *object, *mapping; /* any bytes */
+	const char *sharing, *cpus, *nodes;
+};
+
 /* A string that does not apply is NULL. None outlives the call that passes the figure. */
 struct figure {
 	const struct run *run;
@@ -39,6 +47,7 @@ struct figure {
 	int pid; /* 0 if it does not apply */
 	const char *component, *path, *place;
 	const char *series, *versus; /* what a figure over time is of, and is compared with */
+	const struct locus *locus;
 	const char *metric;
 	const char *unit; /* a base unit: "requests", "bytes/s", "ns", "cycles", "fraction" */
 	struct value value;

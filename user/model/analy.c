@@ -149,5 +149,9 @@ static void analy_analyse(const struct analysis *unaudited, const struct snapsho
 }
 
 const struct model model_analy = {
-	.name = "analy", .alias = "analyse", .needs_whole_paths = true, .analyse = analy_analyse
+	.name = "analy",
+	.alias = "analyse",
+	.needs_whole_paths = true,
+	.reads_samples = true,
+	.analyse = analy_analyse,
 };

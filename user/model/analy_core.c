@@ -3,10 +3,13 @@
 #include "base/memory.h"
 #include "model/analy.h"
 #include "model/stalls.h"
+#include "model/timings.h"
 
 /* In core cycles. The paper gives no time for finding that a line is not there. */
 #define L1D_HIT_CYCLES 5
 #define TAG_CYCLES 4
+
+#define LITTLE_SAMPLED LITTLE ", with sampled load latencies"
 
 /* A subject with fewer requests than this past its L2 gets no rows of its own. */
 #define SHOWN_QUEUE_MIN 0.01
@@ -31,6 +34,7 @@ static const struct table full_table = { "Share of cycles that a stage was full"
 
 struct walk {
 	const struct scene *scene;
+	struct timings timings;
 	size_t nr_visited;
 	double total_cycles; /* of the last total */
 };
@@ -40,6 +44,7 @@ struct sheet {
 	const struct scene *scene;
 	const struct subject *subject;
 	const struct counts *home;
+	const struct timings *timings;
 	struct value cycles, ghz;
 	struct figure figure;
 	char component[COMPONENT_NAME_MAX];
@@ -52,7 +57,28 @@ struct sheet {
 /* The nanoseconds that a path's requests spend beyond the L2. */
 struct far_time {
 	struct value all, in_cha, in_device;
+	bool all_sampled, device_sampled; /* some of it rests on sampled latencies */
 };
+
+static struct value sampled_past_l2(const struct sheet *sheet, enum path path, enum place place)
+{
+	struct value cycles = timings_mean(sheet->timings, sheet->subject, place);
+
+	if (path != PATH_DRD)
+		return value_unavailable("only demand loads are sampled");
+	return value_excess(value_divide(cycles, sheet->ghz), value_measured(L2_HIT_NS));
+}
+
+/* As in the paper: the latency that the core sees, less that of the hop before. */
+static struct value sampled_in_device(const struct sheet *sheet, enum path path)
+{
+	struct transit transit =
+		scene_transit(sheet->scene, sheet->home, sheet->subject->counts, path);
+
+	return value_excess(sampled_past_l2(sheet, path, PLACE_CXL),
+			    value_or(sampled_past_l2(sheet, path, PLACE_LLC),
+				     value_add(transit.mesh, transit.cha)));
+}
 
 static struct far_time far_time(const struct sheet *sheet, enum path path)
 {
@@ -60,11 +86,14 @@ static struct far_time far_time(const struct sheet *sheet, enum path path)
 	const struct counts *core = sheet->subject->counts;
 	struct value leaving = core_leaving(core, path),
 		     in_cha = scene_cha_time(scene, sheet->home);
-	struct far_time t = { value_measured(0), value_multiply(leaving, in_cha), leaving };
+	struct far_time t = { .all = value_measured(0),
+			      .in_cha = value_multiply(leaving, in_cha),
+			      .in_device = leaving };
 
 	for (enum place place = PLACE_LLC; place <= PLACE_CXL; place++) {
 		struct value served = scene_served(scene, core, path, place);
 		struct value ns = scene_latency(scene, sheet->home, path, tor_place(place));
+		struct value sampled = sampled_past_l2(sheet, path, place);
 		bool few = value_known(served) && served.number <= 0.01 * leaving.number;
 
 		if (!core_has_place(&core->run->topology, path, place))
@@ -72,9 +101,16 @@ static struct far_time far_time(const struct sheet *sheet, enum path path)
 		/* A place that was too seldom used to be timed is too seldom used to matter. */
 		if (few)
 			ns = value_or(ns, tor_typical_latency(tor_place(place)));
-		t.all = value_add(t.all, value_multiply(served, ns));
-		if (place == PLACE_CXL)
-			t.in_device = value_multiply(served, value_excess(ns, in_cha));
+		t.all = value_add(t.all,
+				  value_multiply(served, value_known(sampled) ? sampled : ns));
+		t.all_sampled |= value_known(sampled);
+		if (place != PLACE_CXL)
+			continue;
+		if (value_known(sampled))
+			sampled = sampled_in_device(sheet, path);
+		t.device_sampled = value_known(sampled);
+		t.in_device = value_multiply(served,
+					     t.device_sampled ? sampled : value_excess(ns, in_cha));
 	}
 	return t;
 }
@@ -94,11 +130,12 @@ static const char *station_name(enum station station)
 
 /* Both are sums of the core cycles spent there. Own leaves out the time in later stages. */
 static void emit_station(struct sheet *sheet, enum path path, enum station station,
-			 struct value stay, struct value own)
+			 struct value stay, struct value own, bool sampled)
 {
 	const struct analysis *analysis = sheet->scene->analysis;
+	const char *method = sampled ? LITTLE_SAMPLED : LITTLE;
 
-	own = value_modelled(value_divide(own, sheet->cycles), LITTLE);
+	own = value_modelled(value_divide(own, sheet->cycles), station == AT_LLC ? LITTLE : method);
 	if (value_known(own) && own.number > sheet->longest.number) {
 		sheet->longest = own;
 		sheet->longest_path = path;
@@ -108,7 +145,7 @@ static void emit_station(struct sheet *sheet, enum path path, enum station stati
 	    !(analysis->selection->paths & BIT(path)))
 		return;
 	model_show(analysis, &sheet->figure, "queue", "requests",
-		   value_modelled(value_divide(stay, sheet->cycles), LITTLE));
+		   value_modelled(value_divide(stay, sheet->cycles), method));
 	if (station == AT_LLC)
 		model_emit(analysis, &sheet->figure, "queue_own", "requests", own);
 }
@@ -127,8 +164,8 @@ static void emit_loads(struct sheet *sheet)
 
 	if (value_known(merged) && merged.number == 0)
 		lfb = merged;
-	emit_station(sheet, PATH_DRD, AT_L1D, l1d, l1d);
-	emit_station(sheet, PATH_DRD, AT_LFB, lfb, lfb);
+	emit_station(sheet, PATH_DRD, AT_L1D, l1d, l1d, false);
+	emit_station(sheet, PATH_DRD, AT_LFB, lfb, lfb, false);
 	if (aim(sheet, STAGE_LFB, "LFB", NULL) &&
 	    sheet->scene->analysis->selection->paths & BIT(PATH_DRD))
 		model_emit(sheet->scene->analysis, &sheet->figure, "occupancy", "requests",
@@ -161,10 +198,10 @@ static void emit_path(struct sheet *sheet, enum path path)
 					    sheet->subject->label, sheet->figure.path, NULL };
 	if (path == PATH_DRD)
 		emit_loads(sheet);
-	emit_station(sheet, path, AT_L2, l2, l2);
+	emit_station(sheet, path, AT_L2, l2, l2, false);
 	emit_station(sheet, path, AT_LLC, value_multiply(far.all, sheet->ghz),
-		     value_multiply(far.in_cha, sheet->ghz));
-	emit_station(sheet, path, AT_DEVICE, device, device);
+		     value_multiply(far.in_cha, sheet->ghz), far.all_sampled);
+	emit_station(sheet, path, AT_DEVICE, device, device, far.device_sampled);
 	if (aim(sheet, STAGE_L2, "L2", station_columns[STATIONS]) &&
 	    analysis->selection->paths & BIT(path))
 		model_show(analysis, &sheet->figure, "occupancy", "requests",
@@ -224,6 +261,7 @@ static void analyse_subject(const struct subject *subject, void *context)
 		.scene = walk->scene,
 		.subject = subject,
 		.home = scene_home(walk->scene, subject),
+		.timings = &walk->timings,
 		.cycles = stalls_of(core).cycles,
 		.ghz = core_ghz(core),
 		.figure = model_figure(walk->scene->analysis, &model_analy, &core->span),
@@ -251,5 +289,7 @@ void analy_cores(const struct scene *scene)
 {
 	struct walk walk = { .scene = scene };
 
+	timings_init(&walk.timings, scene->analysis->run, scene->snapshot);
 	subjects_visit(scene->analysis, scene->snapshot, analyse_subject, &walk);
+	timings_free(&walk.timings);
 }

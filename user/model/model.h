@@ -12,10 +12,22 @@ enum {
 	MODELS_MAX = 32
 };
 
+/* What keeps c2c's rows apart, beside their offset. */
+enum coalesce {
+	COALESCE_PID = 1,
+	COALESCE_TID = 2,
+	COALESCE_IP = 4,
+	COALESCE_SYMBOL = 8,
+};
+
 struct model_options {
 	const char *option; /* mater: "cluster" or "trend" */
 	const char *placement; /* esti: "cxl", "dram" or NULL */
 	double latency_ratio; /* esti: 0 if not given */
+	uint64_t top; /* latency and c2c: 0 if not given */
+	unsigned int coalesce; /* c2c: likewise */
+	double cutoff; /* c2c: a fraction */
+	bool has_cutoff;
 	bool explain;
 };
 
@@ -39,6 +51,7 @@ struct model {
 	const char *name;
 	const char *alias; /* PathFinder's other spelling, or NULL */
 	bool needs_whole_paths; /* a row of it rests on counts from every stage */
+	bool reads_samples; /* a sum has none unless a model does */
 	const struct view *view; /* or NULL */
 
 	/* Emits the figures of one snapshot, or of a sum of them. */
@@ -50,6 +63,7 @@ struct model {
 };
 
 extern const struct model model_build, model_counter;
+extern const struct model model_latency, model_c2c;
 extern const struct model model_esti, model_analy, model_mater;
 extern const struct model model_ddio, model_dir, model_bound;
 extern const struct model model_tiering, model_sampler, model_marks;

@@ -129,16 +129,21 @@ static const struct heading {
 	double width;
 	const char *label; /* if not the field's name */
 } headings[] = {
-	{ FIELD_TIME, 12, "time (s)" },	 { FIELD_SECONDS, 12, "span (s)" },
-	{ FIELD_RUN, 14, NULL },	 { FIELD_MODEL, 10, NULL },
-	{ FIELD_SCOPE, 12, NULL },	 { FIELD_PROCESS, 16, NULL },
-	{ FIELD_PID, 9, NULL },		 { FIELD_COMPONENT, 18, NULL },
-	{ FIELD_PATH, 8, NULL },	 { FIELD_PLACE, 14, NULL },
-	{ FIELD_SERIES, 24, NULL },	 { FIELD_VERSUS, 24, NULL },
-	{ FIELD_VALUE, 0, NULL },	 { FIELD_STATUS, 12, NULL },
-	{ FIELD_COVERAGE, 12, NULL },	 { FIELD_BOXES, 9, NULL },
-	{ FIELD_BOXES_TOTAL, 14, NULL }, { FIELD_METHOD, 16, NULL },
-	{ FIELD_REASON, 110, NULL },
+	{ FIELD_TIME, 12, "time (s)" }, { FIELD_SECONDS, 12, "span (s)" },
+	{ FIELD_RUN, 14, NULL },	{ FIELD_MODEL, 10, NULL },
+	{ FIELD_SCOPE, 12, NULL },	{ FIELD_PROCESS, 16, NULL },
+	{ FIELD_PID, 9, NULL },		{ FIELD_COMPONENT, 18, NULL },
+	{ FIELD_PATH, 8, NULL },	{ FIELD_PLACE, 14, NULL },
+	{ FIELD_SERIES, 24, NULL },	{ FIELD_VERSUS, 24, NULL },
+	{ FIELD_TID, 9, NULL },		{ FIELD_ADDRESS, 18, NULL },
+	{ FIELD_OFFSET, 9, NULL },	{ FIELD_INSTRUCTION, 18, NULL },
+	{ FIELD_FUNCTION, 24, NULL },	{ FIELD_SOURCE, 32, NULL },
+	{ FIELD_OBJECT, 24, NULL },	{ FIELD_MAPPING, 24, NULL },
+	{ FIELD_SHARING, 10, NULL },	{ FIELD_CPUS, 10, NULL },
+	{ FIELD_NODES, 9, NULL },	{ FIELD_VALUE, 0, NULL },
+	{ FIELD_STATUS, 12, NULL },	{ FIELD_COVERAGE, 12, NULL },
+	{ FIELD_BOXES, 9, NULL },	{ FIELD_BOXES_TOTAL, 14, NULL },
+	{ FIELD_METHOD, 16, NULL },	{ FIELD_REASON, 110, NULL },
 };
 
 static void put_heading(struct book *book, lxw_worksheet *sheet, lxw_col_t column,
@@ -158,7 +163,7 @@ static void put_header(struct book *book, lxw_worksheet *sheet, const struct piv
 
 		if (at->field == FIELD_REASON && !pivot->columns->len)
 			label = "finding";
-		if (pivot->fields & BIT(at->field))
+		if (pivot->has_field[at->field])
 			put_heading(book, sheet, column++, label, at->width);
 		for (size_t i = 0; at->field == FIELD_VALUE && i < pivot->columns->len; i++) {
 			label = pivot->columns->pdata[i];
@@ -182,7 +187,7 @@ static void put_row(struct book *book, lxw_worksheet *sheet, lxw_row_t number,
 			worksheet_write_number(sheet, number, column, strtod(text, NULL), NULL);
 		else if (text)
 			book_put_text(book, sheet, number, column, text, NULL);
-		column += !!(pivot->fields & BIT(at->field));
+		column += pivot->has_field[at->field];
 		if (at->field != FIELD_VALUE)
 			continue;
 		for (size_t i = 0; i < row->nr_cells; i++)

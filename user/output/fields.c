@@ -30,6 +30,17 @@ static const struct {
 	[FIELD_REASON] = { "reason", false },
 	[FIELD_SERIES] = { "series", false },
 	[FIELD_VERSUS] = { "versus", false },
+	[FIELD_TID] = { "tid", true },
+	[FIELD_ADDRESS] = { "address", false },
+	[FIELD_OFFSET] = { "offset", false },
+	[FIELD_INSTRUCTION] = { "instruction", false },
+	[FIELD_FUNCTION] = { "function", false },
+	[FIELD_SOURCE] = { "source", false },
+	[FIELD_OBJECT] = { "object", false },
+	[FIELD_MAPPING] = { "mapping", false },
+	[FIELD_SHARING] = { "sharing", false },
+	[FIELD_CPUS] = { "cpus", false },
+	[FIELD_NODES] = { "nodes", false },
 };
 
 const char *field_name(enum field field)
@@ -73,6 +84,22 @@ void fields_of_value(struct fields *fields, const struct value *value)
 	fields->text[FIELD_METHOD] = value->method;
 }
 
+static void set_locus(struct fields *fields, const struct locus *locus)
+{
+	if (locus->tid)
+		set_number(fields, FIELD_TID, locus->tid);
+	fields->text[FIELD_ADDRESS] = locus->address;
+	fields->text[FIELD_OFFSET] = locus->offset;
+	fields->text[FIELD_INSTRUCTION] = locus->instruction;
+	fields->text[FIELD_FUNCTION] = locus->function;
+	fields->text[FIELD_SOURCE] = locus->source;
+	fields->text[FIELD_OBJECT] = locus->object;
+	fields->text[FIELD_MAPPING] = locus->mapping;
+	fields->text[FIELD_SHARING] = locus->sharing;
+	fields->text[FIELD_CPUS] = locus->cpus;
+	fields->text[FIELD_NODES] = locus->nodes;
+}
+
 void fields_of_figure(struct fields *fields, const struct figure *figure)
 {
 	memset((void *)fields->text, 0, sizeof(fields->text));
@@ -92,6 +119,8 @@ void fields_of_figure(struct fields *fields, const struct figure *figure)
 	fields->text[FIELD_PLACE] = figure->place;
 	fields->text[FIELD_SERIES] = figure->series;
 	fields->text[FIELD_VERSUS] = figure->versus;
+	if (figure->locus)
+		set_locus(fields, figure->locus);
 	fields->text[FIELD_METRIC] = figure->metric;
 	fields->text[FIELD_UNIT] = figure->unit;
 	fields_of_value(fields, &figure->value);

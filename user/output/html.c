@@ -25,7 +25,8 @@ static const struct chapter {
 } chapters[] = {
 	{ "build", "Paths and traffic" },     { "esti", "Latency and stalls" },
 	{ "analy", "Queues and contention" }, { "tiering", "Page placement" },
-	{ "mater", "Phases and trends" },     { "bound", "On-core or off-core" },
+	{ "mater", "Phases and trends" },     { "latency", "Sampled loads" },
+	{ "c2c", "Contended cache lines" },   { "bound", "On-core or off-core" },
 	{ "ddio", "I/O by LLC slice" },	      { "dir", "Directory coherence" },
 	{ "counter", "Raw counts" },
 };

@@ -25,16 +25,22 @@ static void *start(FILE *out, const char *path)
 /* The measurement and its tags, which servers like sorted. Free the result. */
 static char *series_of(const struct figure *figure, const struct fields *fields)
 {
-	static const enum field tags[] = { FIELD_METHOD, FIELD_METRIC,	FIELD_PATH,  FIELD_PID,
-					   FIELD_PLACE,	 FIELD_PROCESS, FIELD_SCOPE, FIELD_SERIES,
-					   FIELD_UNIT,	 FIELD_VERSUS };
+	static const enum field tags[] = { FIELD_INSTRUCTION, FIELD_MAPPING, FIELD_METHOD,
+					   FIELD_METRIC,      FIELD_NODES,   FIELD_OBJECT,
+					   FIELD_OFFSET,      FIELD_PATH,    FIELD_PID,
+					   FIELD_PLACE,	      FIELD_PROCESS, FIELD_SCOPE,
+					   FIELD_SERIES,      FIELD_SHARING, FIELD_SOURCE,
+					   FIELD_TID,	      FIELD_UNIT,    FIELD_VERSUS };
 	char *series = NULL;
 	size_t size;
 	FILE *out = open_memstream(&series, &size);
 
 	fprintf(out, "pfnl_%s", figure->model);
+	line_protocol_tag(out, "address", fields->text[FIELD_ADDRESS]);
 	line_protocol_tag(out, "app", figure->run->name);
 	line_protocol_tag(out, "component", figure->component);
+	line_protocol_tag(out, "cpus", fields->text[FIELD_CPUS]);
+	line_protocol_tag(out, "function", fields->text[FIELD_FUNCTION]);
 	line_protocol_tag(out, "host", figure->run->host);
 	for (size_t i = 0; i < ARRAY_SIZE(tags); i++)
 		line_protocol_tag(out, field_name(tags[i]), fields->text[tags[i]]);

@@ -6,9 +6,13 @@
 #include <unistd.h>
 
 /* Figures that agree in these share a row. A method is among them, to keep modelled ones apart. */
-static const enum field keys[] = { FIELD_RUN,	  FIELD_TIME,	FIELD_SECONDS,	 FIELD_SCOPE,
-				   FIELD_PROCESS, FIELD_PID,	FIELD_COMPONENT, FIELD_PATH,
-				   FIELD_PLACE,	  FIELD_SERIES, FIELD_VERSUS,	 FIELD_METHOD };
+static const enum field keys[] = {
+	FIELD_RUN,	   FIELD_TIME,	    FIELD_SECONDS, FIELD_SCOPE,	  FIELD_PROCESS,
+	FIELD_PID,	   FIELD_COMPONENT, FIELD_PATH,	   FIELD_PLACE,	  FIELD_SERIES,
+	FIELD_VERSUS,	   FIELD_METHOD,    FIELD_TID,	   FIELD_ADDRESS, FIELD_OFFSET,
+	FIELD_INSTRUCTION, FIELD_FUNCTION,  FIELD_SOURCE,  FIELD_OBJECT,  FIELD_MAPPING,
+	FIELD_SHARING,	   FIELD_CPUS,	    FIELD_NODES
+};
 
 struct draft {
 	struct pivot_row row;
@@ -186,7 +190,7 @@ static void spool_row(struct pivot *pivot, const struct pivot_row *row)
 		const char *text = row->text[field] ? row->text[field] : "";
 
 		fwrite(text, strlen(text) + 1, 1, pivot->spool);
-		pivot->fields |= *text ? BIT(field) : 0;
+		pivot->has_field[field] |= *text != '\0';
 	}
 	fwrite(&row->nr_cells, sizeof(row->nr_cells), 1, pivot->spool);
 	if (row->nr_cells)

@@ -26,7 +26,7 @@ struct pivot_row {
 struct pivot {
 	char *name;
 	GPtrArray *columns; /* "metric (unit)" */
-	unsigned int fields; /* a bit for each that any row has */
+	bool has_field[FIELDS]; /* in any row */
 	size_t nr_rows, nr_cells;
 	int error; /* the first errno */
 

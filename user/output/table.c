@@ -9,7 +9,8 @@
 
 enum {
 	PAGE_WIDTH = 100,
-	LABEL_WIDTH_MAX = 64,
+	LABEL_WIDTH_MAX = 64, /* a wider label has a line of its own */
+	CROWDED_LABEL_WIDTH_MAX = 40, /* likewise, where that may save splitting the table */
 	HEADER_WIDTH_MAX = 24,
 	INDENT = 2,
 	GAP = 2
@@ -69,10 +70,29 @@ static GPtrArray *wrap(const char *text, size_t width, const char *breaks)
 	return lines;
 }
 
+/* Puts a space into each word that is wider than this. Free the result. */
+static char *break_words(const char *text, size_t width)
+{
+	GString *broken = g_string_new(NULL);
+
+	for (size_t used = 0; *text; text = g_utf8_next_char(text)) {
+		g_autofree char *letter = g_utf8_substring(text, 0, 1);
+
+		used = *text == ' ' ? 0 : used + text_width(letter);
+		if (used > width) {
+			g_string_append_c(broken, ' ');
+			used = text_width(letter);
+		}
+		g_string_append(broken, letter);
+	}
+	return g_string_free(broken, false);
+}
+
 static void put_paragraph(const struct page *page, const char *style, const char *first,
 			  const char *others, const char *text)
 {
-	g_autoptr(GPtrArray) lines = wrap(text, PAGE_WIDTH - strlen(others), " ");
+	g_autofree char *broken = break_words(text, PAGE_WIDTH - strlen(others));
+	g_autoptr(GPtrArray) lines = wrap(broken, PAGE_WIDTH - strlen(others), " ");
 
 	for (size_t i = 0; i < lines->len; i++) {
 		fputs(i ? others : first, page->out);
@@ -105,14 +125,14 @@ static size_t indent_of(const struct grid_row *row)
 	return *row->heading ? INDENT : 0;
 }
 
-static size_t measure_labels(const struct grid *grid)
+static size_t measure_labels(const struct grid *grid, size_t most)
 {
 	size_t width = 0;
 
 	for (size_t i = 0; i < grid->nr_rows; i++) {
 		size_t needed = indent_of(&grid->rows[i]) + text_width(grid->rows[i].label);
 
-		if (needed <= LABEL_WIDTH_MAX)
+		if (needed <= most)
 			width = MAX(width, needed);
 	}
 	return width;
@@ -188,10 +208,11 @@ static void put_row(const struct page *page, const struct part *part, const stru
 {
 	size_t used = indent_of(row) + text_width(row->label);
 
-	fprintf(page->out, "%*s%s", (int)indent_of(row), "", row->label);
 	if (used > part->label_width) {
-		fputc('\n', page->out);
+		put_paragraph(page, NULL, indent_of(row) ? "  " : "", "      ", row->label);
 		used = 0;
+	} else {
+		fprintf(page->out, "%*s%s", (int)indent_of(row), "", row->label);
 	}
 	pad(page, part->label_width - used, "");
 	for (size_t i = 0; i < part->nr_columns; i++) {
@@ -254,7 +275,7 @@ static void put_workings(const struct page *page, const GPtrArray *lines)
 
 static void put_grid(const struct page *page, const struct grid *grid)
 {
-	struct part whole = { grid, measure_labels(grid), NULL, 0 };
+	struct part whole = { grid, measure_labels(grid, LABEL_WIDTH_MAX), NULL, 0 };
 	g_autoptr(GPtrArray) notes = grid_notes(grid);
 
 	whole.columns = xcalloc(grid->nr_columns, sizeof(*whole.columns));
@@ -262,6 +283,10 @@ static void put_grid(const struct page *page, const struct grid *grid)
 		if (grid->columns[i].used)
 			whole.columns[whole.nr_columns++].index = i;
 	measure_columns(&whole);
+	if (part_width(&whole) > PAGE_WIDTH) {
+		whole.label_width = measure_labels(grid, CROWDED_LABEL_WIDTH_MAX);
+		measure_columns(&whole);
+	}
 	fputc('\n', page->out);
 	put_paragraph(page, BOLD, "", "", grid->title);
 	put_parts(page, &whole);

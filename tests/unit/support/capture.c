@@ -9,6 +9,21 @@ static void keep(struct capture *capture, const char **text)
 		*text = *APPEND(capture->strings, capture->nr_strings) = xstrdup(*text);
 }
 
+static const struct locus *keep_locus(struct capture *capture, const struct locus *locus)
+{
+	struct locus *copy = xcalloc(1, sizeof(*copy));
+	const char **strings[] = { &copy->address,  &copy->offset,  &copy->instruction,
+				   &copy->function, &copy->source,  &copy->object,
+				   &copy->mapping,  &copy->sharing, &copy->cpus,
+				   &copy->nodes };
+
+	*copy = *locus;
+	*APPEND(capture->strings, capture->nr_strings) = (char *)copy;
+	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
+		keep(capture, strings[i]);
+	return copy;
+}
+
 static void take_figure(struct sink *sink, const struct figure *figure)
 {
 	struct capture *capture = container_of(sink, struct capture, sink);
@@ -22,6 +37,8 @@ static void take_figure(struct sink *sink, const struct figure *figure)
 	copy->value.origin = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
 		keep(capture, strings[i]);
+	if (copy->locus)
+		copy->locus = keep_locus(capture, copy->locus);
 }
 
 static void take_finding(struct sink *sink, const struct figure *about, const char *sentence)
