@@ -210,6 +210,8 @@ uint64_t box_event(const struct box *box, unsigned int index)
 	control &= ~IGNORED;
 	if (!(control & 0xff) || !fits(type, index, control & 0xff))
 		return 0;
+	if (!machine.traffic)
+		return noise(control + scatter((uint64_t)box->socket << 8 | (uint64_t)box->id));
 	if ((type == CHA && io_event(box, control, &count)) ||
 	    ((type == CHA || type == M2M) && directory_event(box, control, &count)))
 		return count;

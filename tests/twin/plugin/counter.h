@@ -33,4 +33,19 @@ static inline uint64_t fingerprint(uint64_t control)
 	return ticks(guest_ns(), 1 + (scatter(control) >> 54));
 }
 
+/* Stands in for traffic where cost is measured: its 10 ms counts have a deviation of 5%. */
+static inline uint64_t noise(uint64_t seed)
+{
+	const uint64_t slot_ns = 10000000, swing_ns = 1225000;
+	uint64_t now = guest_ns(), slot = now / slot_ns, into = now % slot_ns, lead[2];
+
+	for (unsigned int i = 0; i < 2; i++) {
+		uint64_t mixed = scatter(seed + slot + i);
+
+		lead[i] = (scatter(mixed ^ mixed >> 32) >> 32) % swing_ns;
+	}
+	return ticks(now + (lead[0] * (slot_ns - into) + lead[1] * into) / slot_ns,
+		     1 + (scatter(seed) >> 54));
+}
+
 #endif

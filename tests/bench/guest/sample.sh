@@ -1,0 +1,66 @@
+# shellcheck shell=bash disable=SC2154
+# One 10 ms sample of 4 events on every CHA.
+
+masks=(0xc816fe 0xc807fe 0xc80ffe 0x10c81782)
+four=("${masks[@]/#/uncore_cha/event=0x35,umask=}")
+four=("${four[@]/%/01/}")
+
+# usage: sample_row NAME SAMPLES BYTES_EACH
+sample_row() {
+	cost=$((instructions / $2))
+	printf '%-40s %12d %9d %4d.%02d %7d\n' "$1" $cost $((accesses / $2)) \
+		$((ipis / $2)) $((100 * ipis / $2 % 100)) "$3"
+}
+
+# usage: sample_text NAME SECONDS LINES_IN_A_SAMPLE COMMAND...
+sample_text() {
+	local lines bytes samples
+
+	begin out "${@:4}"
+	until (($(wc -l <out) > 50 * $3)); do rest 1; done
+	measure note_size_and_rest "$2"
+	finish
+	samples=$(($(tail -c +$((first_byte + 1)) out | head -c $((last_byte - first_byte)) | wc -l) / $3))
+	sample_row "$1" $samples $(((last_byte - first_byte) / samples))
+}
+
+# The size of the output is its writer's position in it.
+note_size_and_rest() {
+	read -r _ first_byte <"/proc/$reader/fdinfo/1"
+	rest "$1"
+	read -r _ last_byte <"/proc/$reader/fdinfo/1"
+}
+
+measure_pfnl_samples() {
+	begin_pfnl "${four[@]/#/--event=}" --time 0.01
+	measure rest_and_finish 60
+}
+
+part_sample() {
+	local perf raw=("${masks[@]/#/cha/config=}")
+
+	modprobe intel_uncore
+	measure_background
+	echo "One 10 ms sample of 4 events on 64 CHAs (Linux $(uname -r))"
+	printf '%-40s %12s %9s %7s %7s\n' reader instructions accesses IPIs bytes
+	printf '%-40s %12d\n' "the idle guest, subtracted below" $((background / 100))
+	sample_text "perf stat, all CHAs summed" 3 4 \
+		perf stat -a -x, --log-fd 1 -I 10 "${four[@]/#/-e}"
+	perf=$cost
+	sample_text "perf stat, each CHA" 1 256 \
+		perf stat -a -x, --log-fd 1 -I 10 --no-merge -A "${four[@]/#/-e}"
+	raw=("${raw[@]/%/00000135}")
+	sample_text "pcm-raw, each CHA" 1 1 "$here/../../system/lib/pcm-raw" 0.01 \
+		-e "${raw[0]}" -e "${raw[1]}" -e "${raw[2]}" -e "${raw[3]}"
+	measure_pfnl_samples
+	sample_row "pfnl, each CHA, recorded" $((microseconds / 10000)) \
+		$(($(stat -c %s store/run.pfnl) / $(listed snapshots)))
+	echo "pfnl needs $(ratio $perf "$cost") of the instructions of perf's cheapest form."
+	target "1/20 of the instructions" "20 * cost <= perf"
+}
+
+part_size() {
+	measure_background
+	measure_pfnl_samples
+	echo $((instructions / (microseconds / 10000)))
+}
