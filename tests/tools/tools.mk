@@ -5,4 +5,4 @@ $(TEST_TOOLS): %: %.o $(SUPPORT) $(BUILD)/libpfnl.a
 	$(call say,LD)
 	$(link) -lcmocka
 
-unit-tests test-tools: $(TEST_TOOLS)
+test-tools: $(TEST_TOOLS)

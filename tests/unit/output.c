@@ -168,6 +168,7 @@ static void a_table_tells_each_status(void **state)
 	figures[5].cell.table = NULL;
 	assert_written("table", figures, 6,
 		       "== r1: build, 0 to 5 s ==\n\n"
+		       "> A finding.\n\n"
 		       "Title\n"
 		       "          LLC  DRAM    CXL\n"
 		       "--------------------------\n"
@@ -178,8 +179,7 @@ static void a_table_tells_each_status(void **state)
 		       "  scaled from counts taken 9.0% of the time\n"
 		       "  ~ modelled: a guess\n"
 		       "  * only some boxes were counted: as few as 3 of 4\n"
-		       "  n/a: it broke\n\n"
-		       "> A finding.\n");
+		       "  n/a: it broke\n");
 }
 
 static size_t count_of(const char *text, const char *part)

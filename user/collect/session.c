@@ -98,6 +98,7 @@ int session_open(const struct module *module, const struct run *run, enum pf_bus
 	const struct layout *layout = &run->layout;
 	int ret;
 
+	/* Padding can take the core past the limit that the planner kept. */
 	for (enum unit unit = 0; unit < UNITS; unit++)
 		if (layout->rotations[unit].nr_groups > PF_GROUPS_MAX)
 			return fail_usage(err,

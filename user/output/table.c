@@ -9,6 +9,7 @@
 
 enum {
 	PAGE_WIDTH = 100,
+	ROWS_IN_SIGHT = 12, /* with headings and notes, about a screen */
 	LABEL_WIDTH_MAX = 64, /* a wider label has a line of its own */
 	CROWDED_LABEL_WIDTH_MAX = 40, /* likewise, where that may save splitting the table */
 	HEADER_WIDTH_MAX = 24,
@@ -298,22 +299,34 @@ static void put_grid(const struct page *page, const struct grid *grid)
 	free(whole.columns);
 }
 
+static void put_findings(const struct page *page, const GPtrArray *findings, size_t first,
+			 size_t end)
+{
+	for (size_t i = first; i < MIN(end, findings->len); i++) {
+		if (i == first)
+			fputc('\n', page->out);
+		put_paragraph(page, BOLD, "> ", "  ", findings->pdata[i]);
+	}
+}
+
+/* The main finding leads. It comes again with the others if the tables have scrolled it away. */
 static void put_section(struct page *page, const struct section *section)
 {
 	char span[HUMAN_MAX];
 	g_autofree char *lead = xasprintf("== %s: %s, %s ==", section->run, section->model,
 					  human_span(span, section->start_ns, section->end_ns));
+	size_t rows = 0;
 
 	if (page->written)
 		fputc('\n', page->out);
 	page->written = true;
 	put_paragraph(page, BOLD ";" CYAN, "", "   ", lead);
-	for (size_t i = 0; i < section->nr_grids; i++)
+	put_findings(page, section->findings, 0, 1);
+	for (size_t i = 0; i < section->nr_grids; i++) {
 		put_grid(page, &section->grids[i]);
-	if (section->findings->len)
-		fputc('\n', page->out);
-	for (size_t i = 0; i < section->findings->len; i++)
-		put_paragraph(page, BOLD, "> ", "  ", section->findings->pdata[i]);
+		rows += section->grids[i].nr_rows;
+	}
+	put_findings(page, section->findings, rows <= ROWS_IN_SIGHT, SIZE_MAX);
 }
 
 static void *start(FILE *out, const char *path)
