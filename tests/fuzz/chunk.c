@@ -26,6 +26,7 @@ static struct bytes transcode(const struct run *run, struct cursor content)
 	     begun && chunk_decode(&decoder) > 0;) {
 		chunk_encode(&encoder, &decoder.snapshot);
 		snapshot_add(&sum, &decoder.snapshot, run);
+		samples_add(&sum.samples, &decoder.snapshot.samples);
 	}
 	if (encoder.content.size)
 		chunk_encoder_take(&encoder, &again);

@@ -177,7 +177,7 @@ static uint64_t get_difference(struct cursor *in, uint64_t last)
 /* Turns the last sample into this one. */
 static void get_sample(struct cursor *in, struct sample *sample)
 {
-	uint64_t displacement = sample->physical - sample->address;
+	uint64_t displacement = sample->physical - sample->address, level;
 
 	sample->kind = get_below(in, SAMPLE_KINDS);
 	sample->flags = get_number(in) & (SAMPLE_WATCHED | SAMPLE_LOCKED);
@@ -186,7 +186,8 @@ static void get_sample(struct cursor *in, struct sample *sample)
 	sample->tid = (int32_t)get_difference(in, (uint64_t)sample->tid);
 	sample->cpu = (int16_t)get_difference(in, (uint64_t)sample->cpu);
 	sample->period = (uint32_t)get_difference(in, sample->period);
-	sample->level = (uint8_t)get_below(in, LEVELS);
+	level = get_number(in); /* a later release may know more of them */
+	sample->level = level < LEVELS ? (uint8_t)level : LEVEL_UNKNOWN;
 	sample->snoop = get_below(in, SNOOPS);
 	sample->node = (int16_t)get_difference(in, 0);
 	sample->latency = (uint32_t)get_number(in);
