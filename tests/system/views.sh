@@ -69,10 +69,9 @@ guest_bound_tells_arithmetic_from_a_chase() {
 	install "$(command -v bound-by)" chase
 	start 1 1 ./divide divider
 	start 2 2 ./chase memory
-	# No box is counted, so the twin cannot tell when the run starts. But the programs are steady.
-	from=$(twin status time)
-	pfnl monitor --view bound --app-exist divide_chase --time 3 --count 1 --format json >figures.json
-	twin ledger "$from" >ledger.json
+	# The twin tells a run's start by the boxes, so some must count too.
+	pfnl monitor --view bound,dir --app-exist divide_chase --time 3 --count 1 --format json >figures.json
+	save_ledger
 	rm divide chase
 }
 
