@@ -125,6 +125,16 @@ static void an_untimed_device_is_not_cleared(void **state)
 	assert_null(strstr(capture.findings, "no contention"));
 }
 
+static void no_queue_is_the_longest_for_want_of_the_others(void **state)
+{
+	(void)state;
+	FILL_AT(loaded, server, hog);
+	for (size_t b = 0; b < run.topology.nr_boxes; b++)
+		snapshot_set_fault(&snapshot, &run, b, FAULT_BUSY);
+	stage_play(&model_analy, NULL, NULL);
+	assert_null(FOUND(.scope = SCOPE_APPLICATION, .metric = "longest_queue"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -134,6 +144,7 @@ int main(void)
 		STAGED(a_short_burst_is_contention_but_slow_background_is_not),
 		STAGED(dram_can_be_the_culprit),
 		STAGED(an_untimed_device_is_not_cleared),
+		STAGED(no_queue_is_the_longest_for_want_of_the_others),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

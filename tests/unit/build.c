@@ -196,11 +196,30 @@ static void raw_counts_are_for_each_box_unless_a_range_is_named(void **state)
 	assert_null(capture_find(capture, (struct figure){ .component = "socket1-MC" }));
 }
 
+static void the_chas_traffic_is_shared_out_only_among_all_cpus(void **state)
+{
+	struct scene *scene = *state;
+	const struct figure share = {
+		.process = "gups", .path = "DRd", .place = "CXL", .metric = "attributed_requests"
+	};
+
+	add_reader(scene, 0, 10, "gups", TASK_WATCHED, 0, 1e7);
+	add_reader(scene, 0, 11, "other", 0, 0, 3e7);
+	count_cxl_reads_at_chas(scene, 4.2e7);
+	build(scene, NULL, NULL);
+	assert_near(capture_value(&scene->capture, share).number, 1.05e7, 1e-3);
+
+	scene->run.layout.nr_cpus = 1;
+	build(scene, NULL, NULL);
+	assert_false(value_known(capture_value(&scene->capture, share)));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		scene_test(the_papers_path_map_comes_out),
 		scene_test(the_application_leads_and_ten_neighbours_follow),
+		scene_test(the_chas_traffic_is_shared_out_only_among_all_cpus),
 		scene_test(what_the_port_cannot_count_is_unavailable),
 		scene_test(the_wrong_filter_does_not_read_as_no_traffic),
 		scene_test(pages_on_cxl_with_silent_counters_are_told),

@@ -144,12 +144,24 @@ static void programs_are_paired_by_name(void **state)
 	run_free(&run);
 }
 
+static void stalls_that_fail_a_check_explain_nothing(void **state)
+{
+	struct capture capture;
+
+	(void)state;
+	COMPARE(&capture, RUN(1000000, 2000, 300000, 200000), RUN(1500000, 2000, 4000000, 3000000));
+	assert_near(FIGURE("slowdown").number, 0.5, 1e-9);
+	assert_non_null(strstr(FIGURE("explained_slowdown").reason, "failed check 1"));
+	capture_free(&capture);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_same_work_is_compared_in_total_cycles),
 		cmocka_unit_test(other_work_is_compared_per_instruction),
 		cmocka_unit_test(without_instructions_there_is_no_slowdown),
+		cmocka_unit_test(stalls_that_fail_a_check_explain_nothing),
 		cmocka_unit_test(repeats_give_a_mean_and_a_spread),
 		cmocka_unit_test(programs_are_paired_by_name),
 	};

@@ -70,6 +70,24 @@ static void windows_have_phases_means_and_culprits(void **state)
 	assert_string_equal(FOUND(.metric = "correlation")->versus, "hog (pid 11)");
 }
 
+/* The program is steady, and so has one window. No stage is its culprit for half of it. */
+static void three_verdicts(uint64_t number)
+{
+	struct program server = { "server", 2, 10, .cycles = 1e10, .reads = { 1e6, 9e7, 2e7 } };
+	double cxl = number < 2 ? 800 : number < 4 ? 1000 : 355.3;
+
+	FILL_AT(((struct timing){ 20, number >= 4 && number < 7 ? 300 : 103.2, cxl, 15 }), server);
+}
+
+static void a_window_has_its_commonest_culprit(void **state)
+{
+	(void)state;
+	materialise("cluster", NULL, 9, three_verdicts);
+	assert_string_equal(window("culprit", SCOPE_APPLICATION, 0)->component, "FlexBus+MC");
+	assert_near(known(window("culprit", SCOPE_APPLICATION, 0)->value),
+		    2e7 * (900 - 355.3) / 5e9, 1e-3);
+}
+
 static void pulse_with_losses(uint64_t number)
 {
 	FILL({ "pulse", 0, 10, .cycles = 1e10, .reads = { .cxl = number % 7 < 2 ? 3e7 : 1e7 } });
@@ -149,6 +167,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		STAGED(windows_have_phases_means_and_culprits),
+		STAGED(a_window_has_its_commonest_culprit),
 		STAGED(lost_snapshots_are_neither_zeros_nor_a_shift),
 		STAGED(a_busy_latecomer_displaces_a_brief_process),
 		STAGED(many_series_are_averaged_to_fit),

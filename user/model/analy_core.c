@@ -241,7 +241,8 @@ static void emit_longest(struct sheet *sheet, bool first)
 {
 	const struct analysis *analysis = sheet->scene->analysis;
 
-	if (!value_known(sheet->longest))
+	/* Without the time beyond the L2, one of the core's own stages would win by default. */
+	if (!value_known(sheet->longest) || !value_known(far_time(sheet, PATH_DRD).all))
 		return;
 	aim(sheet, STAGE_LLC, station_name(sheet->longest_station), NULL);
 	sheet->figure.path = path_name(sheet->longest_path);

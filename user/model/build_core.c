@@ -139,6 +139,7 @@ static struct value as_cha_sees(const struct counts *core, enum path path, enum 
 static void emit_attributed(struct map *map, enum path path)
 {
 	const struct builder *builder = map->builder;
+	bool every_cpu = builder->analysis->run->layout.nr_cpus == map->topology->nr_cpus;
 
 	map->figure.component = stage_name(STAGE_CHA);
 	map->figure.path = path_name(path);
@@ -149,6 +150,8 @@ static void emit_attributed(struct map *map, enum path path)
 			continue;
 		share = value_divide(as_cha_sees(map->subject->counts, path, place),
 				     as_cha_sees(&builder->all_cores, path, place));
+		if (!every_cpu)
+			share = value_unavailable("the CHAs also serve CPUs that were not counted");
 		/* Core counts may close less often than the CHAs'. */
 		traffic = value_times(traffic, span_seconds(&builder->all_cores.span) /
 						       span_seconds(&builder->all_chas.span));
@@ -158,7 +161,7 @@ static void emit_attributed(struct map *map, enum path path)
 	}
 }
 
-/* The chosen path with the most requests among some places, or PATHS. */
+/* The path with the most requests among some places, or PATHS. */
 static enum path hottest_path(const struct map *map, enum place first, enum place last)
 {
 	enum path hottest = PATHS;

@@ -28,12 +28,9 @@ static void emit(const struct sheet *sheet, const struct table *table, const cha
 
 	figure.cell.table = sheet->contender->major || !figure.process ? table : NULL;
 	figure.cell.column = column;
-	figure.metric = metric;
-	figure.unit = unit;
-	figure.value = value;
 	if (value_known(value))
-		figure.value.method = "measured";
-	sheet->analysis->sink->figure(sheet->analysis->sink, &figure);
+		value.method = "measured";
+	model_show(sheet->analysis, &figure, metric, unit, value);
 }
 
 /* How much a quantity grew from A to B, as a share of another of A's. */
@@ -228,7 +225,7 @@ static void emit_runs(struct sheet *sheet)
 		snprintf(metric, sizeof(metric), "runs_%c", "ab"[side]);
 		emit(sheet, &run_table, "runs", metric, "runs",
 		     value_measured((double)c->nr_samples[side]));
-		for (size_t i = 0; i < sizeof(columns) / sizeof(*columns); i++) {
+		for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
 			snprintf(metric, sizeof(metric), "%s_%c", columns[i].name, "ab"[side]);
 			emit(sheet, &run_table, columns[i].name, metric, columns[i].unit,
 			     contender_mean(c, side, columns[i].quantity, false));
@@ -252,7 +249,7 @@ void comparison_emit(const struct comparison *comparison, const struct analysis 
 {
 	static void (*const tables[])(struct sheet *) = { emit_slowdown, emit_parts, emit_runs };
 
-	for (size_t t = 0; t < sizeof(tables) / sizeof(*tables); t++) {
+	for (size_t t = 0; t < ARRAY_SIZE(tables); t++) {
 		for (size_t i = 0; i < comparison->nr_contenders; i++) {
 			const struct contender *c = &comparison->contenders[i];
 			struct sheet sheet = { analysis, c, *about, c->name,

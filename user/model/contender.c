@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "model/audit.h"
 #include "model/subjects.h"
 
 struct intake {
@@ -92,10 +93,13 @@ void comparison_add(struct comparison *comparison, enum side side, const struct 
 	struct selection all = { .paths = ALL_PATHS, .components = &cores, .nr_components = 1 };
 	struct intake intake = { comparison, side };
 	struct contender *total;
+	struct audit audit;
 
 	contender_named(comparison, run->application ? SCOPE_APPLICATION : SCOPE_MACHINE, "");
-	subjects_visit(&(struct analysis){ .run = run, .selection = &all }, sum, take_subject,
-		       &intake);
+	subjects_visit(
+		audit_begin(&audit, &(struct analysis){ .run = run, .selection = &all }, sum), sum,
+		take_subject, &intake);
+	audit_end(&audit);
 	total = comparison->contenders;
 	if (total->nr_samples[side] == comparison->nr_runs[side]) {
 		struct counts none;

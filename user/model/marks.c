@@ -42,11 +42,9 @@ static void marks_end(void *state)
 
 		if (mark->time_ns < marks->span.start_ns || mark->time_ns > marks->span.end_ns)
 			continue;
-		figure.metric = mark->text;
-		figure.unit = "s";
-		figure.value = value_measured((double)mark->time_ns / 1e9);
 		figure.cell = (struct cell){ &table, .row = mark->text, .column = "time" };
-		analysis->sink->figure(analysis->sink, &figure);
+		model_show(analysis, &figure, mark->text, "s",
+			   value_measured((double)mark->time_ns / 1e9));
 	}
 	free(marks);
 }

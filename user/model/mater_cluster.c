@@ -84,30 +84,39 @@ static void choose_columns(struct clustering *c)
 	free(interests);
 }
 
-static bool same_verdict(const struct verdict *a, const struct verdict *b)
-{
-	return !strcmp(a->component, b->component);
-}
+/* The points of a window that name one component, or none. */
+struct vote {
+	const struct verdict *first;
+	size_t nr;
+	struct value excess; /* their sum */
+};
 
-/* The verdict on most of the window's points, by a majority vote in one pass; or NULL. */
-static const struct verdict *verdict_on(const struct mater *mater, const struct figure *window,
-					size_t *next)
+/* The commonest verdict on the window's points, with their mean excess. False if it has none. */
+static bool verdict_on(const struct mater *mater, const struct figure *window, size_t *next,
+		       struct verdict *result)
 {
-	const struct verdict *leader = NULL;
-	size_t lead = 0;
+	struct vote *votes = NULL;
+	size_t nr_votes = 0, best = 0;
 
 	for (; *next < mater->nr_verdicts && mater->verdicts[*next].middle_ns < window->end_ns;
 	     ++*next) {
 		const struct verdict *verdict = &mater->verdicts[*next];
+		size_t v = 0;
 
-		if (!lead)
-			leader = verdict;
-		if (same_verdict(leader, verdict))
-			lead++;
-		else
-			lead--;
+		while (v < nr_votes && strcmp(votes[v].first->component, verdict->component) != 0)
+			v++;
+		if (v == nr_votes)
+			*APPEND(votes, nr_votes) = (struct vote){ verdict, 0, value_measured(0) };
+		votes[v].excess = value_add(votes[v].excess, verdict->excess);
+		if (++votes[v].nr > votes[best].nr)
+			best = v;
 	}
-	return leader;
+	if (nr_votes) {
+		*result = *votes[best].first;
+		result->excess = value_times(votes[best].excess, 1 / (double)votes[best].nr);
+	}
+	free(votes);
+	return nr_votes;
 }
 
 static void write_culprit(struct pen *pen, const struct verdict *verdict)
@@ -116,7 +125,7 @@ static void write_culprit(struct pen *pen, const struct verdict *verdict)
 	pen->figure.component = *verdict->component ? verdict->component : NULL;
 	pen->figure.path = *verdict->component ? path_name(verdict->path) : NULL;
 	pen_write(pen, NULL, "culprit", "requests", verdict->excess,
-		  "analy's culprit in most of the window's snapshots");
+		  "the mean excess of analy's commonest culprit in the window");
 }
 
 static struct value of_cuts(const struct clustering *c, size_t number)
@@ -154,20 +163,19 @@ static void write_windows(const struct clustering *c)
 	for (size_t w = 0; w < c->nr_windows; w++) {
 		const size_t *edge = c->cuts.edges + w;
 		bool shown = window_ns(c, w) >= shortest && nr_rows++ < ROWS_SHOWN;
-		const struct verdict *verdict;
-		bool jammed;
+		struct verdict verdict = { 0 };
+		bool judged;
 
 		pen_aim(pen, NULL, edge[0], edge[1]);
-		verdict = verdict_on(c->mater, &pen->figure, &next_verdict);
-		jammed = verdict && *verdict->component;
+		judged = verdict_on(c->mater, &pen->figure, &next_verdict, &verdict);
 		snprintf(row, sizeof(row), "%.3f to %.3f s%s%s", (double)pen->figure.start_ns / 1e9,
-			 (double)pen->figure.end_ns / 1e9, jammed ? ", culprit " : "",
-			 jammed ? verdict->component : "");
+			 (double)pen->figure.end_ns / 1e9, *verdict.component ? ", culprit " : "",
+			 verdict.component);
 		pen->figure.cell = (struct cell){ shown ? &table : NULL, NULL, row, NULL };
 		pen_write(pen, "phase", "phase", "number", of_cuts(c, c->cuts.phases[w] + 1),
 			  CUT_FORMULA);
-		if (verdict)
-			write_culprit(pen, verdict);
+		if (judged)
+			write_culprit(pen, &verdict);
 		for (size_t s = 0; s < track->nr_series; s++) {
 			const struct series *series = &track->series[s];
 

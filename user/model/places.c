@@ -222,26 +222,23 @@ struct value cha_served(const struct counts *cha, enum path path, enum place pla
 	return sum;
 }
 
-struct value cha_requests(const struct counts *cha, enum path path)
+static struct value sum_over_opcodes(const struct counts *cha, enum path path, bool only_misses)
 {
 	struct value sum = value_measured(0);
 
-	if (path > PATH_DWR)
-		return uncountable();
 	for_each_opcode(opcode, path)
-		sum = value_add(sum, counts_get(cha, opcode->all));
+		sum = value_add(sum, counts_get(cha, only_misses ? opcode->miss : opcode->all));
 	return sum;
+}
+
+struct value cha_requests(const struct counts *cha, enum path path)
+{
+	return path > PATH_DWR ? uncountable() : sum_over_opcodes(cha, path, false);
 }
 
 struct value cha_misses(const struct counts *cha, enum path path)
 {
-	struct value sum = value_measured(0);
-
-	if (path > PATH_HWPF)
-		return uncountable();
-	for_each_opcode(opcode, path)
-		sum = value_add(sum, counts_get(cha, opcode->miss));
-	return sum;
+	return path > PATH_HWPF ? uncountable() : sum_over_opcodes(cha, path, true);
 }
 
 struct value box_lines(const struct counts *boxes, enum unit unit, enum path path)

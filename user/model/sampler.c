@@ -23,11 +23,9 @@ static void sampler_analyse(const struct analysis *analysis, const struct snapsh
 
 	/* An imported run had no sampler. */
 	for (size_t i = 0; cost->ticks && i < ARRAY_SIZE(rows); i++) {
-		figure.metric = rows[i].metric;
-		figure.unit = rows[i].unit;
-		figure.value = value_measured((double)rows[i].number);
 		figure.cell = (struct cell){ &table, .row = "module", .column = rows[i].metric };
-		analysis->sink->figure(analysis->sink, &figure);
+		model_show(analysis, &figure, rows[i].metric, rows[i].unit,
+			   value_measured((double)rows[i].number));
 	}
 }
 

@@ -115,23 +115,19 @@ static struct value at_other_ratio(const struct whatif *known, struct value rati
 	return value_modelled(value_divide(saved, value_excess(one, saved)), "stall-share");
 }
 
-static struct value emit(const struct analysis *analysis, struct figure *figure, const char *metric,
-			 const char *method, struct value value)
+static struct value emit(const struct analysis *analysis, const struct figure *figure,
+			 const char *metric, const char *method, struct value value)
 {
 	char column[64];
 
 	snprintf(column, sizeof(column), "%s (%s)",
 		 strcmp(metric, "slowdown") ? "if on CXL" : metric, method);
-	figure->metric = metric;
-	figure->cell.column = column;
-	figure->value = value;
-	analysis->sink->figure(analysis->sink, figure);
-	figure->cell.column = NULL;
+	model_show_in(analysis, figure, column, metric, "fraction", value);
 	return value;
 }
 
 /* The fit leads only on the processor that it was made on, and only if its events are there. */
-static struct value emit_both(const struct analysis *analysis, struct figure *figure,
+static struct value emit_both(const struct analysis *analysis, const struct figure *figure,
 			      const struct question *q, const char *metric, struct value shared)
 {
 	struct value fitted = by_fit(q);
@@ -163,7 +159,6 @@ struct value whatif_emit(const struct analysis *analysis, const struct figure *a
 	struct figure figure = *about;
 
 	subject_claim(subject, &figure);
-	figure.unit = "fraction";
 	figure.cell.row = subject->label;
 	*metric = q.on_dram ? "slowdown_if_cxl" : "slowdown";
 	if (placement == PLACEMENT_CXL)
