@@ -7,7 +7,6 @@
 #include "cmd/commands.h"
 #include "cmd/offline.h"
 #include "output/output.h"
-#include "store/recording.h"
 
 struct gathering {
 	struct comparison comparison;
@@ -101,8 +100,6 @@ static int compare_main(const struct command *command, const struct options *opt
 	if (options->arguments.nr != SIDES)
 		return fail_usage(err, "compare takes two runs, or two globs in quotes, as in: %s",
 				  command->example);
-	if (options->file && recording_is_at(options->file))
-		return fail_usage(err, "--file would overwrite a recording; choose another name");
 	for (g.side = 0; !ret && g.side < SIDES; g.side++)
 		ret = offline_sums(options, options->arguments.list[g.side], gather, &g, err);
 	if (!ret)

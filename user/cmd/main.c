@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "cmd/commands.h"
+#include "store/recording.h"
 
 enum {
 	EXIT_USAGE = 2
@@ -49,6 +50,19 @@ static const struct command *find_command(const char *name, struct error *err)
 	return NULL;
 }
 
+static int run_command(const struct command *command, const struct options *options,
+		       struct error *err)
+{
+	const char *written = options->file ? options->file : options->write;
+
+	if (caller_adopt_files(err))
+		return -1;
+	if (written && recording_is_at(written))
+		return fail_usage(err, "--%s would overwrite a recording; choose another name",
+				  options->file ? "file" : "write");
+	return command->run(command, options, err);
+}
+
 static int dispatch(int argc, char **argv, struct error *err)
 {
 	bool help =
@@ -74,7 +88,7 @@ static int dispatch(int argc, char **argv, struct error *err)
 	if (!status && (help || options.help))
 		options_print_help(command, stdout);
 	else if (!status)
-		status = caller_adopt_files(err) ? -1 : command->run(command, &options, err);
+		status = run_command(command, &options, err);
 	options_free(&options);
 	return status;
 }

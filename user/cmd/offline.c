@@ -10,7 +10,6 @@
 #include "cmd/runs.h"
 #include "cmd/server.h"
 #include "output/output.h"
-#include "store/recording.h"
 
 /* A model in a job. */
 struct step {
@@ -261,8 +260,6 @@ static int check_requests(struct catalogue *catalogue, const struct options *opt
 {
 	int ret = 0;
 
-	if (options->file && recording_is_at(options->file))
-		return fail_usage(err, "--file would overwrite a recording; choose another name");
 	for (size_t i = 1; !ret && i < catalogue->nr_chosen; i++) {
 		struct pass pass = { .source = catalogue_open(catalogue, i, err) };
 

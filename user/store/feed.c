@@ -2,9 +2,10 @@
 #include "store/feed.h"
 
 #include "base/memory.h"
+#include "base/shell.h"
+#include "base/worker.h"
 #include "store/recording.h"
 #include "store/upload.h"
-#include "base/worker.h"
 
 #define ROUND_NS 1000000000
 #define LAST_ROUND_NS 5000000000
@@ -86,14 +87,17 @@ void feed_pause(struct feed *feed)
 
 void feed_finish(struct feed *feed, const char *run_name)
 {
+	char *word = shell_join(&run_name, 1);
+
 	influx_set_deadline(feed->upload.influx, clock_ns(CLOCK_MONOTONIC) + LAST_ROUND_NS);
 	if (feed->last != DELIVERY_REFUSED)
 		send_news(feed, recording_open(feed->path, &feed->why));
 	if (feed->last != DELIVERED)
 		note("%s; the recording has it all, and 'pfnl export --app %s --influx URL' sends it",
-		     feed->why.text, run_name);
+		     feed->why.text, word);
 	else if (feed->upload.partial)
 		note("%s; the recording has it all", feed->upload.why_partial.text);
+	free(word);
 	free(feed->path);
 	free(feed);
 }

@@ -47,7 +47,7 @@ static int check_base(char *base, struct error *err)
 	const char *host = strstr(base, "://") + strlen("://");
 	size_t length = strcspn(host, "/");
 
-	if (memchr(host, '@', length))
+	if (strchr(host, '@')) /* a password may hold a slash */
 		return fail_usage(err, NO_SECRETS);
 	if ((strncasecmp(base, "http://", strlen("http://")) != 0 &&
 	     strncasecmp(base, "https://", strlen("https://")) != 0) ||
