@@ -64,6 +64,11 @@ static void sharing_is_judged_by_who_writes_where(void **state)
 	atomic[0].flags = atomic[1].flags = SAMPLE_LOCKED;
 	assert_string_equal(VERDICT(atomic[0], atomic[1]), "true");
 
+	VERDICT(hitm(1, LINE), hitm(2, LINE));
+	sampled_add(&snapshot, 9, store(3, LINE + 8));
+	stage_play(&model_c2c, NULL, NULL);
+	assert_string_equal(FOUND(.metric = "line_share")->locus->sharing, "unknown");
+
 	start();
 	sampled_add(&snapshot, 9, hitm(1, LINE));
 	sampled_add(&snapshot, 99, store(2, LINE + 8));

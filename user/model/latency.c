@@ -154,7 +154,7 @@ static void find_tiers(const struct waiter *waiter, struct batch loads,
 	median_clause(fast, " against DRAM's", waiter, places[PLACE_DRAM]);
 	model_finding(
 		waiter->analysis, &waiter->figure,
-		"CXL serves %.3g%% of the sampled loads of %s and causes %.3g%% of their waiting%s%s.",
+		"CXL serves %.3g%% of the sampled loads of %s and takes %.3g%% of their waiting%s%s.",
 		100 * batch_sum(cxl, sample_weight) / batch_sum(loads, sample_weight),
 		waiter->label, 100 * batch_sum(cxl, sample_wait) / wait, slow, *slow ? fast : "");
 }

@@ -5,6 +5,9 @@
 #define JUDGED_HITMS_MIN 10
 #define CLEAR_SHARE 0.9
 
+/* With fewer sampled writes in a line, an offset may have none by chance. */
+#define TELLING_WRITES_MIN 10
+
 /* In place of a pid, as the space that an address is in. */
 enum {
 	SPACE_KERNEL = -1,
@@ -178,10 +181,15 @@ struct usage {
 	struct company users, writers;
 };
 
+static bool writes(const struct sample *sample)
+{
+	return sample->kind == SAMPLE_STORE || sample->flags & SAMPLE_LOCKED;
+}
+
 static void usage_add(struct usage *usage, const struct sample *sample)
 {
 	company_add(&usage->users, sample->tid);
-	if (sample->kind == SAMPLE_STORE || sample->flags & SAMPLE_LOCKED)
+	if (writes(sample))
 		company_add(&usage->writers, sample->tid);
 }
 
@@ -193,9 +201,10 @@ struct sharing line_sharing(struct batch line)
 {
 	struct usage whole = { 0 }, offsets[LINE_BYTES] = { 0 };
 	double truly = 0, falsely = 0, share;
-	size_t nr_hitms = 0, nr_judged = 0;
+	size_t nr_hitms = 0, nr_judged = 0, nr_writes = 0;
 
 	for (size_t i = 0; i < line.nr; i++) {
+		nr_writes += writes(line.list[i]);
 		usage_add(&whole, line.list[i]);
 		usage_add(&offsets[line.list[i]->address % LINE_BYTES], line.list[i]);
 	}
@@ -208,7 +217,8 @@ struct sharing line_sharing(struct batch line)
 		nr_hitms++;
 		if (has_another(here->writers, sample->tid))
 			truly += sample_copies(sample);
-		else if (has_another(whole.writers, sample->tid) ||
+		else if ((nr_writes >= TELLING_WRITES_MIN &&
+			  has_another(whole.writers, sample->tid)) ||
 			 (whole.users.nr > 1 && here->users.nr == 1))
 			falsely += sample_copies(sample);
 		else
@@ -218,8 +228,9 @@ struct sharing line_sharing(struct batch line)
 	if (nr_hitms < JUDGED_HITMS_MIN)
 		return (struct sharing){ "unknown", value_unavailable("a verdict takes 10 HITMs") };
 	if (2 * nr_judged < nr_hitms)
-		return (struct sharing){ "unknown",
-					 value_unavailable("the line's writer was not sampled") };
+		return (struct sharing){
+			"unknown", value_unavailable("too few of the line's writes were sampled")
+		};
 	share = falsely / (truly + falsely);
 	return (struct sharing){ share >= CLEAR_SHARE	  ? "false" :
 				 1 - share >= CLEAR_SHARE ? "true" :
