@@ -12,6 +12,11 @@ enum {
 	COLUMNS_MAX = 200
 };
 
+/* A longer label, such as a C++ name, wraps, so that its numbers stay in sight. */
+enum {
+	UNWRAPPED_LABEL_MAX = 40
+};
+
 /* The largest number of this unit, if there is another to compare it with. */
 static double largest(const struct grid *grid, const char *unit)
 {
@@ -34,7 +39,8 @@ static double largest(const struct grid *grid, const char *unit)
 
 static void put_row(FILE *out, const struct grid *grid, size_t r, GHashTable *scales)
 {
-	html_printf(out, "<tr><th%s>%s</th>", *grid->rows[r].heading ? " class=under" : "",
+	html_printf(out, "<tr><th class=\"%s%s\">%s</th>", *grid->rows[r].heading ? "under" : "",
+		    strlen(grid->rows[r].label) > UNWRAPPED_LABEL_MAX ? " long" : "",
 		    grid->rows[r].label);
 	for (size_t c = 0; c < MIN(grid->nr_columns, COLUMNS_MAX); c++) {
 		const struct grid_cell *cell = grid_cell(&grid->rows[r], c);
