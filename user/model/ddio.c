@@ -214,10 +214,10 @@ static void find_imbalance(const struct survey *survey, const struct figure *abo
 			      "I/O at %s leans to SNC cluster %d, and is spread evenly within it.",
 			      about->component, busiest->box->cluster);
 	else
-		model_finding(survey->analysis, about,
-			      "I/O is uneven: %s takes %.0f%% of its socket's requests that are "
-			      "shown, %.1f times a slice's mean.",
-			      busiest->name, 100 * most / all, most / mean);
+		model_finding(
+			survey->analysis, about,
+			"I/O is uneven: %s takes %.0f%% of the requests at %s, %.1f times the mean.",
+			busiest->name, 100 * most / all, about->component, most / mean);
 }
 
 static void survey_slices(struct survey *survey, const struct site *site, struct value all)
