@@ -18,6 +18,7 @@ SUBMAKE = $(MAKE) --no-print-directory -j$$(nproc)
 link = $(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PFNL_LIBS)
 
 .PHONY: all libraries unit-tests test-tools test lint print-flags demo bench clean
+.PHONY: test-all test-slow test-debug test-fuzz
 .SECONDARY:
 
 all: pfnl
@@ -52,7 +53,7 @@ unit-tests: $(UNIT_TESTS)
 # The unit tests run under the sanitizers. TESTS chooses some of the programs.
 SANITIZED := $(BUILD)/sanitized
 TESTS ?= $(UNIT_TESTS:$(BUILD)/%=$(SANITIZED)/%) $(filter-out %.sh %.py,$(wildcard tests/cli/*)) \
-	tests/fuzz/run tests/system/run
+	tests/fuzz/run tests/kunit/run tests/system/run
 
 test:
 	@scripts/install-packages packages tests/packages
@@ -60,6 +61,22 @@ test:
 	@$(SUBMAKE) BUILD=$(SANITIZED) unit-tests \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 	@MAKEFLAGS= tests/run $(TESTS)
+
+# Each part runs even if another has failed.
+LONG_FUZZ_SECONDS ?= 300
+
+test-all:
+	@$(MAKE) --no-print-directory -j1 --keep-going test test-slow test-debug test-fuzz
+
+test-slow:
+	@MAKEFLAGS= tests/system/run all
+
+test-debug:
+	@MAKEFLAGS= tests/kunit/run debug
+	@MAKEFLAGS= SYSTEM_KERNEL=debug tests/system/run
+
+test-fuzz:
+	@$(SUBMAKE) fuzz FUZZ_SECONDS=$(LONG_FUZZ_SECONDS)
 
 lint:
 	@MAKEFLAGS= scripts/lint

@@ -72,6 +72,17 @@ log_is_clean() {
 		grep -v -e 'hrtimer: interrupt took' -e 'FS-Cache: '
 }
 
+# On the debug kernel. It reports an object once two scans have missed it, 5 s after its birth.
+nothing_leaked() {
+	local leaks=/sys/kernel/debug/kmemleak
+
+	[ -e $leaks ] || return 0
+	[ ! -d /sys/module/pathfinder ] || rmmod pathfinder
+	sleep 5
+	echo scan >$leaks && echo scan >$leaks && ! grep . $leaks && log_is_clean &&
+		grep -q 'debug_locks: *1' /proc/lockdep_stats
+}
+
 export PERF_CPUID=GenuineIntel-6-FE-0 # unknown to perf, which then loads no event names
 add_alice
 dmesg --read-clear --level emerg,alert,crit,err,warn | grep -E 'pathfinder|WARNING|BUG' && exit 1
@@ -87,3 +98,4 @@ for test; do
 	log_is_clean >>log && ((status == 0)) && touch passed
 	cp -r . "$TWIN_SHARE/$test"
 done
+nothing_leaked
