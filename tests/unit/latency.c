@@ -69,7 +69,8 @@ static void percentiles_are_those_of_a_sort(void **state)
 		stage_play(&model_latency, NULL, NULL);
 		for (size_t p = 0; p < ARRAY_SIZE(percents); p++) {
 			size_t rank = total * percents[p];
-			double want = (all[(rank - 1) / 100] + all[rank / 100]) / 2.0;
+			uint32_t low = all[(rank - 1) / 100], high = all[rank / 100];
+			double want = (low + high) / 2.0;
 
 			assert_true(known(APP(.place = "CXL", .metric = metrics[p])) == want);
 		}

@@ -177,7 +177,8 @@ static void emit_row(const struct contention *contention, struct figure figure, 
 	locus.nodes = nodes;
 	figure.pid = all.pid;
 	figure.locus = &locus;
-	figure.cell.row = label = row_label(&figure);
+	label = row_label(&figure);
+	figure.cell.row = label;
 	emit_numbers(contention, figure, row);
 }
 
