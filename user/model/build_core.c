@@ -139,7 +139,6 @@ static struct value as_cha_sees(const struct counts *core, enum path path, enum 
 static void emit_attributed(struct map *map, enum path path)
 {
 	const struct builder *builder = map->builder;
-	bool every_cpu = builder->analysis->run->layout.nr_cpus == map->topology->nr_cpus;
 
 	map->figure.component = stage_name(STAGE_CHA);
 	map->figure.path = path_name(path);
@@ -150,8 +149,6 @@ static void emit_attributed(struct map *map, enum path path)
 			continue;
 		share = value_divide(as_cha_sees(map->subject->counts, path, place),
 				     as_cha_sees(&builder->all_cores, path, place));
-		if (!every_cpu)
-			share = value_unavailable("the CHAs also serve CPUs that were not counted");
 		/* Core counts may close less often than the CHAs'. */
 		traffic = value_times(traffic, span_seconds(&builder->all_cores.span) /
 						       span_seconds(&builder->all_chas.span));
