@@ -73,6 +73,16 @@ static size_t number_seats(struct layout *layout, const struct topology *topolog
 	return divisor;
 }
 
+/* The same, with each repeat beside its original: a control that stays need not be written. */
+static void pad_in_place(struct rotation *rotation, size_t length)
+{
+	size_t repeats = length - rotation->nr_groups;
+
+	pad(rotation, 0, length);
+	for (size_t g = length - 1; g; g--)
+		rotation->groups[g] = rotation->groups[g < 2 * repeats ? g / 2 : g - repeats];
+}
+
 /*
  * With a length that divides the cluster, each group is on the same number of CHAs at every
  * moment, so a burst of traffic is weighed rightly whenever it comes.
@@ -83,7 +93,7 @@ static void pad_chas(struct rotation *rotation, size_t cluster)
 	     length && length <= MIN(cluster, MIN(2 * rotation->nr_groups, ROTATION_MAX));
 	     length++) {
 		if (cluster % length == 0) {
-			pad(rotation, 0, length);
+			pad_in_place(rotation, length);
 			return;
 		}
 	}
