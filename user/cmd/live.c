@@ -103,6 +103,7 @@ static void tell_trouble(struct live *live, const struct snapshot *snapshot)
 {
 	const struct run *run = live->screen.analysis.run;
 	bool shows_findings = live->screen.output && !live->for_programs;
+	bool faulty = snapshot_has_faults(snapshot, run);
 	char doubt[FINDING_MAX], name[COMPONENT_NAME_MAX];
 
 	if (snapshot->number > live->next_number && !live->lost)
@@ -110,7 +111,7 @@ static void tell_trouble(struct live *live, const struct snapshot *snapshot)
 	live->lost += snapshot->number - live->next_number;
 	live->next_number = snapshot->number + 1;
 
-	for (size_t b = 0; b < run->topology.nr_boxes; b++) {
+	for (size_t b = 0; faulty && b < run->topology.nr_boxes; b++) {
 		const struct box *box = &run->topology.boxes[b];
 		enum fault fault = snapshot->faults[b];
 
