@@ -33,9 +33,16 @@ static u64 config_read_count(const struct pf_box *box, u32 offset)
 	return (u64)high_after << 32 | low;
 }
 
-/* The event code starts the counter, so its half is the last to be set and the first cleared. */
+static bool has_wide_controls(const struct pf_box *box)
+{
+	return upper_32_bits(box->legal_bits);
+}
+
+/* The lower half starts the counter, so it is the last to be set and the first cleared. */
 static bool config_write_control(const struct pf_box *box, u32 offset, u64 control)
 {
+	if (!has_wide_controls(box))
+		return config_write(box, offset, control);
 	if (!control)
 		return config_write(box, offset, 0) && config_write(box, offset + 4, 0);
 	return config_write(box, offset + 4, upper_32_bits(control)) &&
@@ -49,7 +56,7 @@ u64 pf_device_read_control(const struct pf_box *box, unsigned int counter)
 
 	if (low == U32_MAX)
 		return PF_UNREADABLE;
-	return box->mmio ? low : (u64)config_read(box, offset + 4) << 32 | low;
+	return has_wide_controls(box) ? (u64)config_read(box, offset + 4) << 32 | low : low;
 }
 
 u64 pf_device_read_count(const struct pf_box *box, unsigned int counter)
@@ -67,6 +74,22 @@ bool pf_device_write_control(const struct pf_box *box, unsigned int counter, u64
 		return config_write_control(box, offset, control);
 	writel(control, box->mmio + offset);
 	return true;
+}
+
+u64 pf_box_read_filter(const struct pf_box *box)
+{
+	u32 msr = box->address + box->kind->filter_offset;
+	u64 first = pf_msr_read(msr), second = pf_msr_read(msr + 1);
+
+	return second == PF_UNREADABLE ? PF_UNREADABLE : first | second << 32;
+}
+
+bool pf_box_write_filter(const struct pf_box *box, u64 filter)
+{
+	u32 msr = box->address + box->kind->filter_offset;
+
+	return pf_msr_write(msr, lower_32_bits(filter)) &&
+	       pf_msr_write(msr + 1, upper_32_bits(filter));
 }
 
 static bool could_hold_box(const struct pci_dev *device)

@@ -42,6 +42,10 @@ u64 pf_device_read_control(const struct pf_box *box, unsigned int counter);
 u64 pf_device_read_count(const struct pf_box *box, unsigned int counter);
 bool pf_device_write_control(const struct pf_box *box, unsigned int counter, u64 control);
 
+/* Only for a kind with filter_bits. The second register is the upper half. */
+u64 pf_box_read_filter(const struct pf_box *box);
+bool pf_box_write_filter(const struct pf_box *box, u64 filter);
+
 static inline u32 pf_box_size(const struct pf_box *box)
 {
 	return max(box->control_offset + box->info.counters * box->control_step,

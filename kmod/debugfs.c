@@ -72,6 +72,8 @@ static void show_rotation(struct seq_file *out, const struct pf_plan *plan,
 	for (i = 0; i < rotation->groups * rotation->width; i++)
 		seq_printf(out, "%s %#llx", i % rotation->width ? "" : "\n  group",
 			   rotation->controls[i]);
+	for (i = 0; rotation->filters && i < rotation->groups; i++)
+		seq_printf(out, "%s %#llx", i ? "" : "\n  filters", rotation->filters[i]);
 	seq_putc(out, '\n');
 	for (i = 0; i < plan->box_count; i++)
 		if (plan->boxes[i].rotation == rotation)

@@ -7,6 +7,7 @@
 #include <linux/sort.h>
 
 #include "discovery.h"
+#include "fixed.h"
 #include "unit.h"
 
 /* The vendor-specific PCI capability that points to a discovery table. */
@@ -21,6 +22,7 @@
 /* The table's first word. */
 #define TABLE_STRIDE		GENMASK_ULL(15, 8)
 #define TABLE_UNITS		GENMASK_ULL(25, 16)
+#define TABLE_ACCESS		GENMASK_ULL(63, 62)	/* of the global control, the second word */
 
 #define CHAS_MAX		256
 
@@ -56,14 +58,25 @@ static u64 table_address(struct pci_dev *device, int capability)
 	return read_bar(device, FIELD_GET(LOCATION_BAR, location));
 }
 
-/* Without NUMA, the order in which tables were found is all there is to go by. */
-static int table_socket(struct pci_dev *device, unsigned int tables_before)
+/* Without NUMA, the order of the devices is all there is to go by. */
+static int socket_by_order(unsigned int index, unsigned int total)
+{
+	unsigned int sockets = 1;
+	int cpu;
+
+	for_each_present_cpu(cpu)
+		if (cpu_online(cpu) || cpu_data(cpu).initialized)
+			sockets = max_t(unsigned int, sockets, topology_physical_package_id(cpu) + 1);
+	return total % sockets ? -ENODEV : index * sockets / total;
+}
+
+int pf_device_socket(struct pci_dev *device, unsigned int index, unsigned int total)
 {
 	int node = dev_to_node(&device->dev);
 	int cpu;
 
 	if (node == NUMA_NO_NODE || num_online_nodes() == 1)
-		return tables_before;
+		return socket_by_order(index, total);
 	for_each_present_cpu(cpu)
 		if (cpu_to_node(cpu) == node && (cpu_online(cpu) || cpu_data(cpu).initialized))
 			return topology_physical_package_id(cpu);
@@ -81,6 +94,8 @@ static u64 cha_count(unsigned int socket)
 	u64 count = 0;
 	int cpu;
 
+	if (!pf_uncore.processor->cha_count_msr)
+		return 0;
 	for_each_online_cpu(cpu) {
 		if (topology_physical_package_id(cpu) == socket) {
 			smp_call_function_single(cpu, read_cha_count, &count, true);
@@ -146,7 +161,7 @@ static void remove_box(struct pf_box *box)
 	*box = pf_uncore.boxes[--pf_uncore.box_count];
 }
 
-static void add_box(struct pf_box *box, bool sound)
+void pf_uncore_add(struct pf_box *box, bool sound)
 {
 	struct pf_box *known = namesake(box);
 
@@ -163,6 +178,11 @@ static void add_box(struct pf_box *box, bool sound)
 	add_unreachable(box->info.socket, box->info.type, box->info.id);
 }
 
+static bool covers_global_control(const struct pf_box *box)
+{
+	return box->control_msr && pf_uncore.global_control_msr - box->address < pf_box_size(box);
+}
+
 static void add_unit(const struct table *table, const u64 *words)
 {
 	struct pf_box box;
@@ -171,7 +191,7 @@ static void add_unit(const struct table *table, const u64 *words)
 	if (verdict == PF_UNIT_IGNORED)
 		return;
 	box.info.socket = table->socket;
-	add_box(&box, verdict == PF_UNIT_BOX);
+	pf_uncore_add(&box, verdict == PF_UNIT_BOX && !covers_global_control(&box));
 }
 
 /* Also finds the one with the highest id. */
@@ -220,6 +240,16 @@ static void keep_row(const struct table *table, unsigned int number, const u64 *
 		pf_uncore.rows[pf_uncore.row_count++] = row;
 }
 
+/* The module only ever reads this register. */
+static void take_global_control(u64 header, u64 address)
+{
+	const struct pf_processor *processor = pf_uncore.processor;
+
+	if (!pf_uncore.global_control_msr && FIELD_GET(TABLE_ACCESS, header) == PF_ACCESS_MSR &&
+	    address >= processor->first_box_msr && address <= processor->last_box_msr)
+		pf_uncore.global_control_msr = address;
+}
+
 static void read_table(const struct table *table)
 {
 	unsigned int stride, units, unit, i;
@@ -240,6 +270,7 @@ static void read_table(const struct table *table)
 	mapped = map_table(table, (units + 1) * stride * sizeof(u64));
 	if (!mapped)
 		return;
+	take_global_control(header, readq(mapped + 1));
 	for (unit = 0; unit <= units; unit++) {
 		for (i = 0; i < PF_UNIT_WORDS; i++)
 			words[i] = readq(mapped + unit * stride + i);
@@ -250,7 +281,8 @@ static void read_table(const struct table *table)
 	iounmap(mapped);
 }
 
-static void scan_device(struct pci_dev *device, unsigned int *tables)
+/* Reads a device's tables, or only counts them while the total is 0. */
+static void scan_device(struct pci_dev *device, unsigned int *tables, unsigned int total)
 {
 	int capability = 0, socket, i;
 	struct table table;
@@ -262,7 +294,8 @@ static void scan_device(struct pci_dev *device, unsigned int *tables)
 		table.address = table_address(device, capability);
 		if (!table.address)
 			continue;
-		socket = table_socket(device, (*tables)++);
+		socket = total ? pf_device_socket(device, *tables, total) : -ENODEV;
+		++*tables;
 		if (socket < 0)
 			continue;
 		table.socket = socket;
@@ -270,14 +303,27 @@ static void scan_device(struct pci_dev *device, unsigned int *tables)
 	}
 }
 
-static void find_boxes(void)
+/* From Granite Rapids on, a socket has a table for each of its dies. */
+static unsigned int scan_devices(unsigned int total)
 {
 	struct pci_dev *device = NULL;
-	unsigned int tables = 0, i;
+	unsigned int tables = 0;
 
-	cpus_read_lock();
 	while ((device = pci_get_device(PCI_VENDOR_ID_INTEL, PCI_ANY_ID, device)))
-		scan_device(device, &tables);
+		scan_device(device, &tables, total);
+	return tables;
+}
+
+static void find_boxes(void)
+{
+	unsigned int i;
+
+	pf_uncore.global_control_msr = pf_uncore.processor->global_control_msr;
+	cpus_read_lock();
+	if (pf_uncore.processor->fixed)
+		pf_fixed_find(pf_uncore.processor);
+	else
+		scan_devices(scan_devices(0));
 	for_each_online_cpu(i)
 		if (i == cpumask_first(topology_core_cpumask(i)))
 			settle_chas(topology_physical_package_id(i));
@@ -298,6 +344,15 @@ static bool any_box_in_reach(void)
 	return false;
 }
 
+/* Cascade Lake AP has two uncores in a socket. One CPU reaches only half of its CHAs. */
+static bool has_two_dies_a_socket(void)
+{
+	unsigned int cpu = cpumask_first(cpu_online_mask);
+
+	return pf_uncore.processor->fixed &&
+	       !cpumask_equal(topology_die_cpumask(cpu), topology_core_cpumask(cpu));
+}
+
 int pf_uncore_init(void)
 {
 	if (boot_cpu_has(X86_FEATURE_HYPERVISOR)) {
@@ -306,7 +361,7 @@ int pf_uncore_init(void)
 	}
 	if (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL)
 		pf_uncore.processor = pf_processor_find(boot_cpu_data.x86, boot_cpu_data.x86_model);
-	if (!pf_uncore.processor) {
+	if (!pf_uncore.processor || has_two_dies_a_socket()) {
 		pf_uncore.problem = PF_PROBLEM_UNKNOWN_CPU;
 		return 0;
 	}
@@ -341,7 +396,7 @@ const char *pf_problem_text(enum pf_problem problem)
 		[PF_PROBLEM_NONE] = "none",
 		[PF_PROBLEM_HYPERVISOR] = "this is a virtual machine, whose uncore is the host's",
 		[PF_PROBLEM_UNKNOWN_CPU] = "this processor is not one that the module knows",
-		[PF_PROBLEM_NO_BOXES] = "the firmware's discovery table lists no usable box",
+		[PF_PROBLEM_NO_BOXES] = "the firmware shows no usable box",
 	};
 
 	return texts[problem];

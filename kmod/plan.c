@@ -10,6 +10,7 @@ static const struct nla_policy rotation_policy[PF_ROTATION_A_MAX + 1] = {
 	[PF_ROTATION_A_WIDTH] = NLA_POLICY_EXACT_LEN(sizeof(u32)),
 	[PF_ROTATION_A_CONTROLS] = { .type = NLA_BINARY },
 	[PF_ROTATION_A_MEMBERS] = { .type = NLA_BINARY },
+	[PF_ROTATION_A_FILTERS] = { .type = NLA_BINARY },
 };
 
 static int take_timing(struct pf_plan *plan, const struct nlattr *attribute,
@@ -71,11 +72,27 @@ static const char *control_flaw(const struct pf_box *box, unsigned int counter, 
 	if (control & ~box->legal_bits)
 		return "it sets bits that the box does not allow";
 	/* Other programs would take such a counter for a free one. */
-	if (control && !(control & PF_CONTROL_EVENT))
-		return "it has no event code";
+	if (control && !(control & box->kind->live_bits))
+		return box->kind->live_bits == PF_CONTROL_ENABLE ? "it lacks the enable bit" :
+								   "it has no event code";
 	if (!pf_kind_can_count(box->kind, counter, control))
 		return "that event needs another counter";
 	return NULL;
+}
+
+static int check_filters(const struct pf_box *box, const char *name,
+			 const struct pf_rotation *rotation, struct netlink_ext_ack *extack)
+{
+	unsigned int group;
+
+	if (!rotation->filters != !box->kind->filter_bits)
+		return pf_refuse(extack, -EINVAL, "%s %s", name,
+				 rotation->filters ? "has no filters" : "needs a filter for each group");
+	for (group = 0; rotation->filters && group < rotation->groups; group++)
+		if (rotation->filters[group] & ~box->kind->filter_bits)
+			return pf_refuse(extack, -EINVAL, "%s cannot take the filter %#llx", name,
+					 rotation->filters[group]);
+	return 0;
 }
 
 static int check_box(const struct pf_plan *plan, const struct pf_box *box,
@@ -99,7 +116,7 @@ static int check_box(const struct pf_plan *plan, const struct pf_box *box,
 			return pf_refuse(extack, -EINVAL, "%s counter %u cannot take %#llx: %s",
 					 name, i % rotation->width, rotation->controls[i], flaw);
 	}
-	return 0;
+	return check_filters(box, name, rotation, extack);
 }
 
 /* Until pack_boxes(), plan->boxes has a place for every box of the machine. */
@@ -134,7 +151,7 @@ static int take_members(struct pf_plan *plan, const struct pf_uncore *uncore,
 static int take_rotation(struct pf_plan *plan, const struct pf_uncore *uncore,
 			 const struct nlattr *nest, struct netlink_ext_ack *extack)
 {
-	struct nlattr *parts[PF_ROTATION_A_MAX + 1];
+	struct nlattr *parts[PF_ROTATION_A_MAX + 1], *filters;
 	unsigned int width, groups, size;
 	struct pf_rotation *rotation;
 	int error;
@@ -156,12 +173,19 @@ static int take_rotation(struct pf_plan *plan, const struct pf_uncore *uncore,
 		return pf_refuse(extack, -ERANGE, "a rotation must have from 1 to %u whole groups",
 				 PF_GROUPS_MAX);
 
-	rotation = kmalloc(struct_size(rotation, controls, groups * width), GFP_KERNEL);
+	filters = parts[PF_ROTATION_A_FILTERS];
+	if (filters && nla_len(filters) != groups * sizeof(u64))
+		return pf_refuse(extack, -EINVAL, "a rotation needs one filter for each group");
+
+	rotation = kzalloc(struct_size(rotation, controls, groups * (width + 1)), GFP_KERNEL);
 	if (!rotation)
 		return pf_refuse(extack, -ENOMEM, "no memory for the plan");
 	rotation->width = width;
 	rotation->groups = groups;
 	nla_memcpy(rotation->controls, parts[PF_ROTATION_A_CONTROLS], size);
+	if (filters)
+		rotation->filters = memcpy(&rotation->controls[groups * width], nla_data(filters),
+					   nla_len(filters));
 	list_add_tail(&rotation->link, &plan->rotations);
 	return take_members(plan, uncore, rotation, parts[PF_ROTATION_A_MEMBERS], extack);
 }

@@ -15,6 +15,7 @@ struct pf_rotation {
 	struct list_head link;
 	unsigned int width;
 	unsigned int groups;
+	const u64 *filters;	/* [groups], after the controls; NULL if its boxes have none */
 	u64 controls[];		/* [groups][width] */
 };
 

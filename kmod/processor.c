@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 
-#include "processor.h"
+#include "fixed.h"
 
 /* Left out: overflow interrupts, counter reset, and the thread filter, which is not ours. */
 #define COMMON_BITS (PF_CONTROL_EVENT | PF_CONTROL_UMASK | PF_CONTROL_EDGE | \
@@ -30,22 +30,73 @@ static const struct pf_constraint spr_cxlcm_constraints[] = {
 	{}
 };
 
-static const struct pf_box_kind spr_kinds[PF_BOX_TYPES] = {
-	[PF_BOX_CHA] = { 0, 8, COMMON_BITS | PF_CONTROL_CHA_EXTENSION, spr_cha_constraints },
-	[PF_BOX_M2PCIE] = { 3, 4, COMMON_BITS | PF_CONTROL_EXTENSION, spr_m2pcie_constraints },
-	[PF_BOX_IMC] = { 6, 4, COMMON_BITS },
-	[PF_BOX_M2M] = { 7, 8, COMMON_BITS | PF_CONTROL_EXTENSION },
-	[PF_BOX_CXLCM] = { 12, 8, COMMON_BITS, spr_cxlcm_constraints },
-	[PF_BOX_CXLDP] = { 13, 8, COMMON_BITS },
+static const struct pf_constraint skx_cha_constraints[] = {
+	{ 0x11, 0x11, 0x01 },
+	{ 0x36, 0x36, 0x01 },
+	{ 0x3b, 0x3b, 0x01 },
+	{}
 };
 
+/* From Sapphire Rapids on, an event code starts a counter. Before, an enable bit does. */
+#define LISTED(type, step, bits) \
+	.discovery_type = (type), .control_step = (step), .legal_bits = COMMON_BITS | (bits), \
+	.live_bits = PF_CONTROL_EVENT
+#define FIXED(step, bits) \
+	.control_step = (step), .legal_bits = COMMON_BITS | PF_CONTROL_ENABLE | (bits), \
+	.live_bits = PF_CONTROL_ENABLE
+
+/* The cache states of the first filter; the homes, opcodes and kinds of memory of the second. */
+#define SKX_FILTER_BITS (GENMASK_ULL(26, 17) | GENMASK_ULL(33, 32) | GENMASK_ULL(37, 35) | \
+			 GENMASK_ULL(60, 41) | GENMASK_ULL(63, 62))
+
+static const struct pf_box_kind skx_kinds[PF_BOX_TYPES] = {
+	[PF_BOX_CHA] = { FIXED(0, 0), .constraints = skx_cha_constraints,
+			 .filter_bits = SKX_FILTER_BITS, .filter_offset = 5 },
+	[PF_BOX_IMC] = { FIXED(4, 0) },
+	[PF_BOX_M2M] = { FIXED(8, 0) },
+};
+
+static const struct pf_box_kind icx_kinds[PF_BOX_TYPES] = {
+	[PF_BOX_CHA] = { FIXED(0, GENMASK_ULL(57, 32)), .constraints = spr_cha_constraints },
+	[PF_BOX_M2PCIE] = { FIXED(0, 0), .constraints = spr_m2pcie_constraints },
+	[PF_BOX_IMC] = { FIXED(4, 0) },
+	[PF_BOX_M2M] = { FIXED(8, GENMASK_ULL(39, 32)) },
+};
+
+#define CHA_IMC_AND_CXL \
+	[PF_BOX_CHA] = { LISTED(0, 8, PF_CONTROL_CHA_EXTENSION), \
+			 .constraints = spr_cha_constraints }, \
+	[PF_BOX_IMC] = { LISTED(6, 4, 0) }, \
+	[PF_BOX_CXLCM] = { LISTED(12, 8, 0), .constraints = spr_cxlcm_constraints }, \
+	[PF_BOX_CXLDP] = { LISTED(13, 8, 0) }
+
+static const struct pf_box_kind spr_kinds[PF_BOX_TYPES] = {
+	CHA_IMC_AND_CXL,
+	[PF_BOX_M2PCIE] = { LISTED(3, 4, PF_CONTROL_EXTENSION),
+			    .constraints = spr_m2pcie_constraints },
+	[PF_BOX_M2M] = { LISTED(7, 8, PF_CONTROL_EXTENSION) },
+};
+
+/* B2CXL and B2CMI take the places of M2PCIe and M2M. */
+static const struct pf_box_kind gnr_kinds[PF_BOX_TYPES] = {
+	CHA_IMC_AND_CXL,
+	[PF_BOX_M2PCIE] = { LISTED(17, 8, PF_CONTROL_EXTENSION) },
+	[PF_BOX_M2M] = { LISTED(16, 8, PF_CONTROL_EXTENSION) },
+};
+
+#define BOX_MSRS(first, last) .first_box_msr = (first), .last_box_msr = (last)
 #define SPR_UNCORE \
-	.first_box_msr = 0x2000, .last_box_msr = 0x3fff, \
-	.global_control_msr = 0x2ff0, .cha_count_msr = 0x2ffe, .kinds = spr_kinds
+	BOX_MSRS(0x2000, 0x3fff), .global_control_msr = 0x2ff0, .cha_count_msr = 0x2ffe, \
+	.kinds = spr_kinds
 
 static const struct pf_processor processors[] = {
+	{ .name = "Skylake or Cascade Lake", .model = 0x55, BOX_MSRS(0xe00, 0xfbf),
+	  .kinds = skx_kinds, .fixed = pf_skx_rows },
+	{ .name = "Ice Lake", .model = 0x6a, BOX_MSRS(0xa40, 0xfff),
+	  .kinds = icx_kinds, .fixed = pf_icx_rows },
 	{ .name = "Sapphire Rapids", .model = 0x8f, SPR_UNCORE },
 	{ .name = "Emerald Rapids", .model = 0xcf, SPR_UNCORE },
+	{ .name = "Granite Rapids", .model = 0xad, BOX_MSRS(0x2000, 0x3fff), .kinds = gnr_kinds },
 };
 
 const struct pf_processor *pf_processor_find(unsigned int family, unsigned int model)

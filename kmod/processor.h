@@ -10,6 +10,7 @@
 #define PF_CONTROL_EVENT	GENMASK_ULL(7, 0)
 #define PF_CONTROL_UMASK	GENMASK_ULL(15, 8)
 #define PF_CONTROL_EDGE		BIT_ULL(18)
+#define PF_CONTROL_ENABLE	BIT_ULL(22)	/* before Sapphire Rapids */
 #define PF_CONTROL_INVERT	BIT_ULL(23)
 #define PF_CONTROL_THRESHOLD	GENMASK_ULL(31, 24)
 #define PF_CONTROL_EXTENSION	GENMASK_ULL(55, 32)
@@ -27,19 +28,25 @@ struct pf_constraint {
 
 struct pf_box_kind {
 	u16 discovery_type;
-	u8 mmio_control_step;	/* bytes between controls; the discovery table does not say */
-	u64 legal_bits;
+	u8 control_step;	/* bytes between a device's controls; no table says */
+	u64 legal_bits;		/* 0 if the processor has no such box */
+	u64 live_bits;		/* a counter runs while its control has one of these */
 	const struct pf_constraint *constraints;
+	u64 filter_bits;	/* legal in its two filter registers; 0 if it has none */
+	u8 filter_offset;
 };
+
+struct pf_box_row;
 
 struct pf_processor {
 	const char *name;
 	u8 model;		/* in family 6 */
 	u32 first_box_msr;
 	u32 last_box_msr;
-	u32 global_control_msr;
-	u32 cha_count_msr;
+	u32 global_control_msr;	/* 0 if its freeze cannot be read, or a table names it */
+	u32 cha_count_msr;	/* 0 if it has none */
 	const struct pf_box_kind *kinds;	/* by enum pf_box_type */
+	const struct pf_box_row *fixed;	/* NULL if it has a discovery table */
 };
 
 const struct pf_processor *pf_processor_find(unsigned int family, unsigned int model);

@@ -32,7 +32,7 @@ static void mark_all(struct pf_reader *reader, enum pf_fault_reason reason)
 /* A freeze spoils the tick in which it is seen, and the one in which it ends. */
 static void check_freeze(struct pf_reader *reader)
 {
-	u64 control = pf_msr_read(pf_uncore.processor->global_control_msr);
+	u64 control = pf_uncore.global_control_msr ? pf_msr_read(pf_uncore.global_control_msr) : 0;
 	bool frozen = control != PF_UNREADABLE && control & PF_GLOBAL_FREEZE;
 
 	if (frozen || reader->was_frozen)

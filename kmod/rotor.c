@@ -16,7 +16,8 @@ static bool is_steady(const struct pf_planned_box *planned)
 	for (i = 0; i < rotation->width; i++)
 		if (!rotation->controls[i])
 			return false;
-	return planned->box->count_msr && rotation->groups == 1 && rotation->width == STEADY_WIDTH;
+	return planned->box->count_msr && rotation->groups == 1 && !rotation->filters &&
+	       rotation->width == STEADY_WIDTH;
 }
 
 void pf_rotor_init(struct pf_rotor *rotor, const struct pf_planned_box *planned, u64 *words,
@@ -62,7 +63,7 @@ static __always_inline enum pf_fault_reason start_counter(struct pf_rotor *rotor
 		echo = pf_box_read_control(rotor->box, index);
 		if (echo & ~control & (PF_CONTROL_EVENT | PF_CONTROL_UMASK))
 			return mismatch_reason(echo);
-		if (!(echo & PF_CONTROL_EVENT))
+		if (!(echo & rotor->box->kind->live_bits))
 			return PF_FAULT_DEAF;
 		rotor->echoes[place] = echo;
 	}
@@ -80,7 +81,7 @@ static enum pf_fault_reason switch_counter(struct pf_rotor *rotor, unsigned int 
 	enum pf_fault_reason fault;
 	u64 before = counter->count;
 
-	if (old_control ? found != counter->echo : found & PF_CONTROL_EVENT)
+	if (old_control ? found != counter->echo : found & rotor->box->kind->live_bits)
 		return mismatch_reason(found);
 	if (old_control && !pf_box_write_control(rotor->box, index, 0))
 		return PF_FAULT_UNREADABLE;
@@ -102,10 +103,29 @@ int pf_rotor_find_busy(const struct pf_rotor *rotor, u64 *control)
 
 	for (index = 0; index < rotor->box->info.counters; index++) {
 		*control = pf_box_read_control(rotor->box, index);
-		if (*control & PF_CONTROL_EVENT)
+		if (*control & rotor->box->kind->live_bits)
 			return index;
 	}
 	return -1;
+}
+
+/* The box's counters must all be stopped. */
+static enum pf_fault_reason set_filter(struct pf_rotor *rotor, u64 filter)
+{
+	if (!pf_box_write_filter(rotor->box, filter))
+		return PF_FAULT_UNREADABLE;
+	rotor->filter = filter;
+	return PF_FAULT_NONE;
+}
+
+/* Whoever counts in the box now may rely on the filter, even if it holds our value. */
+static void release_filter(struct pf_rotor *rotor)
+{
+	u64 found;
+
+	if (pf_rotor_find_busy(rotor, &found) < 0 && pf_box_read_filter(rotor->box) == rotor->filter)
+		pf_box_write_filter(rotor->box, 0);
+	rotor->filter = 0;
 }
 
 /* A control that cannot be reached stays on our books, to be cleared when it can. */
@@ -125,6 +145,8 @@ void pf_rotor_release(struct pf_rotor *rotor, enum pf_fault_reason reason)
 		if (found != counter->echo || pf_box_write_control(rotor->box, index, 0))
 			counter->control = 0;
 	}
+	if (rotor->filter)
+		release_filter(rotor);
 	rotor->absence = reason;
 }
 
@@ -158,6 +180,8 @@ static void take_box(struct pf_rotor *rotor, bool force)
 	}
 
 	memset64(rotor->echoes, PF_UNREADABLE, rotation->groups * rotation->width);
+	if (rotation->filters)
+		fault = set_filter(rotor, rotation->filters[rotor->group]);
 	for (index = 0; index < rotation->width && !fault; index++)
 		fault = start_counter(rotor, rotor->group, index);
 	rotor->absence = fault;
@@ -211,7 +235,53 @@ static enum pf_fault_reason turn_counters(struct pf_rotor *rotor, unsigned int n
 	return fault;
 }
 
-/* The same for a steady rotor, with every choice already made. */
+static enum pf_fault_reason stop_counter(struct pf_rotor *rotor, unsigned int index)
+{
+	struct pf_counter *counter = &rotor->counters[index];
+	u64 found = pf_box_read_control(rotor->box, index), count;
+
+	counter->delta = 0;
+	if (counter->control ? found != counter->echo : found & rotor->box->kind->live_bits)
+		return mismatch_reason(found);
+	if (!counter->control)
+		return PF_FAULT_NONE;
+	if (!pf_box_write_control(rotor->box, index, 0))
+		return PF_FAULT_UNREADABLE;
+	count = pf_box_read_count(rotor->box, index);
+	if (count == PF_UNREADABLE)
+		return PF_FAULT_UNREADABLE;
+	counter->control = 0;
+	counter->delta = pf_count_delta(counter->count, count, rotor->count_mask);
+	return PF_FAULT_NONE;
+}
+
+/* The filter is a part of every counter's event, so all stop before it changes. */
+static noinline enum pf_fault_reason turn_filtered(struct pf_rotor *rotor, unsigned int next_group,
+						   u64 *sums, u64 *bits)
+{
+	unsigned int width = rotor->rotation->width, i;
+	enum pf_fault_reason fault = PF_FAULT_NONE;
+	u64 found;
+
+	rotor->group = next_group;
+	for (i = 0; i < width && !fault; i++) {
+		fault = stop_counter(rotor, i);
+		sums[i] += rotor->counters[i].delta;
+		*bits |= rotor->counters[i].delta;
+	}
+	if (fault)
+		return fault;
+	found = pf_box_read_filter(rotor->box);
+	if (found != rotor->filter)
+		return mismatch_reason(found);
+
+	fault = set_filter(rotor, rotor->rotation->filters[next_group]);
+	for (i = 0; i < width && !fault; i++)
+		fault = start_counter(rotor, next_group, i);
+	return fault;
+}
+
+/* The same as turn_counters() for a steady rotor, with every choice already made. */
 static __always_inline enum pf_fault_reason read_steady(struct pf_rotor *rotor, u64 *sums,
 							u64 *bits)
 {
@@ -255,7 +325,9 @@ static bool visit(struct pf_rotor *rotor, struct pf_sweep *sweep, unsigned int n
 		  u64 *words)
 {
 	u64 bits = 0;
-	enum pf_fault_reason fault = turn_counters(rotor, next_group, words + 1, &bits);
+	enum pf_fault_reason fault = unlikely(rotor->rotation->filters) ?
+		turn_filtered(rotor, next_group, words + 1, &bits) :
+		turn_counters(rotor, next_group, words + 1, &bits);
 
 	return end_visit(rotor, sweep, words, fault, bits);
 }

@@ -23,6 +23,7 @@ struct pf_rotor {
 	u64 *echoes;		/* [groups][width]; PF_UNREADABLE until first seen */
 	u64 count_mask;
 	u64 visited_ns;
+	u64 filter;		/* what we wrote; 0 if the filter registers are not ours */
 	unsigned int group;
 	bool steady;		/* a full MSR box with one group, which is quicker to read */
 	enum pf_fault_reason absence;	/* why the box is not ours now, if it is not */

@@ -39,7 +39,8 @@ static int find_type(const struct pf_processor *processor, unsigned int discover
 	int type;
 
 	for (type = 0; type < PF_BOX_TYPES; type++)
-		if (processor->kinds[type].discovery_type == discovery_type)
+		if (processor->kinds[type].legal_bits &&
+		    processor->kinds[type].discovery_type == discovery_type)
 			return type;
 	return -1;
 }
@@ -58,7 +59,7 @@ static bool place_msrs(const struct pf_processor *processor, struct pf_box *box)
 
 static bool place_mmio(struct pf_box *box)
 {
-	box->control_step = box->kind->mmio_control_step;
+	box->control_step = box->kind->control_step;
 	box->count_step = sizeof(u64);
 	box->legal_bits &= U32_MAX;
 	return box->address >= SZ_1M && box->address < PHYSICAL_ADDRESS_END &&
@@ -68,11 +69,11 @@ static bool place_mmio(struct pf_box *box)
 			       PLATFORM_DEVICES_START, SZ_4G - PLATFORM_DEVICES_START);
 }
 
-static bool place_pci(struct pf_box *box)
+static bool place_pci(const struct pf_processor *processor, struct pf_box *box)
 {
 	unsigned int offset = FIELD_GET(PF_PCI_OFFSET, box->address);
 
-	box->control_step = sizeof(u64);
+	box->control_step = processor->fixed ? box->kind->control_step : sizeof(u64);
 	box->count_step = sizeof(u64);
 	return box->address < PCI_ADDRESS_END && offset >= PCI_STD_HEADER_SIZEOF &&
 	       offset + pf_box_size(box) <= PCI_CFG_SPACE_EXP_SIZE &&
@@ -87,7 +88,7 @@ static bool place_registers(const struct pf_processor *processor, struct pf_box 
 	case PF_ACCESS_MMIO:
 		return place_mmio(box);
 	case PF_ACCESS_PCI:
-		return place_pci(box);
+		return place_pci(processor, box);
 	}
 	return false;
 }
@@ -101,6 +102,13 @@ static bool has_sound_counters(const struct pf_box *box)
 	       box->control_offset && box->count_offset &&
 	       !ranges_overlap(box->control_offset, counters * box->control_step,
 			       box->count_offset, counters * box->count_step);
+}
+
+bool pf_unit_place(const struct pf_processor *processor, struct pf_box *box)
+{
+	box->kind = &processor->kinds[box->info.type];
+	box->legal_bits = box->kind->legal_bits;
+	return place_registers(processor, box) && has_sound_counters(box);
 }
 
 enum pf_unit_verdict pf_unit_decode(const struct pf_processor *processor,
@@ -118,13 +126,9 @@ enum pf_unit_verdict pf_unit_decode(const struct pf_processor *processor,
 		.info.counters = FIELD_GET(UNIT_COUNTERS, words[0]),
 		.info.bits = FIELD_GET(UNIT_BITS, words[0]),
 		.info.access = FIELD_GET(UNIT_ACCESS, words[0]),
-		.kind = &processor->kinds[type],
-		.legal_bits = processor->kinds[type].legal_bits,
 		.address = words[1],
 		.control_offset = FIELD_GET(UNIT_CONTROL_OFFSET, words[0]),
 		.count_offset = FIELD_GET(UNIT_COUNT_OFFSET, words[0]),
 	};
-	if (!place_registers(processor, box) || !has_sound_counters(box))
-		return PF_UNIT_BROKEN;
-	return PF_UNIT_BOX;
+	return pf_unit_place(processor, box) ? PF_UNIT_BOX : PF_UNIT_BROKEN;
 }

@@ -16,4 +16,7 @@ enum pf_unit_verdict {
 enum pf_unit_verdict pf_unit_decode(const struct pf_processor *processor,
 				    const u64 words[PF_UNIT_WORDS], struct pf_box *box);
 
+/* Completes a box that has its info, address and offsets. False if they fail a check. */
+bool pf_unit_place(const struct pf_processor *processor, struct pf_box *box);
+
 #endif

@@ -40,6 +40,11 @@
  *   different phases run different groups at the same moment. Missed ticks do
  *   not count towards t, so that a stretched timer starves no group.
  *
+ *   Before Sapphire Rapids a control word must have its enable bit, 22. A
+ *   Skylake CHA's counters share two filter registers: PF_ROTATION_A_FILTERS
+ *   gives each group's values, the second register's in the upper half. They
+ *   are checked against the box's legal bits too.
+ *
  *   PF_A_CORE_GROUPS gives the size of each perf group, its leader included.
  *
  * PF_CMD_ADD_CPU
@@ -165,6 +170,7 @@ enum pf_rotation_attribute {
 	PF_ROTATION_A_WIDTH,	/* __u32: counters used, from counter 0 up */
 	PF_ROTATION_A_CONTROLS,	/* __u64[groups][width] */
 	PF_ROTATION_A_MEMBERS,	/* struct pf_member[] */
+	PF_ROTATION_A_FILTERS,	/* __u64[groups]; only for boxes that have filters */
 	__PF_ROTATION_A_MAX
 };
 
