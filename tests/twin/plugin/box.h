@@ -5,7 +5,7 @@
 
 #include "counter.h"
 
-/* Numbered as in the discovery table. */
+/* Numbered as in Sapphire Rapids' discovery table. */
 enum box_type {
 	CHA = 0,
 	M2PCIE = 3,
@@ -29,7 +29,11 @@ struct box_kind {
 	const char *name;
 	enum box_type type;
 	enum space space;
-	unsigned int counters, control, control_step, count, count_step; /* from the box control */
+	unsigned int counters;
+	/* From the box's address. The last three are 0 where it has no such register. */
+	unsigned int size, box_control, control, control_step, count, count_step;
+	unsigned int filter, clock_control, clock_count;
+	unsigned int renumbered; /* its type in the discovery table, if that is another */
 };
 
 enum box_fault {
@@ -42,6 +46,7 @@ enum box_fault {
 struct box {
 	const struct box_kind *kind;
 	int socket, id;
+	int table; /* which of the socket's discovery tables lists it */
 	uint32_t address; /* an MSR, an offset in the BAR, or devfn << 12 | offset */
 	bool frozen;
 	enum box_fault fault;
@@ -49,7 +54,10 @@ struct box {
 	struct counter counters[MAX_COUNTERS];
 };
 
-/* How often the event on a counter has happened: never, if that counter cannot count it. */
+/*
+ * How often the event on a counter has happened: never, if that counter cannot count it. Takes the
+ * control word as Sapphire Rapids spells it; dialect.h is for the other generations.
+ */
 uint64_t box_event(const struct box *box, unsigned int index);
 
 #endif

@@ -129,6 +129,11 @@ void core_cpuid(uint32_t leaf, uint32_t regs[4])
 	} else if (leaf == 4 && (regs[0] >> 5 & 7) > 1) {
 		/* The modelled sizes, in sets of QEMU's 16 ways, for programs that size buffers. */
 		regs[2] = (1 << ((regs[0] >> 5 & 7) == 2 ? L2_BITS : LLC_BITS)) / 16 - 1;
+	} else if (leaf == 0xa && machine.generation == SKX) {
+		/* As with SMT: four general counters, and three fixed ones. */
+		regs[0] = 4 | 4 << 8 | COUNTER_WIDTH << 16 | 7 << 24;
+		regs[1] = regs[2] = 0;
+		regs[3] = 3 | COUNTER_WIDTH << 5;
 	} else if (leaf == 0xa) {
 		regs[0] = 5 | GENERAL << 8 | COUNTER_WIDTH << 16 | 8 << 24;
 		regs[1] = 0;

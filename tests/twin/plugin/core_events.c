@@ -2,6 +2,7 @@
 /* What a core's event select means, in terms of its traffic. */
 #include "core.h"
 #include "counter.h"
+#include "dialect.h"
 #include "traffic.h"
 
 #define BIT(n) (1ULL << (n))
@@ -217,7 +218,7 @@ uint64_t core_event(int cpu, uint64_t select, const uint64_t offcore[2])
 	uint64_t user = !!(select & SELECT_USER), kernel = !!(select & SELECT_KERNEL), value;
 	uint64_t cycles =
 		user * user_cycles(cpu) + kernel * work_cycles(tally->kernel_instructions);
-	unsigned int event = select & SELECT_EVENT;
+	unsigned int event = dialect_core_select(select) & SELECT_EVENT;
 
 	if (!user && !kernel)
 		return 0;
@@ -230,7 +231,7 @@ uint64_t core_event(int cpu, uint64_t select, const uint64_t offcore[2])
 		return cycles * machine.tsc_mhz / CORE_MHZ;
 	case EVENT(0x2a, 0x01, 0):
 	case EVENT(0x2b, 0x01, 0):
-		return user * offcore_response(tally, offcore[event & 1]);
+		return user * offcore_response(tally, dialect_offcore(offcore[event & 1]));
 	default:
 		return traffic_event(tally, event, &value) ? user * value : fingerprint(event);
 	}

@@ -67,7 +67,7 @@ static struct reads reads_at_m2m(const struct box *m2m)
 		others += box->kind->type == M2M && box != m2m;
 	}
 	for (int cpu = 0; cpu < machine_cpus(); cpu++)
-		for (int channel = before; channel < CHANNELS; channel += others + 1)
+		for (int channel = before; channel < (int)machine.channels; channel += others + 1)
 			for (int half = 0; half < 2; half++)
 				flow_read(cpu_socket(cpu) == m2m->socket ? &own : &foreign,
 					  &traffic[cpu].dram[m2m->socket][channel][half].reads);

@@ -17,7 +17,7 @@ enum {
 	CLUSTERS = 2,
 	MAX_CPUS = 16,
 	MAX_CHAS = 64,
-	CHANNELS = 8
+	MAX_CHANNELS = 12
 };
 enum {
 	FAR_NODE = SOCKETS * CLUSTERS
@@ -35,7 +35,17 @@ enum {
 	CXL_MHZ = 1000
 };
 
+/* In order of age: code compares them. Emerald Rapids counts as Sapphire Rapids does. */
+enum generation {
+	SKX,
+	ICX,
+	SPR,
+	GNR
+};
+
 struct machine {
+	enum generation generation;
+	unsigned int channels; /* of DRAM, in a socket */
 	unsigned int cores; /* in a cluster */
 	unsigned int chas; /* in a socket */
 	unsigned int cxl_bit; /* of a CHA control word; 0 makes the far node plain DRAM */

@@ -61,7 +61,7 @@ static unsigned int cha_of(int cpu, uint64_t line)
 
 static struct device *channel_of(int cpu, uint64_t line)
 {
-	unsigned int node = line_node(line), in_cluster = CHANNELS / CLUSTERS;
+	unsigned int node = line_node(line), in_cluster = machine.channels / CLUSTERS;
 
 	if (node == FAR_NODE)
 		node = !cpu_socket(cpu) * CLUSTERS;

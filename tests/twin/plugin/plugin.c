@@ -10,6 +10,7 @@
 
 #include "caches.h"
 #include "core.h"
+#include "dialect.h"
 #include "discovery.h"
 #include "divider.h"
 #include "faults.h"
@@ -21,12 +22,6 @@
 
 #define UNUSED __attribute__((unused))
 
-enum {
-	DISCOVERY_DEVFN = 0,
-	CAPID_DEVFN = 0x1e << 3,
-	CAPID_CHAS = 0x9c,
-	DVSEC = 0x100
-};
 enum {
 	SLICE_BITS = 13,
 	USER_ADDRESS_BITS = 47
@@ -56,15 +51,11 @@ static bool on_wrmsr(int cpu, uint32_t msr, uint64_t value)
 /* A PCI function's tag is its socket. */
 static bool on_config_read(const struct pmu_function *fn, uint32_t offset, uint32_t *dword)
 {
-	/* A vendor-specific capability that points to the discovery table in BAR 0. */
-	static const uint32_t dvsec[] = { 0x23 | 1 << 16, 0x8086 | 16 << 20, 1, 0 };
 	uint64_t value;
 
-	if (fn->devfn == DISCOVERY_DEVFN && offset - DVSEC < sizeof(dvsec))
-		value = dvsec[(offset - DVSEC) / 4];
-	else if (fn->devfn == CAPID_DEVFN && offset - CAPID_CHAS < 8)
-		value = UINT64_MAX >> (64 - machine.chas) >> 8 * (offset - CAPID_CHAS);
-	else if (!uncore_read((int)fn->tag, SPACE_PCI, fn->devfn << 12 | offset, &value))
+	if (discovery_config_read((int)fn->tag, fn->devfn, fn->bar, offset, dword))
+		return true;
+	if (!uncore_read((int)fn->tag, SPACE_PCI, fn->devfn << 12 | offset, &value))
 		return false;
 	*dword = value;
 	return true;
@@ -79,8 +70,9 @@ static uint64_t on_bar_read(const struct pmu_function *fn, uint64_t offset)
 {
 	uint64_t value;
 
-	if (offset < TABLE_SIZE)
-		return faults_table_read((int)fn->tag, fn->bus, fn->bar, offset);
+	if (offset < TABLE_SIZE && machine.generation >= SPR)
+		return fn->devfn ? discovery_read_second((int)fn->tag, fn->bar, offset) :
+				   faults_table_read((int)fn->tag, fn->bus, fn->bar, offset);
 	return uncore_read((int)fn->tag, SPACE_MMIO, offset, &value) ? value : UINT64_MAX;
 }
 
@@ -234,6 +226,8 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	};
 
 	machine = (struct machine){
+		.generation = dialect_of_model(argument(argc, argv, "model=")),
+		.channels = argument(argc, argv, "channels="),
 		.cores = argument(argc, argv, "cores="),
 		.chas = argument(argc, argv, "chas="),
 		.cxl_bit = argument(argc, argv, "cxl_bit="),
@@ -242,7 +236,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 		.tsc_mhz = argument(argc, argv, "tsc_mhz=") ?: host_tsc_mhz(),
 	};
 	if (!machine.cores || machine_cpus() > MAX_CPUS || !machine.chas ||
-	    machine.chas > MAX_CHAS) {
+	    machine.chas > MAX_CHAS || machine.channels > MAX_CHANNELS) {
 		fprintf(stderr, "twin: a machine has up to %d CPUs, and up to %d CHAs a socket\n",
 			MAX_CPUS, MAX_CHAS);
 		return 1;

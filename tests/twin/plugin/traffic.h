@@ -75,7 +75,7 @@ struct traffic {
 	uint64_t stalled; /* the sum of tally.stalls */
 	/* Other threads read these, through flow_read(). */
 	struct flow cha[MAX_CHAS][REQUESTS][PLACES];
-	struct device dram[SOCKETS][CHANNELS][2]; /* by pseudo-channel */
+	struct device dram[SOCKETS][MAX_CHANNELS][2]; /* by pseudo-channel */
 	struct device cxl;
 	struct flow cxl_backlog; /* time for which the port was full */
 };

@@ -2,19 +2,18 @@
 #include <inttypes.h>
 #include <pthread.h>
 
+#include "dialect.h"
 #include "discovery.h"
 #include "uncore.h"
 
-enum {
-	BOX_FREEZE = 1 << 0,
-	BOX_RESET_CONTROLS = 1 << 8,
-	BOX_RESET_COUNTS = 1 << 9
+/* The bits of a box's own control. The two styles mirror each other. */
+struct style {
+	unsigned int freeze, reset_controls, reset_counts;
 };
-enum {
-	CHA_FILTER = 0xe,
-	IMC_CLOCK_COUNT = 0x38,
-	IMC_CLOCK_CONTROL = 0x54
-};
+
+static const struct style old_style = { 1 << 8, 1 << 0, 1 << 1 };
+static const struct style new_style = { 1 << 0, 1 << 8, 1 << 9 };
+
 enum {
 	MSR_CHA_COUNT = 0x2ffe,
 	MAX_LOGGED = 4096
@@ -25,17 +24,20 @@ static uint64_t reads, writes, wraps, started_ns;
 static int controls_in_use, logged;
 static struct {
 	const struct box_kind *kind;
-	uint64_t word;
+	uint64_t word, filter;
 } control_log[MAX_LOGGED];
+
+static const struct style *style(void)
+{
+	return machine.generation < SPR ? &old_style : &new_style;
+}
 
 static struct box *find_box(int socket, enum space space, uint32_t address)
 {
-	uint32_t span = space == SPACE_MSR ? 0x10 : 0x90;
-
 	for (int i = 0; i < sockets[socket].count; i++) {
 		struct box *box = &sockets[socket].boxes[i];
 
-		if (box->kind->space == space && address - box->address < span)
+		if (box->kind->space == space && address - box->address < box->kind->size)
 			return box;
 	}
 	return NULL;
@@ -49,23 +51,29 @@ static int row_index(const struct box *box, uint32_t offset, unsigned int first,
 
 static int control_at(const struct box *box, uint32_t offset)
 {
-	if (box->kind->type == IMC && offset == IMC_CLOCK_CONTROL)
+	if (box->kind->type == IMC && offset == box->kind->clock_control)
 		return IMC_CLOCK;
 	return row_index(box, offset, box->kind->control, box->kind->control_step);
 }
 
 static int count_at(const struct box *box, uint32_t offset)
 {
-	if (box->kind->type == IMC && (offset & ~4) == IMC_CLOCK_COUNT)
+	if (box->kind->type == IMC && (offset & ~4U) == box->kind->clock_count)
 		return IMC_CLOCK;
 	return row_index(box, offset, box->kind->count, box->kind->count_step);
+}
+
+/* Only Skylake has a second filter register. */
+static bool is_filter(const struct box *box, uint32_t offset)
+{
+	return box->kind->filter && offset - box->kind->filter <= (machine.generation == SKX);
 }
 
 static void follow(struct box *box, int index, bool counting)
 {
 	uint64_t before = box->counters[index].value;
 
-	counter_follow(&box->counters[index], box_event(box, index),
+	counter_follow(&box->counters[index], dialect_box_event(box, index),
 		       counting && !box->frozen && !sockets[box->socket].frozen &&
 			       box->fault != BOX_STILL);
 	wraps += box->counters[index].value < before;
@@ -77,37 +85,56 @@ static void follow_box(struct box *box, bool counting)
 		follow(box, i, counting);
 }
 
-static void log_control(const struct box_kind *kind, uint64_t word)
+static void log_control(const struct box *box, uint64_t word)
 {
+	uint64_t filter = dialect_filter(box, word);
+
 	for (int i = 0; i < logged; i++)
-		if (control_log[i].kind == kind && control_log[i].word == word)
+		if (control_log[i].kind == box->kind && control_log[i].word == word &&
+		    control_log[i].filter == filter)
 			return;
 	if (logged < MAX_LOGGED) {
-		control_log[logged].kind = kind;
+		control_log[logged].kind = box->kind;
+		control_log[logged].filter = filter;
 		control_log[logged++].word = word;
 	}
 }
 
+/* Linux stops an old counter by clearing only its enable bit. */
+static bool in_use(uint64_t word)
+{
+	return machine.generation < SPR ? word & OLD_ENABLE : word;
+}
+
 static void set_control(struct box *box, int index, uint64_t word)
 {
-	if (word && !controls_in_use)
+	if (in_use(word) && !controls_in_use)
 		started_ns = guest_ns();
-	controls_in_use += !!word - !!box->counters[index].control;
+	controls_in_use += in_use(word) - in_use(box->counters[index].control);
 	follow(box, index, true);
 	box->counters[index].control = word;
 	follow(box, index, false);
-	if ((uint32_t)word)
-		log_control(box->kind, word);
+	if (in_use((uint32_t)word))
+		log_control(box, word);
+}
+
+static void set_filter(struct box *box, uint32_t offset, uint32_t value)
+{
+	unsigned int shift = 32 * (offset - box->kind->filter);
+
+	follow_box(box, true);
+	box->filter = (box->filter & ~((uint64_t)UINT32_MAX << shift)) | (uint64_t)value << shift;
+	follow_box(box, false);
 }
 
 static void set_box_control(struct box *box, uint64_t value)
 {
 	follow_box(box, true);
-	box->frozen = value & BOX_FREEZE;
+	box->frozen = value & style()->freeze;
 	for (int i = 0; i < MAX_COUNTERS; i++) {
-		if (value & BOX_RESET_CONTROLS)
+		if (value & style()->reset_controls)
 			set_control(box, i, 0);
-		if (value & BOX_RESET_COUNTS)
+		if (value & style()->reset_counts)
 			box->counters[i].value = 0;
 	}
 }
@@ -126,7 +153,7 @@ static void box_write(struct box *box, uint32_t offset, uint64_t value)
 
 	if (box->fault == BOX_ALL_ONES || box->fault == BOX_DEAF)
 		return;
-	if (offset == 0) {
+	if (offset == box->kind->box_control) {
 		set_box_control(box, value);
 	} else if (control >= 0 && box->kind->control_step == 4) {
 		set_control(box, control, (uint32_t)value);
@@ -137,10 +164,8 @@ static void box_write(struct box *box, uint32_t offset, uint64_t value)
 		follow(box, count, true);
 		box->counters[count].value =
 			merged(box, offset, box->counters[count].value, value) & COUNTER_MASK;
-	} else if (box->kind->type == CHA && offset == CHA_FILTER) {
-		follow_box(box, true);
-		box->filter = value;
-		follow_box(box, false);
+	} else if (is_filter(box, offset)) {
+		set_filter(box, offset, value);
 	}
 }
 
@@ -154,9 +179,9 @@ static uint64_t box_register(struct box *box, uint32_t offset)
 		follow(box, count, true);
 		return box->counters[count].value;
 	}
-	if (box->kind->type == CHA && offset == CHA_FILTER)
-		return box->filter;
-	return offset == 0 && box->frozen;
+	if (is_filter(box, offset))
+		return (uint32_t)(box->filter >> 32 * (offset - box->kind->filter));
+	return offset == box->kind->box_control && box->frozen ? style()->freeze : 0;
 }
 
 static uint64_t box_read(struct box *box, uint32_t offset)
@@ -165,6 +190,9 @@ static uint64_t box_read(struct box *box, uint32_t offset)
 
 	if (box->fault == BOX_ALL_ONES || box->fault == BOX_DEAF)
 		return box->fault == BOX_DEAF ? 0 : UINT64_MAX;
+	if (box->kind->space == SPACE_PCI && box->kind->control_step == 4 &&
+	    offset >= box->kind->control)
+		return value;
 	if (box->kind->space == SPACE_PCI)
 		return (uint32_t)(value >> 8 * (offset & 4));
 	/* MMIO is fetched 8 bytes at a time, which is two of an iMC's controls. */
@@ -173,12 +201,17 @@ static uint64_t box_read(struct box *box, uint32_t offset)
 	return value;
 }
 
+static bool is_global_freeze(enum space space, uint32_t address)
+{
+	return space == SPACE_MSR && address && address == discovery_freeze_msr();
+}
+
 bool uncore_read(int socket, enum space space, uint32_t address, uint64_t *value)
 {
 	struct box *box = find_box(socket, space, address);
 
-	if (!box &&
-	    (space != SPACE_MSR || (address != MSR_GLOBAL_FREEZE && address != MSR_CHA_COUNT)))
+	if (!box && !is_global_freeze(space, address) &&
+	    (space != SPACE_MSR || address != MSR_CHA_COUNT || machine.generation != SPR))
 		return false;
 	pthread_mutex_lock(&uncore_lock);
 	reads++;
@@ -194,7 +227,7 @@ bool uncore_write(int socket, enum space space, uint32_t address, uint64_t value
 {
 	struct box *box = find_box(socket, space, address);
 
-	if (!box && (space != SPACE_MSR || address != MSR_GLOBAL_FREEZE))
+	if (!box && !is_global_freeze(space, address))
 		return false;
 	pthread_mutex_lock(&uncore_lock);
 	writes++;
@@ -241,9 +274,13 @@ void uncore_print_status(FILE *out)
 void uncore_print_controls(FILE *out)
 {
 	pthread_mutex_lock(&uncore_lock);
-	for (int i = 0; i < logged; i++)
-		fprintf(out, "{\"unit\":\"%s\",\"config\":\"%#" PRIx64 "\"}\n",
-			control_log[i].kind->name, control_log[i].word);
+	for (int i = 0; i < logged; i++) {
+		fprintf(out, "{\"unit\":\"%s\",\"config\":\"%#" PRIx64, control_log[i].kind->name,
+			control_log[i].word);
+		if (control_log[i].filter)
+			fprintf(out, "\",\"config1\":\"%#" PRIx64, control_log[i].filter);
+		fputs("\"}\n", out);
+	}
 	logged = 0;
 	pthread_mutex_unlock(&uncore_lock);
 }
