@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Holds the event table against Intel's list, which is in ../shared when that is there. */
+/* Holds the event tables against Intel's lists, which are in ../shared when that is there. */
 #include "support/fixture.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "machine/processor.h"
 
-#define INTEL_LIST "../shared/data/intel-events/spr.tsv.xz"
+#define INTEL_LISTS "../shared/data/intel-events"
 
 enum {
 	NAME,
@@ -34,16 +35,14 @@ struct listed {
 static struct listed *list;
 static size_t nr_listed;
 
-static int read_list(void **state)
+static void read_list(const struct processor *processor)
 {
-	FILE *file;
+	g_autofree char *name = g_ascii_strdown(processor->name, -1);
+	g_autofree char *command = xasprintf("xzcat " INTEL_LISTS "/%s.tsv.xz", name);
+	FILE *file = popen(command, "r"); /* NOLINT(cert-env33-c): a fixed command */
 	char *line = NULL;
 	size_t size = 0;
 
-	(void)state;
-	if (access(INTEL_LIST, R_OK))
-		return 0;
-	file = popen("xzcat " INTEL_LIST, "r"); /* NOLINT(cert-env33-c): a fixed command */
 	while (getline(&line, &size, file) > 0) {
 		struct listed *row = APPEND(list, nr_listed);
 		char *rest = row->line = xstrdup(line);
@@ -52,22 +51,21 @@ static int read_list(void **state)
 			row->fields[i] = strsep(&rest, "\t\n");
 	}
 	free(line);
-	return pclose(file);
+	assert_int_equal(pclose(file), 0);
 }
 
-static int free_list(void **state)
+static void free_list(void)
 {
-	(void)state;
 	while (nr_listed)
 		free(list[--nr_listed].line);
 	free(list);
-	return 0;
+	list = NULL;
 }
 
 static const struct listed *find_listed(const char *name)
 {
 	for (size_t i = 0; i < nr_listed; i++)
-		if (!strcmp(list[i].fields[NAME], name))
+		if (!strcasecmp(list[i].fields[NAME], name))
 			return &list[i];
 	return NULL;
 }
@@ -77,59 +75,84 @@ static uint64_t field(const struct listed *row, size_t which)
 	return strtoull(row->fields[which], NULL, 0);
 }
 
-static void check_event(const struct event *event)
+static const char *flaw(const struct processor *processor, const struct event *event)
 {
 	/* Intel lists these by their fixed counters; their architectural codes count the same. */
-	const char *name = !strcmp(event->name, EVENT_CYCLES)	    ? EVENT_CYCLES "_P" :
-			   !strcmp(event->name, "INST_RETIRED.ANY") ? "INST_RETIRED.ANY_P" :
-								      event->name;
+	const char *name = !strcmp(event->name, EVENT_CYCLES) ?
+				   EVENT_CYCLES "_P" :
+			   !strcmp(event->name, "INST_RETIRED.ANY") ?
+				   "INST_RETIRED.ANY_P" :
+				   processor_listed_name(processor, event->name);
 	const struct listed *row = find_listed(name);
 	unsigned int counters = 0;
 
 	if (!row != event->derived)
-		fail_msg("%s is %s", name, row ? "listed, yet marked as derived" : "not listed");
+		return row ? "is listed, yet marked as derived" : "is not listed";
 	if (!row)
-		return;
+		return NULL;
 	if (event->config !=
 		    (field(row, CODE) | field(row, UMASK) << 8 | field(row, EDGE) << 18 |
 		     field(row, INVERT) << 23 | field(row, CMASK) << 24 | field(row, EXT) << 32) ||
-	    event->config1 != field(row, MSR_VALUE))
-		fail_msg("%s differs from Intel's encoding", name);
-	assert_int_equal(strcasecmp(row->fields[UNIT], unit_name(event->unit)), 0);
+	    event->config1 != (field(row, MSR_VALUE) | field(row, FILTER) << 32))
+		return "differs from Intel's encoding";
+	if (strcasecmp(row->fields[UNIT], processor_pmu(processor, event->unit)) != 0)
+		return "is another unit's";
 
 	if (strstr(row->fields[COUNTER], "Fixed"))
-		return;
+		return NULL;
 	for (const char *digit = row->fields[COUNTER]; *digit; digit++)
 		counters |= *digit == ',' ? 0 : BIT(*digit - '0');
 	/* Boxes but the CXLCM have only four counters. */
 	if (event->unit != UNIT_CORE && event->unit != UNIT_CXLCM)
 		counters |= 0xf0;
-	if (processor_counters(&processor_spr, event) & ~counters)
-		fail_msg("%s is allowed on a counter that cannot count it", name);
+	if (processor_counters(processor, event) & ~counters)
+		return "is allowed on a counter that cannot count it";
+	return NULL;
+}
+
+/* Gives how many of the bundle's events are wrong. */
+static size_t check_bundle(const struct processor *processor, const struct bundle *bundle,
+			   size_t *checked)
+{
+	size_t wrong = 0;
+
+	for (size_t i = 0; i < BUNDLE_SIZE_MAX && bundle->events[i].name; i++) {
+		bool slow = bundle->events[i].flags & EVENT_CXL;
+
+		for (enum cxl_filter filter = 0; filter < (slow ? CXL_FILTERS : 1); filter++) {
+			struct event event = processor_event(processor, bundle->unit,
+							     &bundle->events[i], filter);
+			const char *found = flaw(processor, &event);
+
+			if (slow && filter != CXL_FILTER_REMOTE &&
+			    !processor_has_cxl(processor->name))
+				continue;
+			if (found)
+				print_error("%s: %s %s\n", processor->name, event.name, found);
+			wrong += !!found;
+			++*checked;
+		}
+	}
+	return wrong;
 }
 
 static void every_event_is_intels_or_marked_derived(void **state)
 {
-	size_t checked = 0;
+	size_t wrong = 0;
 
 	(void)state;
-	if (!nr_listed)
+	if (access(INTEL_LISTS, R_OK))
 		skip();
-	for (enum cxl_filter filter = 0; filter < CXL_FILTERS; filter++) {
-		for (size_t b = 0; b < processor_spr.nr_bundles; b++) {
-			const struct bundle *bundle = &processor_spr.bundles[b];
+	for (size_t p = 0; processor_at(p); p++) {
+		size_t checked = 0;
 
-			for (size_t i = 0; i < BUNDLE_SIZE_MAX && bundle->events[i].name; i++) {
-				struct event event = processor_event(&processor_spr, bundle->unit,
-								     &bundle->events[i], filter);
-
-				if (filter == CXL_FILTER_ACC || !event.derived)
-					check_event(&event);
-				checked++;
-			}
-		}
+		read_list(processor_at(p));
+		for_each_bundle(bundle, processor_at(p))
+			wrong += check_bundle(processor_at(p), bundle, &checked);
+		free_list();
+		assert_true(checked > 70);
 	}
-	assert_true(checked > 300);
+	assert_int_equal(wrong, 0);
 }
 
 static uint64_t planned(enum cxl_filter filter, const char *name)
@@ -168,5 +191,5 @@ int main(void)
 		cmocka_unit_test(cxl_events_follow_the_filter),
 	};
 
-	return cmocka_run_group_tests(tests, read_list, free_list);
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -229,7 +229,7 @@ static void raw_events_take_perfs_syntax(void **state)
 	event = &run.layout.events[1];
 	assert_string_equal(event->name, "a b");
 	assert_int_equal(event->config, 0x10c8178201040136);
-	assert_string_equal(event_perf_terms(event, terms),
+	assert_string_equal(event_perf_terms(&processor_spr, event, terms),
 			    "uncore_cha/event=0x36,umask=0x10c8178201,edge=0x1,thresh=0x1");
 	assert_int_equal(run.layout.rotations[UNIT_CHA].groups[0].events[0], 1);
 	assert_int_equal(boxes_counted(&run), 2);

@@ -31,14 +31,15 @@ static bool perf_may_have(enum unit unit)
 	return has;
 }
 
-static void append_event(GString *group, const struct event *event)
+static void append_event(GString *group, const struct run *run, const struct event *event)
 {
 	char terms[PERF_SYNTAX_MAX];
 	bool plain =
 		!event->name[strspn(event->name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.-")];
 
-	g_string_append_printf(group, "%s%s", group->len ? "," : "",
-			       event_perf_terms(event, terms));
+	g_string_append_printf(
+		group, "%s%s", group->len ? "," : "",
+		event_perf_terms(processor_by_name(run->topology.processor), event, terms));
 	if (plain)
 		g_string_append_printf(group, ",name=%s", event->name);
 	/* Pinned, a box's clock shows by its running time how many boxes perf merged. */
@@ -46,8 +47,9 @@ static void append_event(GString *group, const struct event *event)
 }
 
 /* perf scales each event by its own time, so one place for each is enough. */
-static void add_groups(GPtrArray *words, const struct layout *layout, enum unit unit, bool *placed)
+static void add_groups(GPtrArray *words, const struct run *run, enum unit unit, bool *placed)
 {
+	const struct layout *layout = &run->layout;
 	const struct rotation *rotation = &layout->rotations[unit];
 
 	for (const struct group *g = rotation->groups; g < rotation->groups + rotation->nr_groups;
@@ -58,13 +60,13 @@ static void add_groups(GPtrArray *words, const struct layout *layout, enum unit 
 		/* A plan's core groups have cycles as their clock, and not among their events. */
 		if (unit == UNIT_CORE && cycles != NO_EVENT && !placed[cycles]) {
 			placed[cycles] = true;
-			append_event(group, &layout->events[cycles]);
+			append_event(group, run, &layout->events[cycles]);
 		}
 		for (const int *event = g->events; event < g->events + g->size; event++) {
 			if (*event == NO_EVENT || placed[*event])
 				continue;
 			placed[*event] = true;
-			append_event(group, &layout->events[*event]);
+			append_event(group, run, &layout->events[*event]);
 		}
 		if (!group->len)
 			continue;
@@ -84,7 +86,7 @@ void perf_command_print(const struct run *run, const struct options *options, FI
 
 	for (enum unit unit = 0; unit < UNITS; unit++)
 		if (layout->rotations[unit].nr_groups && perf_may_have(unit))
-			add_groups(words, layout, unit, placed);
+			add_groups(words, run, unit, placed);
 	if (layout->rotations[UNIT_CORE].nr_groups) {
 		/* With the reference cycles, it gives the core's frequency. */
 		g_ptr_array_add(words, xstrdup("-e"));

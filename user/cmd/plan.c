@@ -7,22 +7,43 @@
 
 enum {
 	EXAMPLE_CORES = 32,
-	EXAMPLE_CHAS = 32
+	SKX_CORES_MAX = 28
 };
 
-/* A plan is worth seeing where nothing can be counted, too. */
-static void choose_machine(struct setup *setup)
+static void choose_example(struct setup *setup, const struct processor *processor)
 {
-	struct error why;
+	unsigned int cores = processor == &processor_skx ? SKX_CORES_MAX : EXAMPLE_CORES;
 
-	if (!setup_connect(setup, &why))
-		return;
-	note("%s", why.text);
-	note("this plan is for an example instead: two Sapphire Rapids sockets of %d cores, with SNC",
-	     EXAMPLE_CORES);
+	note("this plan is for an example instead: two %s sockets of %u cores, with SNC",
+	     processor->full_name, cores);
 	module_disconnect(&setup->module);
 	topology_free(&setup->run.topology);
-	topology_example(&setup->run.topology, EXAMPLE_CORES, EXAMPLE_CHAS);
+	topology_example_of(&setup->run.topology, processor, cores, cores);
+}
+
+/* A plan is worth seeing where nothing can be counted, too. */
+static int choose_machine(struct setup *setup, const struct options *options, struct error *err)
+{
+	const char *name = options->processor;
+	const struct processor *own = processor_by_name(setup->run.topology.processor);
+	const struct processor *processor = name ? processor_by_name(name) : own;
+	struct error why;
+
+	if (name && !processor)
+		return fail_usage(err, "--processor takes " PROCESSOR_NAMES ", not '%s'", name);
+	if (processor == own) {
+		if (!setup_connect(setup, &why))
+			return config_apply(&setup->config, &setup->run.topology, err);
+		note("%s", why.text);
+	}
+	choose_example(setup, processor ? processor : &processor_spr);
+	if (processor == own)
+		return config_apply(&setup->config, &setup->run.topology, err);
+	/* This machine's own settings say nothing about another. */
+	if (options->config && (config_load_own(&setup->config, options->config, err) ||
+				config_apply(&setup->config, &setup->run.topology, err)))
+		return -1;
+	return 0;
 }
 
 static int plan_run(const struct command *command, const struct options *options, struct error *err)
@@ -36,10 +57,8 @@ static int plan_run(const struct command *command, const struct options *options
 		ret = show_format(options->format, &json, err);
 	if (!ret && json && options->perf)
 		ret = fail_usage(err, "--perf prints a command line, so it takes no --format");
-	if (!ret) {
-		choose_machine(&setup);
-		ret = config_apply(&setup.config, &setup.run.topology, err);
-	}
+	if (!ret)
+		ret = choose_machine(&setup, options, err);
 	if (!ret)
 		ret = setup_plan_options(&setup, options, err);
 	if (!ret && options->perf)
@@ -53,7 +72,7 @@ static int plan_run(const struct command *command, const struct options *options
 const struct command command_plan = {
 	.name = "plan",
 	.summary = "Show which events monitor would count where, and for how much of the time",
-	.options = "path pmu cpus event time online view perf format config",
+	.options = "path pmu cpus event time online view processor perf format config",
 	.example = "sudo pfnl plan --path DRd --pmu core32-L2,socket1-CHA0-31",
 	.run = plan_run,
 };

@@ -56,7 +56,9 @@ int prober_plan_events(struct prober *prober, const struct selection *everything
 
 int prober_plan(struct prober *prober, const struct selection *everything, struct error *err)
 {
-	return prober_plan_events(prober, everything, calibration_events, PROBE_SNAPSHOT_NS, err);
+	return prober_plan_events(prober, everything,
+				  calibration_events(&prober->setup.run.topology),
+				  PROBE_SNAPSHOT_NS, err);
 }
 
 /* A session ends with its socket. Passes the result on. */

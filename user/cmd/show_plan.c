@@ -20,16 +20,19 @@ static json_t *groups_of(const struct layout *layout, size_t event)
 	return groups;
 }
 
-static void print_json(const struct layout *layout, size_t e, FILE *out)
+static void print_json(const struct run *run, size_t e, FILE *out)
 {
+	const struct processor *processor = processor_by_name(run->topology.processor);
+	const struct layout *layout = &run->layout;
 	const struct event *event = &layout->events[e];
 	char *name = text_utf8(event->name), terms[PERF_SYNTAX_MAX];
 	json_t *line = json_pack(
 		"{ss ss so so* so sb so sf}", "event", name, "unit", unit_name(event->unit),
 		"config", json_sprintf("0x%" PRIx64, event->config), "config1",
 		event->config1 ? json_sprintf("0x%" PRIx64, event->config1) : NULL, "perf",
-		json_sprintf("%s/", event_perf_terms(event, terms)), "derived", event->derived,
-		"groups", groups_of(layout, e), "coverage", plan_coverage(layout, e));
+		json_sprintf("%s/", event_perf_terms(processor, event, terms)), "derived",
+		event->derived, "groups", groups_of(layout, e), "coverage",
+		plan_coverage(layout, e));
 
 	json_dumpf(line, out, JSON_COMPACT | JSON_REAL_PRECISION(6));
 	fputc('\n', out);
@@ -104,7 +107,7 @@ void show_plan(const struct run *run, bool json, FILE *out)
 
 	if (json) {
 		for (size_t e = 0; e < layout->nr_events; e++)
-			print_json(layout, e, out);
+			print_json(run, e, out);
 		return;
 	}
 	print_timing(layout, out);

@@ -42,6 +42,13 @@ json_t *box_ids(const struct topology *topology, const struct layout *layout, in
 	return ids;
 }
 
+static const char *tier_name(const struct topology *topology, const struct node *node)
+{
+	if (!node->slow)
+		return "DRAM";
+	return processor_has_cxl(topology->processor) ? "CXL" : "slow";
+}
+
 static json_t *cpu_ids(const struct topology *topology, int node)
 {
 	json_t *ids = json_array();
@@ -93,7 +100,7 @@ json_t *topology_json(const struct topology *topology)
 		json_array_append_new(
 			nodes,
 			json_pack("{si ss sI so* so* so}", "node", n->id, "tier",
-				  n->slow ? "CXL" : "DRAM", "bytes", (json_int_t)n->bytes, "socket",
+				  tier_name(topology, n), "bytes", (json_int_t)n->bytes, "socket",
 				  placed ? json_integer(n->socket) : NULL, "cluster",
 				  placed ? json_integer(cluster_of(topology, n)) : NULL, "cpus",
 				  cpu_ids(topology, n->id)));
@@ -109,8 +116,9 @@ json_t *topology_json(const struct topology *topology)
 	all = json_pack("{ss* ss* si si ss ss* so so*}", "brand", topology->brand, "processor",
 			*topology->processor ? topology->processor : NULL, "sockets",
 			(int)topology->nr_sockets, "clusters", (int)topology->nr_clusters, "filter",
-			cxl_filter_name(topology->tier.filter), "port",
-			port_name(&topology->tier, name), "nodes", nodes, "boxes",
+			topology_has_slow_tier(topology) ? cxl_filter_name(topology->tier.filter) :
+							   "none",
+			"port", port_name(&topology->tier, name), "nodes", nodes, "boxes",
 			topology->nr_boxes ? json_incref(boxes) : NULL);
 	json_decref(boxes);
 	return all;
@@ -127,7 +135,7 @@ static void print_json(const struct topology *topology, FILE *out)
 
 static void print_node(const struct topology *topology, const struct node *node, FILE *out)
 {
-	fprintf(out, "  node %-3d %-4s %8.1f GiB  ", node->id, node->slow ? "CXL" : "DRAM",
+	fprintf(out, "  node %-3d %-4s %8.1f GiB  ", node->id, tier_name(topology, node),
 		(double)node->bytes / (1 << 30));
 	if (node->socket == ANY) {
 		fputs("no CPUs\n", out);
@@ -183,6 +191,13 @@ void show_topology(const struct topology *topology, bool json, FILE *out)
 		print_node(topology, &topology->nodes[n], out);
 	if (topology->nr_boxes)
 		print_boxes(topology, out);
+	if (!processor_has_cxl(topology->processor)) {
+		fprintf(out, "\nThis processor has no CXL. The other socket's DRAM %s.\n",
+			topology_has_slow_tier(topology) ?
+				"stands in for it" :
+				"stands in if the settings name its nodes");
+		return;
+	}
 	fprintf(out, "\nCXL filter: %s. Port: %s.\n", cxl_filter_name(topology->tier.filter),
 		port ? port : "not known, so every PCIe box is counted");
 }

@@ -30,7 +30,8 @@ static int survey_cost(struct prober *prober, const struct selection *everything
 {
 	const struct run *run = &prober->setup.run;
 	const struct topology *topology = &run->topology;
-	char *event = xasprintf("uncore_%s/event=0x1,name=any/", unit_name(unit));
+	char *event = xasprintf("uncore_%s/event=0x1,name=any/",
+				processor_pmu(processor_by_name(topology->processor), unit));
 	size_t boxes = 0;
 	struct snapshot sum;
 	int ret = prober_plan_events(prober, everything, event, COST_SNAPSHOT_MS * NS_PER_MS, err);

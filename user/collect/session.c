@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "machine/processor.h"
 #include "collect/core_events.h"
 #include "collect/examine.h"
 
@@ -24,16 +25,21 @@ static void put_rotation(struct nl_msg *request, const struct run *run, enum uni
 {
 	const struct rotation *rotation = &run->layout.rotations[unit];
 	struct pf_member *members = xcalloc(run->topology.nr_boxes, sizeof(*members));
-	uint64_t controls[PF_GROUPS_MAX * PF_COUNTERS_MAX];
+	const struct processor *processor = processor_by_name(run->topology.processor);
+	uint64_t controls[PF_GROUPS_MAX * PF_COUNTERS_MAX], filters[PF_GROUPS_MAX] = { 0 };
 	size_t nr_controls = 0, nr_members = 0;
 	struct nlattr *nest = nla_nest_start(request, PF_A_ROTATION | NLA_F_NESTED);
 
-	for (const struct group *g = rotation->groups; g < rotation->groups + rotation->nr_groups;
-	     g++)
-		for (unsigned int i = 0; i < g->size; i++)
-			controls[nr_controls++] = g->events[i] == NO_EVENT ?
-							  0 :
-							  run->layout.events[g->events[i]].config;
+	for (size_t g = 0; g < rotation->nr_groups; g++) {
+		for (unsigned int i = 0; i < rotation->groups[g].size; i++) {
+			int index = rotation->groups[g].events[i];
+			const struct event *event =
+				index == NO_EVENT ? NULL : &run->layout.events[index];
+
+			controls[nr_controls++] = event ? event->config | processor->enable_bit : 0;
+			filters[g] |= event ? event->config1 : 0;
+		}
+	}
 	for (size_t b = 0; b < run->topology.nr_boxes; b++)
 		if (run->topology.boxes[b].unit == unit && run->layout.seats[b].counted)
 			members[nr_members++] =
@@ -41,6 +47,9 @@ static void put_rotation(struct nl_msg *request, const struct run *run, enum uni
 						    .phase = (uint16_t)run->layout.seats[b].phase };
 	nla_put_u32(request, PF_ROTATION_A_WIDTH, rotation->groups[0].size);
 	nla_put(request, PF_ROTATION_A_CONTROLS, (int)(nr_controls * sizeof(*controls)), controls);
+	if (unit == UNIT_CHA && processor->cha_filter)
+		nla_put(request, PF_ROTATION_A_FILTERS,
+			(int)(rotation->nr_groups * sizeof(*filters)), filters);
 	nla_put(request, PF_ROTATION_A_MEMBERS, (int)(nr_members * sizeof(*members)), members);
 	nla_nest_end(request, nest);
 	free(members);

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "data/prescaled.h"
+#include "data/uncountable.h"
 
 /* Two cycle counters that run together still differ by the time between their reads. */
 #define WHOLE_COVERAGE 0.995
@@ -51,6 +52,13 @@ static struct value unavailable_event(const char *event, const char *reason)
 	return value;
 }
 
+static struct value absent_event(const struct run *run, const char *event)
+{
+	const char *reason = uncountable_reason(run->topology.processor, event);
+
+	return unavailable_event(event, reason ? reason : NOT_IN_RUN);
+}
+
 void counts_init(struct counts *counts, const struct run *run)
 {
 	*counts = (struct counts){ .run = run };
@@ -73,7 +81,7 @@ struct value counts_get(const struct counts *counts, const char *event)
 	int index = layout_find(&counts->run->layout, event);
 
 	if (index == NO_EVENT)
-		return unavailable_event(event, NOT_IN_RUN);
+		return absent_event(counts->run, event);
 	if (*counts->run->layout.events[index].measure)
 		return unavailable_event(event, "was imported in a unit, not as a count");
 	return counts->values[index];

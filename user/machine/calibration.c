@@ -11,14 +11,20 @@
 #define TIMED(name, umask) \
 	"{" TOR(name ".time", "0x36", umask) "," TOR(name, "0x35", umask) ",UNC_CHA_CLOCKTICKS},"
 
+#define INSERTS "UNC_CHA_TOR_INSERTS.IA_"
+#define OCCUPANCY "UNC_CHA_TOR_OCCUPANCY.IA_"
+#define KNOWN(name) "{" OCCUPANCY name "," INSERTS name ",UNC_CHA_CLOCKTICKS},"
+
 /* clang-format off */
-/* Demand reads only. The masks are those of spr.c, with the other candidates' bits. */
-const char calibration_events[] =
-	TIMED("acc", "0x10c8178201") TIMED("exp", "0x20c8178201") TIMED("pmm", "0xc8178a01")
-	TIMED("local", "0xc8168601") TIMED("remote", "0xc8170601") TIMED("hit", "0xc817fd01")
-	"UNC_CHA_TOR_INSERTS.IA_MISS_DRD,"
-	"{OCR.DEMAND_DATA_RD.PMM,OCR.DEMAND_DATA_RD.REMOTE_DRAM},"
-	"{UNC_M2P_CLOCKTICKS,UNC_M2P_RxC_INSERTS.ALL,UNC_M2P_TxC_INSERTS.BL,UNC_M2P_TxC_INSERTS.AK}";
+/* Demand reads only. The masks are those of bundles.c, with the other candidates' bits. */
+#define DRAM_EVENTS \
+	KNOWN("MISS_DRD_LOCAL_DDR") KNOWN("MISS_DRD_REMOTE_DDR") KNOWN("HIT_DRD") \
+	INSERTS "MISS_DRD,OCR.DEMAND_DATA_RD.REMOTE_DRAM,"
+#define CXL_EVENTS \
+	TIMED("acc", "0x10c8178201") TIMED("exp", "0x20c8178201") TIMED("pmm", "0xc8178a01") \
+	"OCR.DEMAND_DATA_RD.PMM,"
+#define PORT_EVENTS \
+	"{UNC_M2P_CLOCKTICKS,UNC_M2P_RxC_INSERTS.ALL,UNC_M2P_TxC_INSERTS.BL,UNC_M2P_TxC_INSERTS.AK}"
 
 static const struct {
 	const char *name, *event, *occupancy;
@@ -26,10 +32,12 @@ static const struct {
 	[WITNESS_CXL_ACC]	= { "cha_cxl_acc", "acc", "acc.time" },
 	[WITNESS_CXL_EXP]	= { "cha_cxl_exp", "exp", "exp.time" },
 	[WITNESS_PMM]		= { "cha_pmm", "pmm", "pmm.time" },
-	[WITNESS_LOCAL]		= { "cha_local_ddr", "local", "local.time" },
-	[WITNESS_REMOTE]	= { "cha_remote_ddr", "remote", "remote.time" },
-	[WITNESS_HIT]		= { "cha_hit", "hit", "hit.time" },
-	[WITNESS_MISS]		= { "cha_any_miss", "UNC_CHA_TOR_INSERTS.IA_MISS_DRD", NULL },
+	[WITNESS_LOCAL]		= { "cha_local_ddr", INSERTS "MISS_DRD_LOCAL_DDR",
+				    OCCUPANCY "MISS_DRD_LOCAL_DDR" },
+	[WITNESS_REMOTE]	= { "cha_remote_ddr", INSERTS "MISS_DRD_REMOTE_DDR",
+				    OCCUPANCY "MISS_DRD_REMOTE_DDR" },
+	[WITNESS_HIT]		= { "cha_hit", INSERTS "HIT_DRD", OCCUPANCY "HIT_DRD" },
+	[WITNESS_MISS]		= { "cha_any_miss", INSERTS "MISS_DRD", NULL },
 	[WITNESS_CORE_CXL]	= { "core_cxl", "OCR.DEMAND_DATA_RD.PMM", NULL },
 	[WITNESS_CORE_REMOTE]	= { "core_remote_dram", "OCR.DEMAND_DATA_RD.REMOTE_DRAM", NULL },
 	[WITNESS_PORT_INGRESS]	= { "port_ingress", "UNC_M2P_RxC_INSERTS.ALL", NULL },
@@ -37,6 +45,14 @@ static const struct {
 	[WITNESS_PORT_STORES]	= { "port_stores", "UNC_M2P_TxC_INSERTS.AK", NULL },
 };
 /* clang-format on */
+
+const char *calibration_events(const struct topology *topology)
+{
+	if (!processor_has_cxl(topology->processor))
+		return DRAM_EVENTS;
+	return topology_is(topology, "GNR") ? CXL_EVENTS DRAM_EVENTS :
+					      CXL_EVENTS DRAM_EVENTS PORT_EVENTS;
+}
 
 const char *witness_name(enum witness witness)
 {

@@ -43,7 +43,7 @@ struct probe {
 };
 
 /* The events to count during a probe, in perf's syntax. */
-extern const char calibration_events[];
+const char *calibration_events(const struct topology *topology);
 
 const char *witness_name(enum witness witness);
 const char *probe_kind_name(enum probe_kind kind);

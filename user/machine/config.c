@@ -294,6 +294,11 @@ static int apply_nodes(const struct config *config, struct topology *topology, s
 	return 0;
 }
 
+static bool names_a_slow_node(const struct config *config)
+{
+	return config->has_slow_nodes && memchr(config->slow_nodes, true, NODES_MAX);
+}
+
 int config_apply(const struct config *config, struct topology *topology, struct error *err)
 {
 	const struct slow_tier *tier = &config->tier;
@@ -309,6 +314,15 @@ int config_apply(const struct config *config, struct topology *topology, struct 
 			    "the settings name the port socket%d-PCIe%d, but the machine has no "
 			    "such box; mend them, or run pfnl calibrate again",
 			    tier->port_socket, tier->port_id);
+	if (!processor_has_cxl(topology->processor)) {
+		if (config->has_filter && filter != CXL_FILTER_REMOTE)
+			return fail(err,
+				    "the settings say filter = %s, but this processor has no CXL; "
+				    "set it to remote or auto",
+				    cxl_filter_name(filter));
+		if (names_a_slow_node(config))
+			filter = CXL_FILTER_REMOTE;
+	}
 	topology->tier = *tier;
 	topology->tier.filter = filter;
 	return config->has_slow_nodes ? apply_nodes(config, topology, err) : 0;

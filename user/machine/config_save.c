@@ -23,7 +23,8 @@ static void print_slow_tier(const struct topology *topology, FILE *out)
 		"filter = %s\n"
 		"# Whether the port tells loads from stores.\n"
 		"port-splits = %s\n",
-		cxl_filter_name(tier->filter), tier->port_splits ? "yes" : "auto");
+		topology_has_slow_tier(topology) ? cxl_filter_name(tier->filter) : "auto",
+		tier->port_splits ? "yes" : "auto");
 }
 
 static void print_latency(const char *name, double ns, FILE *out)

@@ -4,7 +4,7 @@
 #define PFNL_MACHINE_DETECT_H
 
 #include "base/error.h"
-#include "data/topology.h"
+#include "machine/processor.h"
 
 /* Fills in the CPUs and nodes from a sysfs tree, and takes nodes without CPUs to be slow. */
 int detect_nodes(struct topology *topology, const char *sysfs, struct error *err);
@@ -19,5 +19,9 @@ void detect_clusters(struct topology *topology);
 
 /* PathFinder's server, for plans made elsewhere: 2 x 32 cores with SNC, and CXL as node 4. */
 void topology_example(struct topology *topology, unsigned int cores, unsigned int chas);
+
+/* The same server with another processor, and only the boxes and nodes that it can have. */
+void topology_example_of(struct topology *topology, const struct processor *processor,
+			 unsigned int cores, unsigned int chas);
 
 #endif

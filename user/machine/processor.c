@@ -12,41 +12,98 @@
 #define TOR_CXL_ACC (1ULL << 60)
 #define TOR_CXL_EXP (1ULL << 61)
 
-static const struct processor *const processors[] = { &processor_spr };
+enum {
+	LLC_LOOKUP = 0x34,
+	TOR_OCCUPANCY = 0x36
+};
+
+const struct processor *processor_at(size_t index)
+{
+	static const struct processor *const processors[] = { &processor_skx, &processor_icx,
+							      &processor_spr, &processor_emr,
+							      &processor_gnr };
+
+	return index < ARRAY_SIZE(processors) ? processors[index] : NULL;
+}
 
 const struct processor *processor_by_model(unsigned int family, unsigned int model)
 {
-	for (size_t i = 0; family == 6 && i < ARRAY_SIZE(processors); i++)
-		if (processors[i]->model == model)
-			return processors[i];
+	for (size_t i = 0; family == 6 && processor_at(i); i++)
+		if (processor_at(i)->model == model)
+			return processor_at(i);
 	return NULL;
 }
 
-static struct event as_listed(enum unit unit, const struct known_event *known)
+const struct processor *processor_by_name(const char *name)
 {
+	for (size_t i = 0; processor_at(i); i++)
+		if (!strcasecmp(name, processor_at(i)->name))
+			return processor_at(i);
+	/* Cascade Lake has Skylake's model number and counters. */
+	return strcasecmp(name, "CLX") ? NULL : &processor_skx;
+}
+
+static const struct spelling *find_spelling(const struct processor *processor, const char *name)
+{
+	for (size_t i = 0; i < processor->nr_spellings; i++)
+		if (!strcmp(name, processor->spellings[i].event.name))
+			return &processor->spellings[i];
+	return NULL;
+}
+
+const char *processor_listed_name(const struct processor *processor, const char *name)
+{
+	const struct spelling *spelling = find_spelling(processor, name);
+
+	return spelling && spelling->listed_as ? spelling->listed_as : name;
+}
+
+const char *processor_pmu(const struct processor *processor, enum unit unit)
+{
+	return processor->pmus[unit] ? processor->pmus[unit] : unit_name(unit);
+}
+
+static struct event as_listed(const struct processor *processor, enum unit unit,
+			      const struct known_event *shared)
+{
+	const struct spelling *spelling = find_spelling(processor, shared->name);
+	const struct known_event *known = spelling ? &spelling->event : shared;
 	struct event event = { .unit = unit,
 			       .config = known->config,
 			       .config1 = known->config1,
-			       .derived = known->flags & EVENT_DERIVED,
-			       .clock = known->flags & EVENT_CLOCK };
+			       .derived = known->flags & DERIVED_ON(processor->bit),
+			       .clock = shared->flags & EVENT_CLOCK };
 
+	if (event_is_offcore(&event))
+		event.config = (event.config & ~0xffULL) | processor->offcore_code;
 	snprintf(event.name, sizeof(event.name), "%s", known->name);
 	return event;
 }
 
 /* Matches by name if there is one, else by encoding. */
+static bool matches(const struct processor *processor, const struct event *event, const char *name,
+		    const struct event *code)
+{
+	if (name)
+		return !strcasecmp(name, event->name) ||
+		       !strcasecmp(name, processor_listed_name(processor, event->name));
+	return event->unit == code->unit && event->config == code->config &&
+	       event->config1 == code->config1;
+}
+
 static bool find_event(const struct processor *processor, const char *name,
 		       const struct event *code, struct event *event)
 {
-	for (size_t b = 0; b < processor->nr_bundles; b++) {
-		const struct bundle *bundle = &processor->bundles[b];
+	bool has_cxl = processor_has_cxl(processor->name);
 
+	for_each_bundle(bundle, processor) {
 		for (const struct known_event *known = bundle->events;
 		     known < bundle->events + BUNDLE_SIZE_MAX && known->name; known++) {
-			if (name ? !strcasecmp(name, known->name) :
-				   bundle->unit == code->unit && known->config == code->config &&
-					    known->config1 == code->config1) {
-				*event = as_listed(bundle->unit, known);
+			struct event listed = as_listed(processor, bundle->unit, known);
+
+			if ((has_cxl || !(known->flags & EVENT_CXL)) &&
+			    matches(processor, &listed, name, code)) {
+				*event = listed;
 				return true;
 			}
 		}
@@ -71,7 +128,7 @@ bool processor_event_by_code(const struct processor *processor, enum unit unit, 
 struct event processor_event(const struct processor *processor, enum unit unit,
 			     const struct known_event *known, enum cxl_filter filter)
 {
-	struct event event = as_listed(unit, known);
+	struct event event = as_listed(processor, unit, known);
 	int stem = (int)(strlen(known->name) - strlen("CXL_ACC"));
 
 	if (!(known->flags & EVENT_CXL) || filter == CXL_FILTER_ACC)
@@ -104,5 +161,14 @@ bool event_is_offcore(const struct event *event)
 {
 	uint8_t code = (uint8_t)event->config;
 
-	return event->unit == UNIT_CORE && (code == 0x2a || code == 0x2b);
+	return event->unit == UNIT_CORE &&
+	       (code == 0x2a || code == 0x2b || code == 0xb7 || code == 0xbb);
+}
+
+bool event_is_filtered(const struct processor *processor, const struct event *event)
+{
+	uint8_t code = (uint8_t)event->config;
+
+	return processor->cha_filter && event->unit == UNIT_CHA &&
+	       (event->config1 || (code >= LLC_LOOKUP && code <= TOR_OCCUPANCY));
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What each processor can count. A new one is a table and a row in processor.c. */
+/* What each processor can count. A new one is a row in generations.c, and its bit in bundles.c. */
 #ifndef PFNL_MACHINE_PROCESSOR_H
 #define PFNL_MACHINE_PROCESSOR_H
 
@@ -13,16 +13,41 @@ enum {
 	BUNDLE_SIZE_MAX = 6
 };
 
+/* Sets of processors. */
+enum {
+	ON_SKX = 1,
+	ON_ICX = 2,
+	ON_SPR = 4,
+	ON_EMR = 8,
+	ON_GNR = 16,
+	FROM_SPR_ON = ON_SPR | ON_EMR | ON_GNR,
+	FROM_ICX_ON = ON_ICX | FROM_SPR_ON,
+	ON_ALL = ON_SKX | FROM_ICX_ON,
+};
+
+/* As an event's flag: Intel's lists for these processors do not have it. */
+#define DERIVED_ON(processors) ((processors) << 8)
+
 enum event_flag {
-	EVENT_DERIVED = 1,
+	EVENT_DERIVED = DERIVED_ON(ON_ALL),
 	EVENT_CLOCK = 2,
 	EVENT_CXL = 4, /* spelled for CXL_ACC; follows the machine's CXL filter */
 };
 
+/*
+ * config is the control word without its enable bit. config1 is as in perf: a core's offcore
+ * response filter, or a Skylake CHA's filter registers, the second in the upper half.
+ */
 struct known_event {
 	const char *name;
 	uint64_t config, config1;
 	unsigned int flags;
+};
+
+/* How one processor counts an event that the shared rows spell for Sapphire Rapids. */
+struct spelling {
+	struct known_event event;
+	const char *listed_as; /* Intel's name for it there, if that is another */
 };
 
 enum bundle_flag {
@@ -39,6 +64,7 @@ struct bundle {
 	uint64_t rows; /* that need it */
 	unsigned int flags;
 	struct known_event events[BUNDLE_SIZE_MAX]; /* up to the first with no name */
+	unsigned int processors; /* that count it */
 };
 
 /* Event codes from first to last count only on some counters. The first match holds. */
@@ -51,16 +77,39 @@ struct counter_limit {
 struct processor {
 	const char *name, *full_name;
 	unsigned int model; /* of family 6 */
-	const struct bundle *bundles; /* the most important first */
-	size_t nr_bundles;
+	unsigned int bit; /* in sets of processors */
+	const struct spelling *spellings;
+	size_t nr_spellings;
 	const struct counter_limit *limits;
 	size_t nr_limits;
 	unsigned int core_counters; /* that a rotating group may use beside its leader */
+	uint8_t offcore_code; /* the event code of offcore response */
+	uint64_t enable_bit; /* of a box's control word; 0 if any event code starts a counter */
+	bool cha_filter; /* the TOR's opcodes are in registers that a CHA's counters share */
+	const char *pmus[UNITS]; /* perf's names for its boxes, where not unit_name() */
 };
 
-extern const struct processor processor_spr;
+#define PROCESSOR_NAMES "SKX, CLX, ICX, SPR, EMR or GNR"
 
-const struct processor *processor_by_model(unsigned int family, unsigned int model); /* or NULL */
+extern const struct processor processor_skx, processor_icx, processor_spr, processor_emr,
+	processor_gnr;
+
+/* These give NULL if there is none. */
+const struct processor *processor_at(size_t index);
+const struct processor *processor_by_model(unsigned int family, unsigned int model);
+const struct processor *processor_by_name(const char *name);
+
+/* A processor's bundles, the most important first, starting after NULL and ending with it. */
+const struct bundle *bundle_next(const struct processor *processor, const struct bundle *previous);
+
+#define for_each_bundle(each, processor)                                     \
+	for (const struct bundle *each = bundle_next(processor, NULL); each; \
+	     each = bundle_next(processor, each))
+
+/* The name under which Intel's list for the processor has an event of ours. */
+const char *processor_listed_name(const struct processor *processor, const char *name);
+
+const char *processor_pmu(const struct processor *processor, enum unit unit); /* "b2cmi" */
 
 /* By Intel's name, in any letter case, or by encoding. False if the table has none. */
 bool processor_event_by_name(const struct processor *processor, const char *name,
@@ -77,5 +126,8 @@ unsigned int processor_counters(const struct processor *processor, const struct 
 
 /* Needs one of the core's two offcore response registers. */
 bool event_is_offcore(const struct event *event);
+
+/* Its count depends on its CHA's filter registers, even if it leaves them 0. */
+bool event_is_filtered(const struct processor *processor, const struct event *event);
 
 #endif

@@ -88,7 +88,7 @@ static struct far_time far_time(const struct sheet *sheet, enum path path)
 		     in_cha = scene_cha_time(scene, sheet->home);
 	struct far_time t = { .all = value_measured(0),
 			      .in_cha = value_multiply(leaving, in_cha),
-			      .in_device = leaving };
+			      .in_device = core_served(core, path, PLACE_CXL) };
 
 	for (enum place place = PLACE_LLC; place <= PLACE_CXL; place++) {
 		struct value served = scene_served(scene, core, path, place);

@@ -149,6 +149,9 @@ static void emit_attributed(struct map *map, enum path path)
 			continue;
 		share = value_divide(as_cha_sees(map->subject->counts, path, place),
 				     as_cha_sees(&builder->all_cores, path, place));
+		if (cha_merges_prefetches(map->topology))
+			share = value_unavailable(
+				"this processor's CHAs and cores count a path differently");
 		/* Core counts may close less often than the CHAs'. */
 		traffic = value_times(traffic, span_seconds(&builder->all_cores.span) /
 						       span_seconds(&builder->all_chas.span));
@@ -192,7 +195,7 @@ static void find_memory(const struct map *map, char *sentence)
 {
 	struct value all = value_measured(0);
 	double at[PLACES] = { 0 };
-	enum place most = PLACE_DRAM, first, second;
+	enum place most = PLACE_DRAM, other = PLACE_CXL, first, second;
 	bool every_path = true;
 
 	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++) {
@@ -207,8 +210,11 @@ static void find_memory(const struct map *map, char *sentence)
 		return;
 	for (enum place place = PLACE_DRAM; place < PLACE_CXL; place++)
 		most = at[place] > at[most] ? place : most;
-	first = at[PLACE_CXL] > at[most] ? PLACE_CXL : most;
-	second = first == PLACE_CXL ? most : PLACE_CXL;
+	/* Without a slow tier, the two sockets' memories are what is worth comparing. */
+	if (!topology_has_slow_tier(map->topology))
+		other = most == PLACE_DRAM ? PLACE_REMOTE_DRAM : PLACE_DRAM;
+	first = at[other] > at[most] ? other : most;
+	second = first == other ? most : other;
 	snprintf(sentence, FINDING_MAX,
 		 "Beyond the caches%s, %s reads %.1f%% of its lines from %s and %.1f%% from %s.",
 		 every_path ? "" : " and on the chosen paths", map->subject->label,

@@ -94,26 +94,37 @@ static void build_port(const struct site *site, void *context)
 		   counts_get(site->counts, "UNC_M2P_RxC_INSERTS.ALL"));
 }
 
-static void build_device(const struct builder *builder, const struct range *boxes)
+static struct value device_lines(const struct builder *builder, const struct range *boxes,
+				 enum path path)
 {
 	const struct run *run = builder->analysis->run;
-	struct value loads = value_measured(0), stores;
-	char name[COMPONENT_NAME_MAX];
+	enum unit unit = link_unit(&run->topology, path);
+	struct value lines = value_measured(0);
 	struct counts ports;
 
+	if (unit != UNIT_CHA) {
+		counts_init(&ports, run);
+		audit_boxes(builder->analysis, &ports, builder->snapshot, unit, boxes);
+		lines = box_lines(&ports, unit, path);
+		counts_free(&ports);
+		return lines;
+	}
 	/* Reads are counted by the asker's CHA, which does not know the port. */
-	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++)
-		loads = value_add(loads, cha_served(&builder->all_chas, path, PLACE_CXL));
 	if (boxes->socket != ANY)
-		loads = value_unavailable(
+		return value_unavailable(
 			"this processor counts CXL reads only for the whole machine");
+	for (enum path read = PATH_DRD; read <= PATH_HWPF; read++)
+		lines = value_add(lines, cha_served(&builder->all_chas, read, PLACE_CXL));
+	return lines;
+}
 
-	counts_init(&ports, run);
-	audit_boxes(builder->analysis, &ports, builder->snapshot, UNIT_CXLCM, boxes);
-	stores = box_lines(&ports, UNIT_CXLCM, PATH_ST);
+static void build_device(const struct builder *builder, const struct range *boxes)
+{
+	char name[COMPONENT_NAME_MAX];
+
 	emit_lines(builder, box_component_name(name, boxes, stage_name(STAGE_CXL)),
-		   place_name(PLACE_CXL), true, loads, stores);
-	counts_free(&ports);
+		   place_name(PLACE_CXL), true, device_lines(builder, boxes, PATH_LD),
+		   device_lines(builder, boxes, PATH_ST));
 }
 
 void build_uncore(struct builder *builder)

@@ -58,6 +58,8 @@ static struct weight weigh(struct weigher *w, enum path path)
 	struct weight weight = { .far = value_measured(0), .far_reads = value_measured(0) };
 	bool gaps = false;
 
+	if (!topology_has_slow_tier(topology))
+		weight.slow = weight.slow_reads = core_served(w->core, path, PLACE_CXL);
 	for (enum place place = PLACE_SNC_LLC; place <= PLACE_CXL; place++) {
 		struct value served = scene_served(w->scene, w->core, path, place), time;
 		bool matters = value_known(served) && place >= PLACE_DRAM &&

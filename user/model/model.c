@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/model.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/suggest.h"
+#include "model/places.h"
+
+#define STAND_IN "remote DRAM stands in for CXL"
 
 static const struct model *const models[] = {
 	&model_build,	&model_esti,	&model_analy, &model_mater,   &model_counter,
@@ -55,6 +59,26 @@ struct figure model_figure(const struct analysis *analysis, const struct model *
 				.end_ns = span->end_ns };
 }
 
+static bool has_stand_in(const struct analysis *analysis)
+{
+	return analysis->run && analysis->run->topology.tier.filter == CXL_FILTER_REMOTE;
+}
+
+/* A figure about "CXL" must not pass for a device's when it is the other socket's DRAM's. */
+static struct value marked_if_stand_in(const struct analysis *analysis, const struct figure *figure,
+				       struct value value)
+{
+	g_autofree char *both = NULL;
+
+	if (!figure->place || strcmp(figure->place, place_name(PLACE_CXL)) != 0 ||
+	    !has_stand_in(analysis))
+		return value;
+	if (value.status != STATUS_MODELLED)
+		return value_modelled(value, STAND_IN);
+	both = xasprintf("%s (" STAND_IN ")", value.method);
+	return value_modelled(value, g_intern_string(both));
+}
+
 void model_show(const struct analysis *analysis, const struct figure *figure, const char *metric,
 		const char *unit, struct value value)
 {
@@ -62,7 +86,7 @@ void model_show(const struct analysis *analysis, const struct figure *figure, co
 
 	copy.metric = metric;
 	copy.unit = unit;
-	copy.value = value;
+	copy.value = marked_if_stand_in(analysis, figure, value);
 	analysis->sink->figure(analysis->sink, &copy);
 }
 
@@ -106,5 +130,7 @@ void model_finding(const struct analysis *analysis, const struct figure *about, 
 	va_start(args, format);
 	vsnprintf(sentence, sizeof(sentence), format, args);
 	va_end(args);
+	if (has_stand_in(analysis) && strstr(sentence, "CXL"))
+		g_strlcat(sentence, " Here " STAND_IN ".", sizeof(sentence));
 	analysis->sink->finding(analysis->sink, about, sentence);
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "data/uncountable.h"
 
 /* Counts from different groups agree to about this; a smaller remainder is only noise. */
 #define MULTIPLEXING_NOISE 0.10
@@ -16,6 +17,7 @@
 enum {
 	CORE_PATHS = PATH_DWR + 1,
 	OPCODES_MAX = 4,
+	CORE_PREFETCH_OPCODES = 2, /* those of PATH_HWPF that come first */
 	CXL_SPELLINGS = 4
 };
 
@@ -93,7 +95,9 @@ enum stage place_stage(enum place place, unsigned int stages)
 static bool machine_has_place(const struct topology *topology, enum place place)
 {
 	if (place == PLACE_SNC_LLC || place == PLACE_SNC_DRAM)
-		return topology->nr_clusters != 1;
+		return topology->nr_clusters != 1 && !topology_is(topology, "SKX");
+	if (place == PLACE_CXL)
+		return topology_has_slow_tier(topology);
 	if (place == PLACE_REMOTE_DRAM && topology->tier.filter == CXL_FILTER_REMOTE)
 		return false;
 	if (place == PLACE_REMOTE_LLC || place == PLACE_REMOTE_DRAM)
@@ -114,6 +118,19 @@ static struct value uncountable(void)
 	return value_unavailable("no counter tells this path at this place");
 }
 
+static struct value no_slow_tier(void)
+{
+	return value_unavailable(
+		"this processor has no CXL; to let another socket's DRAM stand in, "
+		"name its nodes in the settings that pfnl topo --write saves");
+}
+
+static struct value no_such_place(const struct topology *topology, enum place place)
+{
+	return place == PLACE_CXL && !topology_has_slow_tier(topology) ? no_slow_tier() :
+									 uncountable();
+}
+
 struct value core_leaving(const struct counts *core, enum path path)
 {
 	return path > PATH_DWR ? uncountable() : counts_get(core, core_paths[path].leaving);
@@ -126,9 +143,15 @@ struct value core_llc_misses(const struct counts *core, enum path path)
 
 static struct value core_counted(const struct counts *core, enum path path, enum place place)
 {
-	if (place == PLACE_CXL && core->run->topology.tier.filter == CXL_FILTER_REMOTE)
+	const struct topology *topology = &core->run->topology;
+	struct value served;
+
+	if (place == PLACE_CXL && topology->tier.filter == CXL_FILTER_REMOTE)
 		place = PLACE_REMOTE_DRAM;
-	return counts_get(core, core_paths[path].served[place]);
+	served = counts_get(core, core_paths[path].served[place]);
+	if (place >= PLACE_REMOTE_LLC && topology->nr_clusters > 1 && topology_is(topology, "SKX"))
+		return value_modelled(served, "Skylake may count the other SNC cluster as remote");
+	return served;
 }
 
 static struct value core_unexplained(const struct counts *core, enum path path)
@@ -146,7 +169,7 @@ static struct value core_unexplained(const struct counts *core, enum path path)
 struct value core_served(const struct counts *core, enum path path, enum place place)
 {
 	if (!core_has_place(&core->run->topology, path, place))
-		return uncountable();
+		return no_such_place(&core->run->topology, place);
 	if (path == PATH_HWPF && place == PLACE_L2)
 		return value_excess(core_counted(core, path, place),
 				    counts_get(core, "L2_RQSTS.HWPF_MISS"));
@@ -175,6 +198,8 @@ struct value cha_cxl(const struct counts *cha, const char *const spellings[])
 
 	if (cha->run->topology.tier.filter == CXL_FILTER_REMOTE)
 		return counts_get(cha, spellings[CXL_SPELLINGS]);
+	if (!topology_has_slow_tier(&cha->run->topology))
+		return no_slow_tier();
 	if (device_answers_to_other_filter(cha))
 		return value_unavailable(
 			"the device answers to the CHA's other CXL filter; run pfnl calibrate");
@@ -207,8 +232,27 @@ static struct value opcode_served(const struct counts *cha, const struct opcode 
 	return value_excess(counts_get(cha, opcode->all), counts_get(cha, opcode->miss));
 }
 
-#define for_each_opcode(opcode, path)                     \
-	for (const struct opcode *opcode = opcodes[path]; \
+bool cha_merges_prefetches(const struct topology *topology)
+{
+	return topology_is(topology, "SKX");
+}
+
+struct value cha_path_count(const struct counts *cha, enum path path, struct value count)
+{
+	if (path > PATH_HWPF || !cha_merges_prefetches(&cha->run->topology))
+		return count;
+	return value_modelled(count, "Skylake's CHAs count L1D and L2 prefetches as DRd and RFO");
+}
+
+static const struct opcode *first_opcode(const struct topology *topology, enum path path)
+{
+	bool merged = path == PATH_HWPF && cha_merges_prefetches(topology);
+
+	return opcodes[path] + (merged ? CORE_PREFETCH_OPCODES : 0);
+}
+
+#define for_each_opcode(opcode, topology, path)                          \
+	for (const struct opcode *opcode = first_opcode(topology, path); \
 	     opcode < opcodes[path] + OPCODES_MAX && opcode->all; opcode++)
 
 struct value cha_served(const struct counts *cha, enum path path, enum place place)
@@ -216,19 +260,19 @@ struct value cha_served(const struct counts *cha, enum path path, enum place pla
 	struct value sum = value_measured(0);
 
 	if (!cha_has_place(&cha->run->topology, path, place))
-		return uncountable();
-	for_each_opcode(opcode, path)
+		return no_such_place(&cha->run->topology, place);
+	for_each_opcode(opcode, &cha->run->topology, path)
 		sum = value_add(sum, opcode_served(cha, opcode, place));
-	return sum;
+	return cha_path_count(cha, path, sum);
 }
 
 static struct value sum_over_opcodes(const struct counts *cha, enum path path, bool only_misses)
 {
 	struct value sum = value_measured(0);
 
-	for_each_opcode(opcode, path)
+	for_each_opcode(opcode, &cha->run->topology, path)
 		sum = value_add(sum, counts_get(cha, only_misses ? opcode->miss : opcode->all));
-	return sum;
+	return cha_path_count(cha, path, sum);
 }
 
 struct value cha_requests(const struct counts *cha, enum path path)
@@ -241,25 +285,54 @@ struct value cha_misses(const struct counts *cha, enum path path)
 	return path > PATH_HWPF ? uncountable() : sum_over_opcodes(cha, path, true);
 }
 
+/* A Granite Rapids channel counts for each of its two sub-channels. */
+static struct value controller_lines(const struct counts *imc, bool loads)
+{
+	if (!topology_is(&imc->run->topology, "GNR"))
+		return counts_get(imc, loads ? "UNC_M_CAS_COUNT.RD" : "UNC_M_CAS_COUNT.WR");
+	return value_add(
+		counts_get(imc, loads ? "UNC_M_CAS_COUNT_SCH0.RD" : "UNC_M_CAS_COUNT_SCH0.WR"),
+		counts_get(imc, loads ? "UNC_M_CAS_COUNT_SCH1.RD" : "UNC_M_CAS_COUNT_SCH1.WR"));
+}
+
+static struct value port_lines(const struct counts *ports, bool loads)
+{
+	const struct topology *topology = &ports->run->topology;
+	const char *event = loads ? "UNC_M2P_TxC_INSERTS.BL" : "UNC_M2P_TxC_INSERTS.AK";
+
+	if (!topology->tier.port_splits && !uncountable_reason(topology->processor, event))
+		return value_unavailable("Intel publishes no events for a port's loads and stores; "
+					 "pfnl calibrate tries some");
+	return counts_get(ports, event);
+}
+
+enum unit link_unit(const struct topology *topology, enum path path)
+{
+	if (!topology_is(topology, "GNR") || topology->tier.filter == CXL_FILTER_REMOTE)
+		return path == PATH_LD ? UNIT_CHA : UNIT_CXLCM;
+	return path == PATH_LD ? UNIT_CXLCM : UNIT_CXLDP;
+}
+
 struct value box_lines(const struct counts *boxes, enum unit unit, enum path path)
 {
-	const struct slow_tier *tier = &boxes->run->topology.tier;
-	bool loads = path == PATH_LD;
+	const struct topology *topology = &boxes->run->topology;
 
 	if (path < PATH_LD)
 		return uncountable();
 	if (unit == UNIT_IMC)
-		return counts_get(boxes, loads ? "UNC_M_CAS_COUNT.RD" : "UNC_M_CAS_COUNT.WR");
-	if (unit == UNIT_M2PCIE && !tier->port_splits)
-		return value_unavailable("Intel publishes no events for a port's loads and stores; "
-					 "pfnl calibrate tries some");
+		return controller_lines(boxes, path == PATH_LD);
 	if (unit == UNIT_M2PCIE)
-		return counts_get(boxes,
-				  loads ? "UNC_M2P_TxC_INSERTS.BL" : "UNC_M2P_TxC_INSERTS.AK");
-	if (unit != UNIT_CXLCM || loads)
+		return port_lines(boxes, path == PATH_LD);
+	if (unit == UNIT_CHA || unit != link_unit(topology, path))
 		return uncountable();
-	if (tier->filter == CXL_FILTER_REMOTE)
+	if (!topology_has_slow_tier(topology))
+		return no_slow_tier();
+	if (topology->tier.filter == CXL_FILTER_REMOTE)
 		return value_unavailable("remote DRAM stands in for CXL: its writes are the MC's");
+	if (unit == UNIT_CXLDP)
+		return counts_get(boxes, "UNC_CXLDP_TxC_AGF_INSERTS.M2S_DATA");
+	if (path == PATH_LD)
+		return counts_get(boxes, "UNC_CXLCM_RxC_PACK_BUF_INSERTS.MEM_DATA");
 	return value_times(counts_get(boxes, "UNC_CXLCM_TxC_PACK_BUF_INSERTS.MEM_DATA"),
 			   LINES_PER_CXL_WRITE_ENTRY);
 }

@@ -38,6 +38,13 @@ struct value cha_served(const struct counts *cha, enum path path, enum place pla
 struct value cha_requests(const struct counts *cha, enum path path);
 struct value cha_misses(const struct counts *cha, enum path path);
 
+/* Where the CHAs cannot tell the core's prefetches from its demands, their counts are marked. */
+bool cha_merges_prefetches(const struct topology *topology);
+struct value cha_path_count(const struct counts *cha, enum path path, struct value count);
+
+/* The boxes that count the slow tier's PATH_LD or PATH_ST. */
+enum unit link_unit(const struct topology *topology, enum path path);
+
 /* The lines that a memory controller or a port moved, for PATH_LD or PATH_ST. */
 struct value box_lines(const struct counts *boxes, enum unit unit, enum path path);
 

@@ -15,7 +15,9 @@ static struct value port_time(const struct analysis *analysis, const struct snap
 	struct counts port;
 	struct value ns;
 
-	if (tier->port_id == ANY)
+	if (tier->filter == CXL_FILTER_REMOTE)
+		return value_unavailable("remote DRAM stands in for CXL, and has no port");
+	if (tier->port_id == ANY && !topology_is(&analysis->run->topology, "GNR"))
 		return value_unavailable("the slow tier's port is not known; run pfnl calibrate");
 	counts_init(&port, analysis->run);
 	audit_boxes(analysis, &port, snapshot, UNIT_M2PCIE, &box);

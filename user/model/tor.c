@@ -109,18 +109,27 @@ struct value core_ghz(const struct counts *core)
 	return value_named(value_divide(cycles, ns), "f_core");
 }
 
-#define BOTH_CHANNELS(imc, event) value_add(counts_get(imc, event "0"), counts_get(imc, event "1"))
+#define BOTH(imc, event) value_add(counts_get(imc, event "0"), counts_get(imc, event "1"))
+#define BOTH_OF_QUEUE(imc, path, event) \
+	((path) == PATH_LD ? BOTH(imc, "UNC_M_RPQ_" event) : BOTH(imc, "UNC_M_WPQ_" event))
 
+/* Skylake counts for a whole channel, Granite Rapids for its quarters, the others for halves. */
 struct value controller_occupancy(const struct counts *imc, enum path path)
 {
-	return path == PATH_LD ? BOTH_CHANNELS(imc, "UNC_M_RPQ_OCCUPANCY_PCH") :
-				 BOTH_CHANNELS(imc, "UNC_M_WPQ_OCCUPANCY_PCH");
+	if (topology_is(&imc->run->topology, "SKX"))
+		return counts_get(imc,
+				  path == PATH_LD ? "UNC_M_RPQ_OCCUPANCY" : "UNC_M_WPQ_OCCUPANCY");
+	if (topology_is(&imc->run->topology, "GNR"))
+		return value_add(BOTH_OF_QUEUE(imc, path, "OCCUPANCY_SCH0_PCH"),
+				 BOTH_OF_QUEUE(imc, path, "OCCUPANCY_SCH1_PCH"));
+	return BOTH_OF_QUEUE(imc, path, "OCCUPANCY_PCH");
 }
 
 struct value controller_inserts(const struct counts *imc, enum path path)
 {
-	return path == PATH_LD ? BOTH_CHANNELS(imc, "UNC_M_RPQ_INSERTS.PCH") :
-				 BOTH_CHANNELS(imc, "UNC_M_WPQ_INSERTS.PCH");
+	if (topology_is(&imc->run->topology, "SKX"))
+		return counts_get(imc, path == PATH_LD ? "UNC_M_RPQ_INSERTS" : "UNC_M_WPQ_INSERTS");
+	return BOTH_OF_QUEUE(imc, path, "INSERTS.PCH");
 }
 
 struct value mean_stay(struct value occupancy, struct value requests)
@@ -135,7 +144,8 @@ struct value tor_residency(const struct counts *cha, enum path path, enum place 
 {
 	const struct pair *pair = &pairs[path][place];
 
-	return mean_stay(count_of(cha, pair->occupancy), count_of(cha, pair->inserts));
+	return cha_path_count(
+		cha, path, mean_stay(count_of(cha, pair->occupancy), count_of(cha, pair->inserts)));
 }
 
 struct value tor_latency(const struct counts *cha, enum path path, enum place place)
@@ -168,7 +178,8 @@ struct value tor_requests(const struct counts *cha, enum path path, enum place p
 
 struct value tor_time(const struct counts *cha, enum path path, enum place place)
 {
-	struct value occupancy = count_of(cha, pairs[path][place].occupancy);
+	struct value occupancy =
+		cha_path_count(cha, path, count_of(cha, pairs[path][place].occupancy));
 	struct value timed = value_divide(occupancy, box_ghz(cha, CHA_CLOCK));
 	struct value requests = tor_requests(cha, path, place), time;
 

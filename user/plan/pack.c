@@ -52,6 +52,23 @@ static bool group_has(const struct group *group, int event)
 	return false;
 }
 
+/* A CHA's counters share its filter registers. */
+static bool filters_agree(const struct packer *packer, const struct group *group)
+{
+	const struct event *first = NULL;
+
+	for (unsigned int i = 0; i < group->size; i++) {
+		const struct event *event = &packer->layout->events[group->events[i]];
+
+		if (!event_is_filtered(packer->processor, event))
+			continue;
+		if (first && first->config1 != event->config1)
+			return false;
+		first = event;
+	}
+	return true;
+}
+
 static bool try_adding(const struct packer *packer, struct group *group, const int *events,
 		       unsigned int nr)
 {
@@ -64,7 +81,7 @@ static bool try_adding(const struct packer *packer, struct group *group, const i
 			return false;
 		grown.events[grown.size++] = events[i];
 	}
-	if (!assign(packer, &grown, &placed))
+	if (!filters_agree(packer, &grown) || !assign(packer, &grown, &placed))
 		return false;
 	*group = grown;
 	return true;

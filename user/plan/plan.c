@@ -45,7 +45,8 @@ static bool bundle_wanted(const struct planner *planner, const struct bundle *bu
 
 	if ((bundle->flags & BUNDLE_SNC && topology->nr_clusters < 2) ||
 	    (bundle->flags & BUNDLE_SOCKETS && topology->nr_sockets < 2) ||
-	    (bundle->flags & BUNDLE_PORT_SPLITS && !topology->tier.port_splits))
+	    (bundle->flags & BUNDLE_PORT_SPLITS && !topology->tier.port_splits) ||
+	    (bundle->events[0].flags & EVENT_CXL && !topology_has_slow_tier(topology)))
 		return false;
 	return bundle->rows & planner->rows;
 }
@@ -85,9 +86,8 @@ static bool unit_wanted(const struct planner *planner, enum unit unit)
 {
 	const struct raw_events *raw = planner->request->raw;
 
-	for (size_t b = 0; b < planner->processor->nr_bundles; b++)
-		if (planner->processor->bundles[b].unit == unit &&
-		    bundle_wanted(planner, &planner->processor->bundles[b]))
+	for_each_bundle(bundle, planner->processor)
+		if (bundle->unit == unit && bundle_wanted(planner, bundle))
 			return true;
 	for (size_t i = 0; raw && i < raw->nr; i++)
 		if (raw->list[i].event.unit == unit)
@@ -179,8 +179,7 @@ static void add_pinned_group(const struct planner *planner, const struct bundle 
 
 static int pack_bundles(const struct planner *planner, struct packer *packer, struct error *err)
 {
-	for (size_t b = 0; b < planner->processor->nr_bundles; b++) {
-		const struct bundle *bundle = &planner->processor->bundles[b];
+	for_each_bundle(bundle, planner->processor) {
 		struct group group;
 
 		if (bundle->unit != packer->unit)

@@ -15,7 +15,8 @@
 enum {
 	BOX_ID_MAX = 65535,
 	ON_CORE = 1,
-	ON_BOX = 2
+	ON_BOX = 2,
+	ON_CHA = 4
 };
 
 /* A term fills the set bits of its mask, from the lowest up. */
@@ -34,12 +35,25 @@ static const struct term {
 	{ "thresh", ON_BOX, false, 0xff000000 },
 	{ "config", ON_CORE | ON_BOX, false, UINT64_MAX },
 	{ "offcore_rsp", ON_CORE, true, UINT64_MAX },
-	{ "config1", ON_CORE, true, UINT64_MAX },
+	/* Skylake's. */
+	{ "filter_state", ON_CHA, true, 0x3ffULL << 17 },
+	{ "filter_rem", ON_CHA, true, 1ULL << 32 },
+	{ "filter_loc", ON_CHA, true, 1ULL << 33 },
+	{ "filter_all_op", ON_CHA, true, 1ULL << 35 },
+	{ "filter_nm", ON_CHA, true, 1ULL << 36 },
+	{ "filter_not_nm", ON_CHA, true, 1ULL << 37 },
+	{ "filter_opc0", ON_CHA, true, 0x3ffULL << 41 },
+	{ "filter_opc1", ON_CHA, true, 0x3ffULL << 51 },
+	{ "filter_nc", ON_CHA, true, 1ULL << 62 },
+	{ "filter_isoc", ON_CHA, true, 1ULL << 63 },
+	{ "config1", ON_CORE | ON_CHA, true, UINT64_MAX },
 };
 
 static unsigned int where(const struct event *event)
 {
-	return event->unit == UNIT_CORE ? ON_CORE : ON_BOX;
+	if (event->unit == UNIT_CORE)
+		return ON_CORE;
+	return event->unit == UNIT_CHA ? ON_BOX | ON_CHA : ON_BOX;
 }
 
 /* False if the value has more bits than the mask. */
@@ -115,7 +129,8 @@ static int parse_term(struct event *event, char *text, struct error *err)
 			  name, suggestion.hint);
 }
 
-static int parse_pmu(struct raw_event *raw, const char *pmu, struct error *err)
+static int parse_pmu(struct raw_event *raw, const char *pmu, const struct processor *processor,
+		     struct error *err)
 {
 	const char *name = strncasecmp(pmu, "uncore_", 7) ? pmu : pmu + 7;
 
@@ -123,10 +138,11 @@ static int parse_pmu(struct raw_event *raw, const char *pmu, struct error *err)
 	if (!strcasecmp(pmu, "cpu"))
 		return 0;
 	for (enum unit unit = 0; unit < UNIT_CORE; unit++) {
-		size_t length = strlen(unit_name(unit));
+		const char *known = processor_pmu(processor, unit);
+		size_t length = strlen(known);
 		uint64_t id;
 
-		if (strncasecmp(name, unit_name(unit), length) != 0)
+		if (strncasecmp(name, known, length) != 0)
 			continue;
 		raw->event.unit = unit;
 		if (!name[length])
@@ -138,18 +154,20 @@ static int parse_pmu(struct raw_event *raw, const char *pmu, struct error *err)
 		}
 	}
 	return fail_usage(err,
-			  "unknown PMU '%s'; choose among cpu, uncore_cha, uncore_imc, uncore_m2m, "
-			  "uncore_m2pcie, uncore_cxlcm and uncore_cxldp",
-			  pmu);
+			  "unknown PMU '%s'; choose among cpu, uncore_cha, uncore_imc, uncore_%s, "
+			  "uncore_%s, uncore_cxlcm and uncore_cxldp",
+			  pmu, processor_pmu(processor, UNIT_M2M),
+			  processor_pmu(processor, UNIT_M2PCIE));
 }
 
-static int parse_with_terms(struct raw_event *raw, const char *text, struct error *err)
+static int parse_with_terms(struct raw_event *raw, const char *text,
+			    const struct processor *processor, struct error *err)
 {
 	char *copy = xstrdup(text), *rest = copy;
 	const char *pmu = strsep(&rest, "/");
 	char *list = strsep(&rest, "/");
 	int ret = rest && !*rest ?
-			  parse_pmu(raw, pmu, err) :
+			  parse_pmu(raw, pmu, processor, err) :
 			  fail_usage(err, "'%s' must end at its second slash; " EXAMPLE, text);
 
 	for (char *term; !ret && (term = strsep(&list, ","));)
@@ -159,6 +177,27 @@ static int parse_with_terms(struct raw_event *raw, const char *text, struct erro
 	if (!ret && !*raw->event.name)
 		return set_name(&raw->event, text, err);
 	return ret;
+}
+
+static int check_encoding(const struct event *event, const char *text,
+			  const struct processor *processor, struct error *err)
+{
+	bool on_core = event->unit == UNIT_CORE;
+
+	/* Where a box has an enable bit, event 0 is its clock. */
+	if (!(event->config & (on_core ? 0xffff : 0xff)) && (on_core || !processor->enable_bit))
+		return fail_usage(err, "'%s' has no event code; " EXAMPLE, text);
+	if (!on_core && event->config1 && !processor->cha_filter)
+		return fail_usage(err,
+				  "'%s' sets a filter that only Skylake's CHAs have; on %s, "
+				  "the opcode is a part of the umask",
+				  text, processor->full_name);
+	if (event_is_filtered(processor, event) && !event->config1)
+		return fail_usage(err,
+				  "'%s' counts nothing without a filter; add one, such as "
+				  "config1=0x4043300000000 for demand reads",
+				  text);
+	return 0;
 }
 
 static int parse_event(struct raw_event *raw, const char *text, const struct processor *processor,
@@ -175,7 +214,7 @@ static int parse_event(struct raw_event *raw, const char *text, const struct pro
 	if (processor_event_by_name(processor, text, event))
 		return 0;
 	if (strchr(text, '/')) {
-		if (parse_with_terms(raw, text, err))
+		if (parse_with_terms(raw, text, processor, err))
 			return -1;
 	} else if (*text == 'r' && parse_number(text + 1, 16, &event->config)) {
 		event->unit = UNIT_CORE;
@@ -186,9 +225,7 @@ static int parse_event(struct raw_event *raw, const char *text, const struct pro
 				  "unknown event '%s'; name one that pfnl plan lists, or " EXAMPLE,
 				  text);
 	}
-	if (!(event->config & (event->unit == UNIT_CORE ? 0xffff : 0xff)))
-		return fail_usage(err, "'%s' has no event code; " EXAMPLE, text);
-	return 0;
+	return check_encoding(event, text, processor, err);
 }
 
 /* Commas between slashes belong to the event. */
@@ -238,12 +275,13 @@ int raw_events_parse(struct raw_events *events, const char *text, const struct p
 	return 0;
 }
 
-const char *event_perf_terms(const struct event *event, char text[PERF_SYNTAX_MAX])
+const char *event_perf_terms(const struct processor *processor, const struct event *event,
+			     char text[PERF_SYNTAX_MAX])
 {
 	uint64_t left[2] = { event->config, event->config1 };
-	int at = event->unit == UNIT_CORE ?
-			 snprintf(text, PERF_SYNTAX_MAX, "cpu/") :
-			 snprintf(text, PERF_SYNTAX_MAX, "uncore_%s/", unit_name(event->unit));
+	int at = event->unit == UNIT_CORE ? snprintf(text, PERF_SYNTAX_MAX, "cpu/") :
+					    snprintf(text, PERF_SYNTAX_MAX, "uncore_%s/",
+						     processor_pmu(processor, event->unit));
 
 	for (const struct term *term = terms; term < terms + ARRAY_SIZE(terms); term++) {
 		uint64_t value = extract(left[term->in_config1], term->mask);

@@ -7,7 +7,7 @@
 
 enum {
 	RAW_EVENTS_MAX = 1024,
-	PERF_SYNTAX_MAX = 160
+	PERF_SYNTAX_MAX = 320
 };
 
 struct raw_event {
@@ -29,6 +29,7 @@ int raw_events_parse(struct raw_events *events, const char *text, const struct p
 		     struct error *err);
 
 /* With no name and no closing slash, so that terms can be added. */
-const char *event_perf_terms(const struct event *event, char text[PERF_SYNTAX_MAX]);
+const char *event_perf_terms(const struct processor *processor, const struct event *event,
+			     char text[PERF_SYNTAX_MAX]);
 
 #endif

@@ -7,14 +7,6 @@
 #include "store/perf_fill.h"
 #include "store/perf_layout.h"
 
-/* Family 6. Raw encodings are recognised for those that have a table of events. */
-static const struct named_processor {
-	const char *name;
-	unsigned int model;
-} processors[] = {
-	{ "SKX", 0x55 }, { "ICX", 0x6a }, { "SPR", 0x8f }, { "EMR", 0xcf }, { "GNR", 0xad }
-};
-
 struct perf_run {
 	struct perf_scanner start;
 	struct perf_survey survey;
@@ -49,14 +41,13 @@ static void describe(struct perf_run *r, const char *name)
 }
 
 /* Gives 1 if there was another run. */
-static int survey_run(struct perf_file *file, const struct named_processor *processor,
-		      struct error *err)
+static int survey_run(struct perf_file *file, const struct processor *processor, struct error *err)
 {
 	struct perf_run *r = APPEND(file->runs, file->nr_runs);
 	struct topology *topology = &r->run.topology;
 
 	*r = (struct perf_run){ .start = file->scanner };
-	perf_survey_init(&r->survey, processor ? processor_by_model(6, processor->model) : NULL);
+	perf_survey_init(&r->survey, processor);
 	if (perf_scan_run(&file->scanner, &r->survey.about, perf_survey_add, &r->survey, err))
 		return -1;
 	if (!r->survey.nr_rows) {
@@ -77,14 +68,11 @@ static int survey_run(struct perf_file *file, const struct named_processor *proc
 static int survey_file(struct perf_file *file, FILE *stream, const char *name,
 		       const char *processor, struct error *err)
 {
-	const struct named_processor *named = NULL;
+	const struct processor *named = processor ? processor_by_name(processor) : NULL;
 	int ret;
 
-	for (size_t i = 0; processor && i < ARRAY_SIZE(processors); i++)
-		if (!strcasecmp(processor, processors[i].name))
-			named = &processors[i];
 	if (processor && !named)
-		return fail_usage(err, "--processor takes SKX, ICX, SPR, EMR or GNR, not '%s'",
+		return fail_usage(err, "--processor takes " PROCESSOR_NAMES ", not '%s'",
 				  processor);
 	if (perf_scanner_init(&file->scanner, stream, name, err))
 		return -1;
