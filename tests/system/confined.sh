@@ -74,3 +74,21 @@ guest_open_files_do_not_grow_with_cpus() {
 	has err 'ulimit -n'
 	echo "note: 4 CPUs of $events events each, with $((events + 32)) open files"
 }
+
+# In a mount namespace whose sysfs lists 224 CPUs. all/large counts on a twin that has them.
+plan_for_224_cpus() {
+	local cpu
+
+	mount -t tmpfs none /sys/devices/system
+	cd /sys/devices/system || return
+	mkdir -p cpu/cpu{0..223}/topology node/node0/cpu{0..111} node/node1/cpu{112..223}
+	for cpu in {0..223}; do echo $((cpu / 112)) >"cpu/cpu$cpu/topology/physical_package_id"; done
+	ulimit -n 1024
+	pfnl plan
+}
+
+guest_plans_224_cpus() {
+	exits 0 unshare --mount bash -ec "$(declare -f plan_for_224_cpus); plan_for_224_cpus"
+	lacks err example
+	has out '0-223'
+}

@@ -15,7 +15,7 @@ enum {
 enum {
 	SOCKETS = 2,
 	CLUSTERS = 2,
-	MAX_CPUS = 16,
+	MAX_CPUS = 224,
 	MAX_CHAS = 64,
 	MAX_CHANNELS = 12
 };
