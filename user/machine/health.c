@@ -129,7 +129,7 @@ static struct diagnosis check_permission(const struct health *health)
 static struct diagnosis check_version(const struct health *health)
 {
 	bool replaced =
-		health->file.found && strcmp(health->file.checksum, health->module.checksum);
+		health->file.found && strcmp(health->file.checksum, health->module.checksum) != 0;
 	const char *cure = replaced && !strcmp(health->file.release, PFNL_VERSION) ?
 				   "when no run is under way, run sudo rmmod pathfinder" :
 				   REINSTALL ", then run sudo rmmod pathfinder";

@@ -22,7 +22,7 @@ shorten_depmod() {
 # usage: keep NAME PREFIX   Checks what DKMS made, and saves the installed files.
 keep() {
 	dkms status pathfinder >"$1.dkms"
-	has "$1.dkms" "^pathfinder/.*, $(uname -r), x86_64: installed"
+	equal "$(<"$1.dkms")" "pathfinder/$(</sys/module/pathfinder/version), $(uname -r), x86_64: installed"
 	equal "$(command -v pfnl)" "$2/bin/pfnl"
 	equal "pfnl $(</sys/module/pathfinder/version)" "$(pfnl --version)"
 	tar -C / -cf "$1.tar" "${2#/}/bin/pfnl" "${modules#/}"
@@ -54,8 +54,8 @@ install_from_clone() {
 
 install_from_packages() {
 	dpkg -i --no-triggers deb/*.deb
-	pfnl topo >topo # loads the module
-	has topo CHA
+	pfnl topo >boxes # loads the module
+	has boxes CHA
 	keep deb /usr
 	exits 2 make -C /run/clone install
 	has err 'belongs to a package'
