@@ -33,7 +33,7 @@ guest_module_missing() {
 
 guest_another_version() {
 	rmmod pathfinder
-	sed 's/\x00version=[0-9]/\x00version=X/' "$module" >other.ko
+	LC_ALL=C sed 's/version=[0-9]\./version=X./' "$module" >other.ko
 	trap 'rmmod pathfinder' EXIT
 	insmod other.ko
 	rm other.ko

@@ -1,5 +1,13 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # doctor's cases that need a boot of their own.
+# shellcheck source=tests/system/lib/doctor.sh
+. "${BASH_SOURCE[0]%/*}/../lib/doctor.sh"
+kernels=(debug)
+
+guest_narrow_mask() {
+	modprobe intel_uncore
+	finds 0 narrow-cha-mask
+}
 
 check_no_cxl_node_and_signatures() {
 	openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=stranger -keyout key.pem -out key.pem
