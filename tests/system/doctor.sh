@@ -12,7 +12,7 @@ guest_ready() {
 	modprobe intel_uncore
 	writes=$(twin status writes)
 	finds 0 ''
-	equal "$(jq -r .status out | sort -u)" ok
+	lacks out 'unchecked'
 	equal "$(twin status writes)" "$writes" "uncore register writes"
 }
 

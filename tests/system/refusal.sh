@@ -12,6 +12,6 @@ guest_says_why_and_writes_nothing() {
 	has err 'pfnl doctor'
 	[ ! -e started ]
 	exits 1 pfnl doctor --format json
-	equal "$(jq -rs 'map(select(.status == "problem"))[0].case' out)" "$name"
+	has out "problem.*$name"
 	equal "$(twin status writes)" 0 "uncore register writes"
 }

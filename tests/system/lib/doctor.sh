@@ -7,9 +7,9 @@ finds() {
 	local reason
 
 	exits "$1" "${@:3}" pfnl doctor --format json
-	equal "$(jq -rs 'map(.case // empty) | join(" ")' out)" "$2" cases
+	equal "$(sed -n 's/.*"case":"\([^"]*\)".*/\1/p' out | xargs)" "$2" cases
 	(($1)) || return 0
-	reason=$(jq -rs 'map(select(.status == "problem"))[0] | "\(.finding); \(.cure)"' out)
+	reason=$(sed -n '/"status":"problem"/{s/.*"finding":"\(.*\)","cure":"\(.*\)"}/\1; \2/p;q}' out)
 	mv out doctor.out
 	exits 1 "${@:3}" pfnl monitor --count 1
 	equal "$(<err)" "pfnl: $reason (pfnl doctor checks the whole setup)"
