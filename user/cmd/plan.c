@@ -25,25 +25,24 @@ static void choose_example(struct setup *setup, const struct processor *processo
 static int choose_machine(struct setup *setup, const struct options *options, struct error *err)
 {
 	const char *name = options->processor;
-	const struct processor *own = processor_by_name(setup->run.topology.processor);
-	const struct processor *processor = name ? processor_by_name(name) : own;
+	const struct processor *processor = name ? processor_by_name(name) : &processor_spr;
+	struct topology *topology = &setup->run.topology;
 	struct error why;
 
-	if (name && !processor)
+	if (!processor)
 		return fail_usage(err, "--processor takes " PROCESSOR_NAMES ", not '%s'", name);
-	if (processor == own) {
+	if (!name || topology_is(topology, processor->name)) {
 		if (!setup_connect(setup, &why))
-			return config_apply(&setup->config, &setup->run.topology, err);
+			return config_apply(&setup->config, topology, err);
 		note("%s", why.text);
 	}
-	choose_example(setup, processor ? processor : &processor_spr);
-	if (processor == own)
-		return config_apply(&setup->config, &setup->run.topology, err);
-	/* This machine's own settings say nothing about another. */
-	if (options->config && (config_load_own(&setup->config, options->config, err) ||
-				config_apply(&setup->config, &setup->run.topology, err)))
+	choose_example(setup, processor);
+	/* This machine's own settings say nothing about another, unless they are asked for. */
+	if (name && !options->config)
+		return 0;
+	if (name && config_load_own(&setup->config, options->config, err))
 		return -1;
-	return 0;
+	return config_apply(&setup->config, topology, err);
 }
 
 static int plan_run(const struct command *command, const struct options *options, struct error *err)
