@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016
 # The views ddio, dir and bound, against the ledger.
 
 guest_ddio_names_the_busy_slice() {

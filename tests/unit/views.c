@@ -181,6 +181,16 @@ static void dir_adds_both_kinds_of_box(void **state)
 	assert_finding("at least 17 updates");
 }
 
+static void dir_knows_granite_rapids_names(void **state)
+{
+	struct imported imported;
+
+	(void)state;
+	play_file(&imported, &model_dir, "300 unc_b2cmi_directory_lookup.any\n");
+	assert_true(AT("M2M", .metric = "lookups") == 300);
+	imported_free(&imported);
+}
+
 static void stage_process(int pid, const char *name, double l2_miss, double stores)
 {
 	size_t task = fixture_task(&snapshot, &run, pid % 4, pid, name, TASK_WATCHED, 3e9);
@@ -271,6 +281,7 @@ int main(void)
 		STAGED(ddio_without_io),
 		STAGED(ddio_on_a_file_of_sums),
 		STAGED(dir_adds_both_kinds_of_box),
+		STAGED(dir_knows_granite_rapids_names),
 		STAGED(bound_judges_each_process),
 		STAGED(bound_gives_no_verdict_on_counts_that_fail_a_check),
 		STAGED(a_view_is_planned_only_when_asked_for),

@@ -6,7 +6,7 @@
  * generations.c has each processor's own spellings.
  */
 #include "base/memory.h"
-#include "machine/processor.h"
+#include "machine/views.h"
 
 /* clang-format off */
 #define CODE(event, umask)	((event) | (umask) << 8)
@@ -51,7 +51,7 @@
 #define CHA_READS	(CHA_CXL(DRD) | ROW(CHA, RFO) | ROW(CHA, HWPF))
 #define MEMORY(stage)	(ROW(stage, LD) | ROW(stage, ST))
 
-#define BOX_ON(on, unit, rows, flags, ...)	{ UNIT_##unit, rows, flags, { __VA_ARGS__ }, on }
+#define BOX_ON(on, unit, rows, flags, ...)	{ UNIT_##unit, rows, flags, { __VA_ARGS__ }, on, NULL }
 #define CORE_ON(on, ...)	BOX_ON(on, CORE, __VA_ARGS__)
 #define CHA_ON(on, ...)		BOX_ON(on, CHA, __VA_ARGS__)
 #define CORE(...)		CORE_ON(ON_ALL, __VA_ARGS__)
@@ -289,9 +289,11 @@ static const struct bundle bundles[] = {
 
 const struct bundle *bundle_next(const struct processor *processor, const struct bundle *previous)
 {
+	if (previous && previous->view)
+		return view_bundle_next(processor, previous);
 	for (const struct bundle *next = previous ? previous + 1 : bundles;
 	     next < bundles + ARRAY_SIZE(bundles); next++)
 		if (next->processors & processor->bit)
 			return next;
-	return NULL;
+	return view_bundle_next(processor, NULL);
 }

@@ -65,6 +65,7 @@ struct bundle {
 	unsigned int flags;
 	struct known_event events[BUNDLE_SIZE_MAX]; /* up to the first with no name */
 	unsigned int processors; /* that count it */
+	const char *view; /* that needs it, in place of rows; else NULL */
 };
 
 /* Event codes from first to last count only on some counters. The first match holds. */

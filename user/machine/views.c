@@ -2,6 +2,7 @@
 /*
  * Encodings are those of Intel's event lists (intel/perfmon: SKX 1.37, ICX 1.30, SPR 1.39,
  * EMR 1.24, GNR 1.20), or are marked as derived: put together from the fields of listed ones.
+ * As in bundles.c, a processor's own spelling of an event takes the place of the one here.
  */
 #include "machine/views.h"
 
@@ -22,6 +23,14 @@
 	{ "UNC_CHA_TOR_INSERTS.IO_" name, CODE(0x35, 0x04) | (uint64_t)(ext) << 32, 0, 0 }
 #define IO(name, ext)	TOR_IO("HIT_" name, (ext) | 1), TOR_IO("MISS_" name, (ext) | 2)
 
+/* Skylake has the opcode in a filter register, for any home. Without it, nothing is counted. */
+#define SKX_TOR_IO(name, umask, opcode, flags) \
+	{ "UNC_CHA_TOR_INSERTS.IO_" name, CODE(0x35, umask), (uint64_t)((opcode) << 9 | 0x33) << 32, \
+	  flags }
+#define SKX_IO(name, opcode) \
+	SKX_TOR_IO("HIT_" name, 0x14, opcode, EVENT_DERIVED), SKX_TOR_IO("MISS_" name, 0x24, opcode, 0)
+
+#define CHA_CLOCK	CLOCK("UNC_CHA_CLOCKTICKS", 0x01)
 #define CHA_DIRECTORY \
 	EVENT("UNC_CHA_DIR_LOOKUP.SNP", 0x53, 0x01), EVENT("UNC_CHA_DIR_LOOKUP.NO_SNP", 0x53, 0x02), \
 	DERIVED("UNC_CHA_DIR_UPDATE.ANY", 0x54, 0x03)
@@ -31,48 +40,60 @@
 	DERIVED("UNC_" box "_DIRECTORY_MISS.ANY", (hit) + 1, states)
 #define UPDATES(box)	{ "UNC_" box "_DIRECTORY_UPDATE.ANY", CODE(0x21, 0x01) | 3ULL << 32, 0, 0 }
 
-#define BUNDLE(view, processors, on, ...) \
-	{ view, processors, { .unit = UNIT_##on, .events = { __VA_ARGS__ } } }
-
-#define FROM_SPR	"SPR EMR GNR"
-#define FROM_ICX	"ICX " FROM_SPR
-#define ALL		"SKX " FROM_ICX
+#define BUNDLE(name, on, box, ...) \
+	{ .view = (name), .processors = (on), .unit = UNIT_##box, .events = { __VA_ARGS__ } }
 
 /* Each box also counts its clock: without it, one that has stopped would look idle. */
-static const struct view_bundle bundles[] = {
-	BUNDLE("ddio", FROM_ICX, CHA, IO("PCIRDCUR", 0xc8f3fc), IO("ITOM", 0xcc43fc)),
-	BUNDLE("ddio", FROM_ICX, CHA, IO("ITOMCACHENEAR", 0xcd43fc), IO("RFO", 0xc803fc)),
-	BUNDLE("ddio", FROM_SPR, CHA, CLOCK("UNC_CHA_CLOCKTICKS", 0x01)),
+static const struct bundle bundles[] = {
+	BUNDLE("ddio", FROM_ICX_ON, CHA, IO("PCIRDCUR", 0xc8f3fc), IO("ITOM", 0xcc43fc)),
+	BUNDLE("ddio", FROM_ICX_ON, CHA, IO("ITOMCACHENEAR", 0xcd43fc), IO("RFO", 0xc803fc)),
+	BUNDLE("ddio", ON_SKX, CHA, SKX_IO("RDCUR", 0x21e)),
+	BUNDLE("ddio", ON_SKX, CHA, SKX_IO("ITOM", 0x248)),
+	BUNDLE("ddio", ON_SKX, CHA, SKX_IO("RFO", 0x200)),
+	BUNDLE("ddio", ON_ALL, CHA, CHA_CLOCK),
 
-	BUNDLE("dir", FROM_SPR, CHA, CHA_DIRECTORY, CLOCK("UNC_CHA_CLOCKTICKS", 0x01)),
-	BUNDLE("dir", "SPR EMR", M2M, DIRECTORY("M2M", 0x1d, 0xff), UPDATES("M2M"),
+	BUNDLE("dir", ON_ALL, CHA, CHA_DIRECTORY, CHA_CLOCK),
+	BUNDLE("dir", ON_SKX | ON_ICX, M2M, DIRECTORY("M2M", 0x2a, 0xff),
+	       EVENT("UNC_M2M_DIRECTORY_UPDATE.ANY", 0x2e, 0x01), CLOCK("UNC_M2M_CLOCKTICKS", 0x00)),
+	BUNDLE("dir", ON_SPR | ON_EMR, M2M, DIRECTORY("M2M", 0x1d, 0xff), UPDATES("M2M"),
 	       CLOCK("UNC_M2M_CLOCKTICKS", 0x01)),
-	BUNDLE("dir", "GNR", M2M, DIRECTORY("B2CMI", 0x1d, 0x3f), UPDATES("B2CMI"),
+	BUNDLE("dir", ON_GNR, M2M, DIRECTORY("B2CMI", 0x1d, 0x3f), UPDATES("B2CMI"),
 	       CLOCK("UNC_B2CMI_CLOCKTICKS", 0x01)),
 
-	BUNDLE("bound", FROM_SPR, CORE, CYCLES_WITH("MEMORY_ACTIVITY.STALLS_L1D_MISS", 0x47, 0x03, 3),
+	BUNDLE("bound", FROM_SPR_ON, CORE,
+	       CYCLES_WITH("MEMORY_ACTIVITY.STALLS_L1D_MISS", 0x47, 0x03, 3),
 	       CYCLES_WITH("MEMORY_ACTIVITY.STALLS_L2_MISS", 0x47, 0x05, 5),
 	       CYCLES_WITH("MEMORY_ACTIVITY.STALLS_L3_MISS", 0x47, 0x09, 9),
 	       CYCLES_WITH("EXE_ACTIVITY.BOUND_ON_LOADS", 0xa6, 0x21, 5),
 	       CYCLES_WITH("EXE_ACTIVITY.BOUND_ON_STORES", 0xa6, 0x40, 2),
 	       CYCLES_WITH("CYCLE_ACTIVITY.STALLS_TOTAL", 0xa3, 0x04, 4)),
-	BUNDLE("bound", ALL, CORE, EVENT("MEM_LOAD_RETIRED.L2_HIT", 0xd1, 0x02),
+	BUNDLE("bound", ON_SKX | ON_ICX, CORE,
+	       CYCLES_WITH("CYCLE_ACTIVITY.STALLS_L1D_MISS", 0xa3, 0x0c, 12),
+	       CYCLES_WITH("CYCLE_ACTIVITY.STALLS_L2_MISS", 0xa3, 0x05, 5),
+	       CYCLES_WITH("CYCLE_ACTIVITY.STALLS_L3_MISS", 0xa3, 0x06, 6)),
+	BUNDLE("bound", ON_SKX | ON_ICX, CORE,
+	       CYCLES_WITH("CYCLE_ACTIVITY.STALLS_MEM_ANY", 0xa3, 0x14, 20),
+	       CYCLES_WITH("EXE_ACTIVITY.BOUND_ON_STORES", 0xa6, 0x40, 2),
+	       CYCLES_WITH("CYCLE_ACTIVITY.STALLS_TOTAL", 0xa3, 0x04, 4)),
+	BUNDLE("bound", ON_ALL, CORE, EVENT("MEM_LOAD_RETIRED.L2_HIT", 0xd1, 0x02),
 	       EVENT("MEM_LOAD_RETIRED.L2_MISS", 0xd1, 0x10),
 	       EVENT("MEM_LOAD_RETIRED.L3_HIT", 0xd1, 0x04)),
-	BUNDLE("bound", ALL, CORE, EVENT("MEM_LOAD_RETIRED.L1_HIT", 0xd1, 0x01),
+	BUNDLE("bound", ON_ALL, CORE, EVENT("MEM_LOAD_RETIRED.L1_HIT", 0xd1, 0x01),
 	       EVENT("MEM_LOAD_RETIRED.L1_MISS", 0xd1, 0x08)),
-	BUNDLE("bound", ALL, CORE, CYCLES_WITH("CYCLE_ACTIVITY.CYCLES_L1D_MISS", 0xa3, 0x08, 8)),
-	BUNDLE("bound", ALL, CORE, CYCLES_WITH("CYCLE_ACTIVITY.CYCLES_L2_MISS", 0xa3, 0x01, 1)),
-	BUNDLE("bound", FROM_SPR, CORE, CYCLES_WITH("ARITH.DIV_ACTIVE", 0xb0, 0x09, 1)),
+	BUNDLE("bound", ON_ALL, CORE, CYCLES_WITH("CYCLE_ACTIVITY.CYCLES_L1D_MISS", 0xa3, 0x08, 8)),
+	BUNDLE("bound", ON_ALL, CORE, CYCLES_WITH("CYCLE_ACTIVITY.CYCLES_L2_MISS", 0xa3, 0x01, 1)),
+	BUNDLE("bound", FROM_SPR_ON, CORE, CYCLES_WITH("ARITH.DIV_ACTIVE", 0xb0, 0x09, 1)),
+	BUNDLE("bound", ON_ICX, CORE, CYCLES_WITH("ARITH.DIVIDER_ACTIVE", 0x14, 0x09, 1)),
+	BUNDLE("bound", ON_SKX, CORE, CYCLES_WITH("ARITH.DIVIDER_ACTIVE", 0x14, 0x01, 1)),
 };
 /* clang-format on */
 
-const struct view_bundle *view_bundle_next(const struct processor *processor,
-					   const struct view_bundle *previous)
+const struct bundle *view_bundle_next(const struct processor *processor,
+				      const struct bundle *previous)
 {
-	for (const struct view_bundle *next = previous ? previous + 1 : bundles;
+	for (const struct bundle *next = previous ? previous + 1 : bundles;
 	     next < bundles + ARRAY_SIZE(bundles); next++)
-		if (strstr(next->processors, processor->name))
+		if (next->processors & processor->bit)
 			return next;
 	return NULL;
 }

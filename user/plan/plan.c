@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "machine/views.h"
 #include "plan/pack.h"
 #include "plan/rotate.h"
 
@@ -48,6 +47,9 @@ static bool bundle_wanted(const struct planner *planner, const struct bundle *bu
 	    (bundle->flags & BUNDLE_PORT_SPLITS && !topology->tier.port_splits) ||
 	    (bundle->events[0].flags & EVENT_CXL && !topology_has_slow_tier(topology)))
 		return false;
+	for (size_t i = 0; bundle->view && i < planner->request->nr_views; i++)
+		if (!strcmp(planner->request->views[i], bundle->view))
+			return true;
 	return bundle->rows & planner->rows;
 }
 
@@ -65,19 +67,10 @@ static struct group add_bundle_events(const struct planner *planner, const struc
 	return group;
 }
 
-static bool view_wants(const struct planner *planner, const struct view_bundle *each,
-		       enum unit unit)
-{
-	for (size_t i = 0; each->bundle.unit == unit && i < planner->request->nr_views; i++)
-		if (!strcmp(planner->request->views[i], each->view))
-			return true;
-	return false;
-}
-
 static bool views_want(const struct planner *planner, enum unit unit)
 {
-	for_each_view_bundle(each, planner->processor)
-		if (view_wants(planner, each, unit))
+	for_each_bundle(bundle, planner->processor)
+		if (bundle->view && bundle->unit == unit && bundle_wanted(planner, bundle))
 			return true;
 	return false;
 }
@@ -92,7 +85,7 @@ static bool unit_wanted(const struct planner *planner, enum unit unit)
 	for (size_t i = 0; raw && i < raw->nr; i++)
 		if (raw->list[i].event.unit == unit)
 			return true;
-	return views_want(planner, unit);
+	return false;
 }
 
 static bool box_chosen(const struct planner *planner, const struct box *box)
@@ -197,20 +190,6 @@ static int pack_bundles(const struct planner *planner, struct packer *packer, st
 	return 0;
 }
 
-static int pack_views(const struct planner *planner, struct packer *packer, struct error *err)
-{
-	for_each_view_bundle(each, planner->processor) {
-		struct group group;
-
-		if (!view_wants(planner, each, packer->unit) || !packer->counters)
-			continue;
-		group = add_bundle_events(planner, &each->bundle);
-		if (pack_together(packer, group.events, group.size, err))
-			return -1;
-	}
-	return 0;
-}
-
 static int pack_raw_events(const struct planner *planner, struct packer *packer, struct error *err)
 {
 	const struct raw_events *raw = planner->request->raw;
@@ -279,8 +258,7 @@ static int plan_unit(const struct planner *planner, enum unit unit, struct error
 		return -1;
 	if (unit == UNIT_CORE ? !planner->layout->nr_cpus : !packer.counters)
 		return 0;
-	if (pack_bundles(planner, &packer, err) || pack_views(planner, &packer, err) ||
-	    pack_raw_events(planner, &packer, err))
+	if (pack_bundles(planner, &packer, err) || pack_raw_events(planner, &packer, err))
 		return -1;
 	if (planner->layout->rotations[unit].nr_groups > ROTATION_MAX)
 		return fail_usage(err, "the %s's events need more than %d groups; choose fewer",
@@ -293,12 +271,12 @@ static int check_view(const struct planner *planner, const char *view, struct er
 {
 	const char *needed = NULL;
 
-	for_each_view_bundle(each, planner->processor) {
-		if (strcmp(each->view, view) != 0)
+	for_each_bundle(bundle, planner->processor) {
+		if (!bundle->view || strcmp(bundle->view, view) != 0)
 			continue;
-		if (planner->layout->rotations[each->bundle.unit].nr_groups)
+		if (planner->layout->rotations[bundle->unit].nr_groups)
 			return 0;
-		needed = unit_label(each->bundle.unit);
+		needed = unit_label(bundle->unit);
 	}
 	if (!needed)
 		return fail(err, "pfnl has no events for %s on %s; leave that view out", view,

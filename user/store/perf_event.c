@@ -87,6 +87,8 @@ static void name_plainly(struct perf_event *event, const char *name)
 	for (enum unit unit = 0; event->unit == UNIT_CORE && unit < UNIT_CORE; unit++)
 		if (!strncmp(name, unit_prefixes[unit], strlen(unit_prefixes[unit])))
 			event->unit = unit;
+	if (!strncmp(name, "unc_b2cmi_", strlen("unc_b2cmi_")))
+		event->unit = UNIT_M2M;
 	for (size_t i = 0; i < ARRAY_SIZE(software_endings); i++) {
 		size_t ending = strlen(software_endings[i]);
 

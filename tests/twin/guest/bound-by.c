@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0-only
 /* bound-by divider|memory: a loop of arithmetic, or a chain of dependent reads. */
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0-only
 #include "directory.h"
 
 #include <inttypes.h>
@@ -94,8 +94,13 @@ struct m2m_codes {
 
 static bool m2m_directory_event(const struct box *m2m, uint64_t control, uint64_t *count)
 {
-	static const struct m2m_codes spr = { 0xff1d, 0xff1e, 0x300000121 };
-	const struct m2m_codes *codes = &spr;
+	static const struct m2m_codes by_generation[] = {
+		[SKX] = { 0xff2a, 0xff2b, 0x012e },
+		[ICX] = { 0xff2a, 0xff2b, 0x012e },
+		[SPR] = { 0xff1d, 0xff1e, 0x300000121 },
+		[GNR] = { 0x3f1d, 0x3f1e, 0x300000121 },
+	};
+	const struct m2m_codes *codes = &by_generation[machine.generation];
 	struct directory d;
 
 	if (control != codes->hits && control != codes->misses && control != codes->updates)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The coherence directory in a socket's DRAM. Lines have no state here: the events are fixed
  * parts of the reads by the socket's own cores and by the other's.

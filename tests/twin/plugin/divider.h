@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
 /* The core's divider: each division or square root stalls the core for a fixed time. */
 #ifndef TWIN_DIVIDER_H
 #define TWIN_DIVIDER_H

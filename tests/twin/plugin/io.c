@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0-only
 #include "io.h"
 
 #include <inttypes.h>
@@ -14,16 +14,23 @@ enum {
 	TOR_FROM_IO = 0x04
 };
 
+enum opcode {
+	RFO = 0x100,
+	READ_CURRENT = 0x11e,
+	ITOM = 0x188,
+	ITOM_CACHE_NEAR = 0x1a8
+};
+
 /* No two shares are alike, so that one event cannot pass for another. */
 static const struct kind {
 	const char *name;
 	unsigned int opcode;
 	double share, hit_ratio;
 } kinds[] = {
-	{ "read", 0x11e, 0.50, 0.30 },
-	{ "full-write", 0x188, 0.32, 0.85 },
-	{ "partial-write", 0x1a8, 0.12, 0.60 },
-	{ "RFO", 0x100, 0.06, 0.20 },
+	{ "read", READ_CURRENT, 0.50, 0.30 },
+	{ "full-write", ITOM, 0.32, 0.85 },
+	{ "partial-write", ITOM_CACHE_NEAR, 0.12, 0.60 },
+	{ "RFO", RFO, 0.06, 0.20 },
 };
 
 #define for_each_kind(kind) \
@@ -116,6 +123,12 @@ static struct match match_by_mask(uint64_t ext)
 			       ext >> OPCODE & 0x7ff };
 }
 
+/* Skylake makes every partial write an RFO. */
+static unsigned int opcode_of(const struct kind *kind)
+{
+	return machine.generation == SKX && kind->opcode == ITOM_CACHE_NEAR ? RFO : kind->opcode;
+}
+
 bool io_event(const struct box *cha, uint64_t control, uint64_t *count)
 {
 	struct match match = match_by_mask(control >> 32);
@@ -126,7 +139,7 @@ bool io_event(const struct box *cha, uint64_t control, uint64_t *count)
 	all = requests(cha->socket, cha->id, 0, guest_ns());
 	*count = 0;
 	for_each_kind(kind)
-		if (match.any_opcode || match.opcode == kind->opcode)
+		if (match.any_opcode || match.opcode == opcode_of(kind))
 			*count += match.hits * part(all, kind, true) +
 				  match.misses * part(all, kind, false);
 	return true;

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
 /* A device that reads and writes memory through the CHAs, at the rate that the guest asks for. */
 #ifndef TWIN_IO_H
 #define TWIN_IO_H
