@@ -99,18 +99,25 @@ static void ddio_blames_no_slice_for_its_cluster(void **state)
 	assert_finding("leans to SNC cluster 1");
 }
 
+/* Gives half of a CHA's time for an event, which leads its one group, to the group after. */
+static void halve_turn(size_t box, const char *event)
+{
+	const struct rotation *rotation = &run.layout.rotations[UNIT_CHA];
+	size_t g = 0;
+
+	while (rotation->groups[g].events[0] != layout_find(&run.layout, event))
+		g++;
+	for (unsigned int i = 0; i <= rotation->groups[g].size; i++)
+		words_of(box, g)[i] /= 2;
+	words_of(box, (g + 1) % rotation->nr_groups)[0] += words_of(box, g)[0];
+}
+
 static void ddio_lets_no_slice_stand_in_for_another(void **state)
 {
-	const struct rotation *rotation;
-
 	(void)state;
 	stage_io();
 	skew(1, 21, 9);
-	/* The busy slice gives half of its time for partial writes to the group after. */
-	rotation = &run.layout.rotations[UNIT_CHA];
-	for (unsigned int i = 0; i <= rotation->groups[1].size; i++)
-		words_of(cha_at(1, 21), 1)[i] /= 2;
-	words_of(cha_at(1, 21), 2)[0] += words_of(cha_at(1, 21), 1)[0];
+	halve_turn(cha_at(1, 21), IO "HIT_ITOMCACHENEAR");
 	stage_play(&model_ddio, NULL, NULL);
 	assert_near(AT("socket1-CHA", .path = "IO-partial", .metric = "hits"), 4e6, 1e-4);
 
