@@ -23,7 +23,7 @@ def within($name; $got; $wanted; $percent; $of):
 def within($name; $got; $wanted; $percent): within($name; $got; $wanted; $percent; $wanted);
 
 def same($name; $got; $wanted):
-  $got == $wanted or {ok: false, note: "\($name): got \($got), wanted \($wanted)"};
+  if $got == $wanted then true else {ok: false, note: "\($name): got \($got), wanted \($wanted)"} end;
 
 # A process's demand reads from one memory, against the ledger, as a share of those from any.
 def demand_reads($figures; $ledger; $process; $place; $percent):
