@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A core's L1D and L2, their prefetchers, and the stalls that they cause. All direct-mapped. */
+/*
+ * A core's L1D and L2, their prefetchers, and the stalls that they cause. All direct-mapped.
+ * The L2 includes the L1D and holds a line's state, so that other cores need only snoop the L2.
+ */
 #include "caches.h"
 #include "counter.h"
+#include "latencies.h"
 #include "memory.h"
 
 enum {
@@ -14,10 +18,32 @@ enum {
 	LLC_TAIL = 8
 }; /* in lines */
 
-struct slot {
-	uint64_t tag, line;
+enum {
+	L1_HIT_CYCLES = 5,
+	L2_HIT_CYCLES = 16,
+	CONTESTED_HOLD_CYCLES = 16, /* for which a core keeps a line that another wants */
+	RECENT_CYCLES = 1000
+};
+
+/* The core from which a modified line came, and that core's cycle at its last store to it. */
+struct rival {
+	uint64_t stored_at; /* 0 if there is none */
+	int cpu;
+};
+
+/* Other cores' threads read these, and clear line and dirty. */
+struct l2_slot {
+	uint64_t line;
 	uint64_t ready; /* the cycle at which the data arrives */
-	bool dirty, prefetched;
+	uint64_t stored_at;
+	struct rival rival;
+	bool dirty;
+};
+
+struct l1_slot {
+	uint64_t tag, line, ready;
+	struct l2_slot *below;
+	bool prefetched;
 };
 
 struct stream {
@@ -27,16 +53,18 @@ struct stream {
 static struct core {
 	uint64_t space; /* keeps the processes' virtual lines apart */
 	uint64_t streaming_line;
-	struct slot l1[1 << L1_BITS], l2[1 << L2_BITS];
+	uint64_t switched_at; /* the cycle of the last task switch */
+	struct l1_slot l1[1 << L1_BITS];
+	struct l2_slot l2[1 << L2_BITS];
 	struct stream streams[1 << STREAM_BITS];
 } cores[MAX_CPUS];
 
-static struct slot *l1_slot(int cpu, uint64_t tag)
+static struct l1_slot *l1_slot(int cpu, uint64_t tag)
 {
 	return &cores[cpu].l1[scatter(tag) >> (64 - L1_BITS)];
 }
 
-static struct slot *l2_slot(int cpu, uint64_t line)
+static struct l2_slot *l2_slot(int cpu, uint64_t line)
 {
 	return &cores[cpu].l2[scatter(line) >> (64 - L2_BITS)];
 }
@@ -52,29 +80,75 @@ static void stall(int cpu, enum stall cause, uint64_t cycles)
 	traffic[cpu].stalled += cycles;
 }
 
-static uint64_t cycles_until(int cpu, const struct slot *slot)
+static uint64_t cycles_until(int cpu, const struct l1_slot *slot)
 {
 	uint64_t now = user_cycles(cpu);
 
 	return slot->ready > now ? slot->ready - now : 0;
 }
 
-static enum place l2_fetch(int cpu, enum request request, uint64_t line)
+static bool holds(const struct l2_slot *slot, uint64_t line)
 {
-	struct slot *slot = l2_slot(cpu, line);
+	return __atomic_load_n(&slot->line, __ATOMIC_RELAXED) == line;
+}
+
+/*
+ * Takes a line from the other cores, or only their right to write it. The caller has already
+ * claimed it, so of two cores that race, at least one sees the other.
+ */
+static struct rival snoop(int cpu, uint64_t line, bool exclusive)
+{
+	struct rival owner = { 0 };
+
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	for (int other = 0; other < machine_cpus(); other++) {
+		struct l2_slot *slot = l2_slot(other, line);
+
+		if (other == cpu || !holds(slot, line))
+			continue;
+		if (__atomic_exchange_n(&slot->dirty, false, __ATOMIC_RELAXED))
+			owner = (struct rival){ slot->stored_at, other };
+		if (exclusive)
+			__atomic_store_n(&slot->line, 0, __ATOMIC_RELAXED);
+	}
+	return owner;
+}
+
+/*
+ * The host seldom runs two cores at once. One that it stopped just after a store would on
+ * silicon have gone on storing, so until it moves again it is taken to win the line back.
+ */
+static bool lost_to_rival(int cpu, const struct l2_slot *slot)
+{
+	const struct rival *rival = &slot->rival;
+
+	return rival->stored_at && rival->stored_at > cores[rival->cpu].switched_at &&
+	       user_cycles(cpu) >= slot->ready + CONTESTED_HOLD_CYCLES &&
+	       user_cycles(rival->cpu) - rival->stored_at < RECENT_CYCLES;
+}
+
+static struct service l2_fetch(int cpu, enum request request, uint64_t line)
+{
+	struct l2_slot *slot = l2_slot(cpu, line), before = *slot;
+	struct rival owner;
 	struct reply reply;
 
-	if (slot->line == line) {
+	if (before.line == line && !lost_to_rival(cpu, slot)) {
 		served(cpu, request, L2);
-		return L2;
+		return (struct service){ .place = L2 };
 	}
 	/* One write-back in 16 is of the kind that keeps a copy, so that both opcodes occur. */
-	if (slot->dirty)
-		memory_request(cpu, slot->line % 16 ? WRITEBACK : WRITEBACK_KEEP, slot->line);
-	reply = memory_request(cpu, request, line);
-	*slot = (struct slot){ .line = line,
-			       .ready = user_cycles(cpu) + ticks(reply.ns, CORE_MHZ) };
-	return reply.place;
+	if (before.dirty && before.line && before.line != line)
+		memory_request(cpu, before.line % 16 ? WRITEBACK : WRITEBACK_KEEP, before.line);
+	*slot = (struct l2_slot){ .line = line };
+	owner = snoop(cpu, line, request == RFO);
+	if (!owner.stored_at && before.line == line)
+		owner = before.rival;
+	reply = owner.stored_at ? memory_forward(cpu, request, line, owner.cpu) :
+				  memory_request(cpu, request, line);
+	slot->rival = owner;
+	slot->ready = user_cycles(cpu) + ticks(reply.ns, CORE_MHZ);
+	return (struct service){ .place = reply.place, .hitm = owner.stored_at };
 }
 
 /* Runs ahead of a rising stream within its page, whose last lines go to the LLC first. */
@@ -97,18 +171,19 @@ static void l2_prefetch(int cpu, uint64_t line, bool store)
 			memory_request(cpu, store ? LLC_PREFETCH_RFO : LLC_PREFETCH, end - i);
 }
 
-static enum place l1_fill(int cpu, enum request request, uint64_t tag, uint64_t line)
+static struct service l1_fill(int cpu, enum request request, uint64_t tag, uint64_t line)
 {
-	enum place place = l2_fetch(cpu, request, line);
+	struct service service = l2_fetch(cpu, request, line);
 
-	*l1_slot(cpu, tag) = (struct slot){
+	*l1_slot(cpu, tag) = (struct l1_slot){
 		.tag = tag,
 		.line = line,
 		.ready = l2_slot(cpu, line)->ready,
+		.below = l2_slot(cpu, line),
 		.prefetched = request == L1_PREFETCH,
 	};
 	l2_prefetch(cpu, line, request == RFO);
-	return place;
+	return service;
 }
 
 static void l1_prefetch_next(int cpu, uint64_t tag, uint64_t line)
@@ -117,30 +192,35 @@ static void l1_prefetch_next(int cpu, uint64_t tag, uint64_t line)
 		l1_fill(cpu, L1_PREFETCH, tag + 1, line + 1);
 }
 
-static void make_dirty(int cpu, struct slot *slot)
+static void store_to(int cpu, const struct l1_slot *slot)
 {
-	struct slot *below = l2_slot(cpu, slot->line);
-
-	slot->dirty = true;
-	if (below->line == slot->line)
-		below->dirty = true;
+	slot->below->stored_at = user_cycles(cpu);
+	if (slot->below->dirty)
+		return;
+	slot->below->dirty = true;
+	snoop(cpu, slot->line, true);
 }
 
-bool caches_try_l1(int cpu, enum access access, uint64_t virtual_line)
+bool caches_try_l1(int cpu, enum access access, uint64_t virtual_line, struct service *service)
 {
 	uint64_t tag = cores[cpu].space | virtual_line, wait;
-	struct slot *slot = l1_slot(cpu, tag);
+	struct l1_slot *slot = l1_slot(cpu, tag);
 
-	if (access == ACCESS_STREAM ? cores[cpu].streaming_line != tag : slot->tag != tag)
+	if (access == ACCESS_STREAM ?
+		    cores[cpu].streaming_line != tag :
+		    slot->tag != tag || !slot->below || !holds(slot->below, slot->line) ||
+			    lost_to_rival(cpu, slot->below))
 		return false;
 	if (access != ACCESS_LOAD) {
+		*service = (struct service){ L1D, L1_HIT_CYCLES, false };
 		served(cpu, RFO, L1D);
-		if (access == ACCESS_STORE && !slot->dirty)
-			make_dirty(cpu, slot);
+		if (access == ACCESS_STORE)
+			store_to(cpu, slot);
 		return true;
 	}
 	wait = cycles_until(cpu, slot);
-	served(cpu, LOAD, wait ? LFB : L1D);
+	*service = (struct service){ wait ? LFB : L1D, L1_HIT_CYCLES + wait, false };
+	served(cpu, LOAD, service->place);
 	if (slot->prefetched) {
 		slot->prefetched = false;
 		stall(cpu, ON_L1_PREFETCH, wait);
@@ -149,35 +229,41 @@ bool caches_try_l1(int cpu, enum access access, uint64_t virtual_line)
 	return true;
 }
 
-void caches_miss_l1(int cpu, enum access access, uint64_t virtual_line, uint64_t line)
+struct service caches_miss_l1(int cpu, enum access access, uint64_t virtual_line, uint64_t line)
 {
 	uint64_t tag = cores[cpu].space | virtual_line, wait;
-	struct slot *slot = l1_slot(cpu, tag);
-	enum place place;
+	struct l1_slot *slot = l1_slot(cpu, tag);
+	struct service service;
 
 	if (access == ACCESS_STREAM) {
 		cores[cpu].streaming_line = tag;
-		memory_request(cpu, STREAMING_STORE, line);
-		return;
+		return (struct service){ .place =
+						 memory_request(cpu, STREAMING_STORE, line).place };
 	}
-	place = l1_fill(cpu, access == ACCESS_STORE ? RFO : LOAD, tag, line);
+	service = l1_fill(cpu, access == ACCESS_STORE ? RFO : LOAD, tag, line);
 	wait = cycles_until(cpu, slot);
+	service.cycles = wait + (service.place == L2 ? L2_HIT_CYCLES : 0);
 	if (access == ACCESS_STORE) {
-		make_dirty(cpu, slot);
-		stall(cpu, ON_STORES, place == L2 ? wait : wait / STORES_IN_FLIGHT);
-		return;
+		stall(cpu, ON_STORES,
+		      service.place == L2 || service.hitm ? wait : wait / STORES_IN_FLIGHT);
+		store_to(cpu, slot);
+		return service;
 	}
-	if (place == L2) {
+	latencies_add(cpu, &service);
+	if (service.place == L2) {
 		stall(cpu, ON_L2, L2_CYCLES);
 		stall(cpu, ON_L2_PREFETCH, wait);
 	} else {
-		stall(cpu, place == LLC ? ON_LLC : ON_MEMORY, wait / LOADS_IN_FLIGHT);
+		stall(cpu, service.place == LLC ? ON_LLC : ON_MEMORY,
+		      service.hitm ? wait : wait / LOADS_IN_FLIGHT);
 	}
 	if (l1_slot(cpu, tag - 1)->tag == tag - 1)
 		l1_prefetch_next(cpu, tag, line);
+	return service;
 }
 
 void caches_switch(int cpu, uint32_t pid)
 {
 	cores[cpu].space = (uint64_t)pid << 41;
+	cores[cpu].switched_at = user_cycles(cpu);
 }

@@ -10,9 +10,16 @@ enum access {
 	ACCESS_STREAM
 };
 
+/* How an access was served. */
+struct service {
+	enum place place;
+	unsigned int cycles;
+	bool hitm; /* by another core, which had modified the line */
+};
+
 /* Lines are addresses / 64. Finding a physical one is slow, so the L1D is tried without it. */
-bool caches_try_l1(int cpu, enum access access, uint64_t virtual_line);
-void caches_miss_l1(int cpu, enum access access, uint64_t virtual_line, uint64_t line);
+bool caches_try_l1(int cpu, enum access access, uint64_t virtual_line, struct service *service);
+struct service caches_miss_l1(int cpu, enum access access, uint64_t virtual_line, uint64_t line);
 void caches_switch(int cpu, uint32_t pid);
 
 #endif

@@ -229,6 +229,10 @@ uint64_t core_event(int cpu, uint64_t select, const uint64_t offcore[2])
 		return cycles;
 	case EVENT(0x3c, 0x01, 0):
 		return cycles * machine.tsc_mhz / CORE_MHZ;
+	case EVENT_LOAD_LATENCY: /* core_access() counts these two */
+	case EVENT_STORE_SAMPLE:
+	case EVENT_LOADS_AUXILIARY:
+		return 0;
 	case EVENT(0x2a, 0x01, 0):
 	case EVENT(0x2b, 0x01, 0):
 		return user * offcore_response(tally, dialect_offcore(offcore[event & 1]));

@@ -56,6 +56,11 @@ static const char *const place_names[PLACES] = {
 	"DRAM", "SNC-DRAM", "remote-DRAM", "CXL", "CXL",
 };
 
+const char *ledger_place_name(int place)
+{
+	return place_names[place];
+}
+
 /* Finds or adds the entry of a process among the newest epoch's. */
 static struct entry *entry_for(struct entry **list, uint64_t epoch, uint32_t pid)
 {

@@ -13,6 +13,8 @@ enum {
 void ledger_keep_up(int cpu);
 void ledger_switch(int cpu, const char leaving[NAME_SIZE], uint32_t next_pid);
 
+const char *ledger_place_name(int place);
+
 /* Prints what happened between two times of the guest's clock, as lines of JSON. */
 void ledger_print(FILE *out, uint64_t from_ns, uint64_t to_ns);
 

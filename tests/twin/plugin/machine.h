@@ -4,6 +4,7 @@
 #define TWIN_MACHINE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* The caches hold 2 to these powers of lines. */
@@ -51,12 +52,19 @@ struct machine {
 	unsigned int cxl_bit; /* of a CHA control word; 0 makes the far node plain DRAM */
 	unsigned int node_mb;
 	unsigned int tsc_mhz;
+	unsigned int pebs; /* whether the cores take precise samples */
 	unsigned int traffic; /* whether memory accesses are modelled */
 };
 
 extern struct machine machine;
 
 uint64_t guest_ns(void);
+uint64_t guest_tsc(void);
+
+/* These act on the calling CPU. */
+void guest_interrupt(void);
+bool guest_memory(uint64_t virtual_address, void *data, size_t size, bool write);
+uint64_t guest_register(unsigned int index);
 
 static inline int machine_cpus(void)
 {

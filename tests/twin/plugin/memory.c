@@ -8,7 +8,8 @@ enum {
 enum {
 	READ_QUEUE_NS = 25,
 	WRITE_QUEUE_NS = 60,
-	PORT_NS = 10
+	PORT_NS = 10,
+	SNOOP_NS = 25
 };
 /* The device serves a few reads at once; each one more delays all. 16 give about 840 ns. */
 enum {
@@ -111,6 +112,24 @@ static void llc_fill(int cpu, uint64_t line, bool dirty)
 		transfer(cpu, old >> 1, true);
 }
 
+static struct reply complete(int cpu, enum request request, uint64_t line, struct reply reply)
+{
+	reply.ns += idle_ns[reply.place];
+	flow_add(&traffic[cpu].tally.served[request][reply.place], reply.ns - MESH_NS);
+	flow_add(&traffic[cpu].cha[cha_of(cpu, line)][request][reply.place], reply.ns - MESH_NS);
+	return reply;
+}
+
+struct reply memory_forward(int cpu, enum request request, uint64_t line, int owner)
+{
+	enum place place = home_of(cpu, line_node(line)) == SNC_DRAM ? SNC_LLC : LLC;
+
+	if (cpu_socket(owner) != cpu_socket(cpu))
+		place = REMOTE_LLC;
+	llc_fill(cpu, line, true);
+	return complete(cpu, request, line, (struct reply){ place, SNOOP_NS });
+}
+
 struct reply memory_request(int cpu, enum request request, uint64_t line)
 {
 	struct reply reply = { .place = home_of(cpu, line_node(line)) };
@@ -130,10 +149,7 @@ struct reply memory_request(int cpu, enum request request, uint64_t line)
 			reply.ns = transfer(cpu, line, false);
 		llc_fill(cpu, line, false);
 	}
-	reply.ns += idle_ns[reply.place];
-	flow_add(&traffic[cpu].tally.served[request][reply.place], reply.ns - MESH_NS);
-	flow_add(&traffic[cpu].cha[cha_of(cpu, line)][request][reply.place], reply.ns - MESH_NS);
-	return reply;
+	return complete(cpu, request, line, reply);
 }
 
 void memory_set_cxl_depth(int cpu, unsigned int depth)

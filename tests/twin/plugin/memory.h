@@ -12,6 +12,9 @@ struct reply {
 /* Serves a request that leaves the core. Lines number the nodes' memory, one after another. */
 struct reply memory_request(int cpu, enum request request, uint64_t line);
 
+/* The same for a line that another core has modified. */
+struct reply memory_forward(int cpu, enum request request, uint64_t line, int owner);
+
 /* Says how many reads this CPU keeps waiting on the CXL device, on average. */
 void memory_set_cxl_depth(int cpu, unsigned int depth);
 

@@ -10,6 +10,7 @@
 
 #include "caches.h"
 #include "core.h"
+#include "counter.h"
 #include "dialect.h"
 #include "discovery.h"
 #include "divider.h"
@@ -24,7 +25,9 @@
 
 enum {
 	SLICE_BITS = 13,
-	USER_ADDRESS_BITS = 47
+	USER_ADDRESS_BITS = 47,
+	DETAIL_BITS = 16,
+	PROMPT_TSC_TICKS = 20000 /* between two reads, unless the thread lost its CPU */
 };
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
@@ -34,6 +37,41 @@ struct machine machine;
 uint64_t guest_ns(void)
 {
 	return qemu_plugin_pmu_clock_ns();
+}
+
+/* The guest's TSC is the host's, counted from when the guest's clock started. */
+uint64_t guest_tsc(void)
+{
+	static uint64_t origin; /* set by the firmware's first CPUID, while one CPU runs */
+
+	while (!origin) {
+		uint64_t tsc = __builtin_ia32_rdtsc(), ns = guest_ns();
+
+		if (__builtin_ia32_rdtsc() - tsc < PROMPT_TSC_TICKS)
+			origin = tsc - ticks(ns, machine.tsc_mhz);
+	}
+	return __builtin_ia32_rdtsc() - origin;
+}
+
+void guest_interrupt(void)
+{
+	qemu_plugin_pmu_interrupt();
+}
+
+bool guest_memory(uint64_t virtual_address, void *data, size_t size, bool write)
+{
+	return qemu_plugin_pmu_memory(virtual_address, data, size, write);
+}
+
+uint64_t guest_register(unsigned int index)
+{
+	return qemu_plugin_pmu_register_value(index);
+}
+
+static void on_cpuid(uint32_t leaf, uint32_t regs[4])
+{
+	guest_tsc();
+	core_cpuid(leaf, regs);
 }
 
 static bool on_rdmsr(int cpu, uint32_t msr, uint64_t *value)
@@ -81,50 +119,87 @@ static void on_bar_write(const struct pmu_function *fn, uint64_t offset, uint64_
 	uncore_write((int)fn->tag, SPACE_MMIO, offset, value);
 }
 
-static void access_memory(int cpu, enum access access, qemu_plugin_meminfo_t info, uint64_t address)
+/* A callback's one word of data: an instruction's address, and a small number about it. */
+static void *pack(uint64_t ip, uint64_t detail)
 {
-	uint64_t node_size = (uint64_t)machine.node_mb << 20, doubled, node;
-	struct qemu_plugin_hwaddr *found;
+	return (void *)(ip << DETAIL_BITS | detail); /* NOLINT(performance-no-int-to-ptr) */
+}
 
-	if (address >> USER_ADDRESS_BITS || caches_try_l1(cpu, access, address / 64))
-		return;
-	found = qemu_plugin_get_hwaddr(info, address);
+static uint64_t ip_of(const void *data)
+{
+	return (uint64_t)((intptr_t)data >> DETAIL_BITS);
+}
+
+static uint64_t detail_of(const void *data)
+{
+	return (uintptr_t)data % (1 << DETAIL_BITS);
+}
+
+static bool find_line(qemu_plugin_meminfo_t info, uint64_t address, uint64_t *line)
+{
+	struct qemu_plugin_hwaddr *found = qemu_plugin_get_hwaddr(info, address);
+	uint64_t node_size = (uint64_t)machine.node_mb << 20, doubled, node;
+
 	if (!found || qemu_plugin_hwaddr_is_io(found))
-		return;
+		return false;
 
 	/* QEMU 7.2 adds a node's start to this address twice. */
 	doubled = qemu_plugin_hwaddr_phys_addr(found);
 	node = doubled / node_size / 2;
-	if (node <= FAR_NODE)
-		caches_miss_l1(cpu, access, address / 64, (doubled - node * node_size) / 64);
+	*line = (doubled - node * node_size) / 64;
+	return node <= FAR_NODE;
 }
 
-static void on_access(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address,
-		      void *data UNUSED)
+static void access_memory(int cpu, enum access access, qemu_plugin_meminfo_t info, uint64_t address,
+			  const void *data)
+{
+	struct service service;
+	uint64_t line;
+
+	if (address >> USER_ADDRESS_BITS)
+		return;
+	if (!caches_try_l1(cpu, access, address / 64, &service)) {
+		if (!find_line(info, address, &line))
+			return;
+		service = caches_miss_l1(cpu, access, address / 64, line);
+	}
+	if (core_counts_accesses(cpu))
+		core_access(cpu, &(struct retired){ ip_of(data), address, access != ACCESS_LOAD,
+						    detail_of(data), service });
+}
+
+static void on_access(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address, void *data)
 {
 	access_memory((int)cpu, qemu_plugin_mem_is_store(info) ? ACCESS_STORE : ACCESS_LOAD, info,
-		      address);
+		      address, data);
 }
 
-static void on_stream(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address,
-		      void *data UNUSED)
+static void on_stream(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address, void *data)
 {
-	access_memory((int)cpu, ACCESS_STREAM, info, address);
+	access_memory((int)cpu, ACCESS_STREAM, info, address, data);
 }
 
-static void on_kernel_block(unsigned int cpu, void *instructions)
+/* Adds a block's instructions. True if they end a slice. */
+static bool retire(uint64_t *total, const void *block)
 {
-	traffic[cpu].tally.kernel_instructions += (uintptr_t)instructions;
+	uint64_t before = *total;
+
+	*total += detail_of(block);
+	return (before ^ *total) >> SLICE_BITS && machine.traffic;
 }
 
-static void on_user_block(unsigned int cpu, void *instructions)
+static void on_kernel_block(unsigned int cpu, void *block)
 {
-	uint64_t *total = &traffic[cpu].tally.instructions, before = *total;
+	if (retire(&traffic[cpu].tally.kernel_instructions, block))
+		core_poll((int)cpu, ip_of(block));
+}
 
-	*total += (uintptr_t)instructions;
-	if ((before ^ *total) >> SLICE_BITS && machine.traffic) {
+static void on_user_block(unsigned int cpu, void *block)
+{
+	if (retire(&traffic[cpu].tally.instructions, block)) {
 		pace_slice((int)cpu);
 		ledger_keep_up((int)cpu);
+		core_poll((int)cpu, ip_of(block));
 	}
 }
 
@@ -164,18 +239,20 @@ static void on_translate(qemu_plugin_id_t id UNUSED, struct qemu_plugin_tb *bloc
 		return;
 	__atomic_store_n(&kernel_runs, true, __ATOMIC_RELAXED);
 	qemu_plugin_register_vcpu_tb_exec_cb(block, user ? on_user_block : on_kernel_block,
-					     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-					     QEMU_PLUGIN_CB_NO_REGS, (void *)count);
+					     QEMU_PLUGIN_CB_NO_REGS,
+					     pack(qemu_plugin_tb_vaddr(block), count));
 	for (size_t i = 0; user && machine.traffic && i < count; i++) {
 		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(block, i);
-		bool streams = is_streaming_store(qemu_plugin_insn_data(insn),
-						  qemu_plugin_insn_size(insn));
+		const uint8_t *code = qemu_plugin_insn_data(insn);
+		size_t size = qemu_plugin_insn_size(insn);
+		bool streams = is_streaming_store(code, size), locked = size && *code == 0xf0;
 
 		if (divider_takes(qemu_plugin_insn_data(insn), qemu_plugin_insn_size(insn)))
 			qemu_plugin_register_vcpu_insn_exec_cb(insn, on_division,
 							       QEMU_PLUGIN_CB_NO_REGS, NULL);
 		qemu_plugin_register_vcpu_mem_cb(insn, streams ? on_stream : on_access,
-						 QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW, NULL);
+						 QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW,
+						 pack(qemu_plugin_insn_vaddr(insn), locked));
 	}
 }
 
@@ -187,7 +264,7 @@ static void stamp(double *us, uint64_t *tsc)
 	do {
 		*tsc = __builtin_ia32_rdtsc();
 		clock_gettime(CLOCK_MONOTONIC, &now);
-	} while (__builtin_ia32_rdtsc() - *tsc > 20000);
+	} while (__builtin_ia32_rdtsc() - *tsc > PROMPT_TSC_TICKS);
 	*us = (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
@@ -218,7 +295,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 		.rdmsr = on_rdmsr,
 		.wrmsr = on_wrmsr,
 		.rdpmc = core_rdpmc,
-		.cpuid = core_cpuid,
+		.cpuid = on_cpuid,
 		.config_read = on_config_read,
 		.config_write = on_config_write,
 		.bar_read = on_bar_read,
@@ -232,6 +309,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 		.chas = argument(argc, argv, "chas="),
 		.cxl_bit = argument(argc, argv, "cxl_bit="),
 		.node_mb = argument(argc, argv, "node_mb="),
+		.pebs = argument(argc, argv, "pebs="),
 		.traffic = argument(argc, argv, "traffic="),
 		.tsc_mhz = argument(argc, argv, "tsc_mhz=") ?: host_tsc_mhz(),
 	};

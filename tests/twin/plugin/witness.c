@@ -7,6 +7,7 @@
 #include "caches.h"
 #include "faults.h"
 #include "io.h"
+#include "latencies.h"
 #include "ledger.h"
 #include "memory.h"
 #include "uncore.h"
@@ -55,6 +56,8 @@ static void reply(void)
 		print_status(out);
 	else if (!strcmp(question, "controls"))
 		uncore_print_controls(out);
+	else if (!strcmp(question, "latencies"))
+		latencies_print(out);
 	else if (!strncmp(question, "ledger", strlen("ledger")))
 		print_ledger(out, question + strlen("ledger"));
 	else if (!strncmp(question, "fault ", strlen("fault ")))
