@@ -1,7 +1,7 @@
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 BUILD ?= build
 
-LIBRARIES := libnl-genl-3.0 glib-2.0 libmnl inih jansson numa sqlite3 libzstd libcurl xlsxwriter
+LIBRARIES := libnl-genl-3.0 glib-2.0 libmnl inih jansson numa sqlite3 libzstd libcurl xlsxwriter libdw
 CFLAGS ?= -O2 -g
 PFNL_CFLAGS = -std=gnu11 -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wformat=2 -pthread
 PFNL_CPPFLAGS := -D_GNU_SOURCE -DPFNL_VERSION='"$(VERSION)"' -Iuser -Iinclude \

@@ -10,6 +10,7 @@
 #include "cmd/record.h"
 #include "cmd/target.h"
 #include "collect/facts.h"
+#include "collect/pebs.h"
 #include "collect/readers.h"
 #include "collect/session.h"
 #include "collect/signals.h"
@@ -32,6 +33,7 @@ struct monitor {
 	struct readers readers;
 	struct stream *stream;
 	struct placement *placement;
+	struct pebs *pebs;
 	struct record *record;
 
 	uint64_t deadline_ns; /* by the monotonic clock: of --duration, then of the last snapshot */
@@ -76,6 +78,7 @@ static int prepare(struct monitor *m, struct error *err)
 	run_set_fact(run, "command_line", "%s", options->command_line);
 	if (session_open(&setup->module, run, busy_policy(options), err))
 		return -1;
+	m->pebs = pebs_open(run);
 	m->stream = stream_open(&setup->module, run, err);
 	if (m->stream)
 		m->record = record_open(run, options, &setup->config, err);
@@ -114,6 +117,17 @@ static int place_readers(struct monitor *m, struct error *err)
 	return readers_place(&m->readers, &m->setup.module, &m->setup.run, err);
 }
 
+static void start_samples(struct monitor *m)
+{
+	const struct procs *members = &m->target.attachment.members;
+
+	if (m->target.kind == TARGET_COMMAND)
+		pebs_watch(m->pebs, m->target.launch.pid);
+	for (size_t i = 0; i < members->nr; i++)
+		pebs_watch(m->pebs, members->list[i].pid);
+	pebs_start(m->pebs);
+}
+
 static int follow_placement(struct monitor *m, struct error *err)
 {
 	const struct procs *members = &m->target.attachment.members;
@@ -136,9 +150,12 @@ static int start(struct monitor *m, struct error *err)
 	uint64_t whole = (duration + length / 2) / length * length;
 	struct pf_start_time started;
 
-	if (watch(m, err) || place_readers(m, err) ||
-	    session_start(&m->setup.module, &started, err))
+	if (watch(m, err) || place_readers(m, err))
 		return -1;
+	start_samples(m);
+	if (session_start(&m->setup.module, &started, err))
+		return -1;
+	pebs_set_origin(m->pebs, started.monotonic_ns);
 	m->setup.run.started_ns = (int64_t)started.realtime_ns;
 	m->deadline_ns = m->last_end_ns = UINT64_MAX;
 	/* A duration that ends with a snapshot must not leave a sliver of the next. */
@@ -158,6 +175,9 @@ static int start(struct monitor *m, struct error *err)
 static int take(struct monitor *m, struct snapshot *snapshot, struct error *err)
 {
 	placement_fill(m->placement, snapshot);
+	pebs_fill(m->pebs, snapshot);
+	for (size_t i = 0; i < m->stream->assembly.nr_lost_cpus; i++)
+		pebs_reopen(m->pebs, m->stream->assembly.lost_cpus[i]);
 	if (record_add(m->record, snapshot, err))
 		return -1;
 	if (m->target.kind == TARGET_RUNNING)
@@ -206,9 +226,11 @@ static bool wait_for_news(struct monitor *m)
 	struct timespec timeout = { .tv_nsec = (long)MIN(left, TICK_MS * NS_PER_MS) };
 	struct pollfd fds[] = { { .fd = m->signals.fd, .events = POLLIN },
 				{ .fd = target->attachment.fd, .events = POLLIN },
-				{ .fd = stream_fd(m->stream), .events = POLLIN } };
+				{ .fd = stream_fd(m->stream), .events = POLLIN },
+				{ .fd = pebs_fd(m->pebs), .events = POLLIN } };
 
 	ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
+	pebs_drain(m->pebs, fds[3].revents);
 	if (fds[0].revents) {
 		struct caught caught = signals_wait(&m->signals, 0);
 
@@ -298,6 +320,7 @@ static int monitor_run(const struct command *command, const struct options *opti
 		note("%s", later.text);
 	stream_close(m.stream);
 	placement_stop(m.placement);
+	pebs_stop(m.pebs);
 	module_disconnect(&m.setup.module);
 	if (live_close(&m.live, &later)) {
 		note("%s", later.text);
@@ -312,6 +335,7 @@ static int monitor_run(const struct command *command, const struct options *opti
 		note("%s", later.text);
 		failed = true;
 	}
+	pebs_free(m.pebs);
 	setup_free(&m.setup);
 	if (ret)
 		return ret;
@@ -324,7 +348,7 @@ const struct command command_monitor = {
 	.arguments = "[-- COMMAND...]",
 	.options =
 		"app app-exist pid wait path pmu cpus reader-cpu by event time count duration online view option "
-		"explain savename overwrite quiet skip-busy force influx file format config",
+		"no-samples sample-period explain savename overwrite quiet skip-busy force influx file format config",
 	.example = "sudo pfnl monitor --savename gups -- numactl --membind=4 ./gups-r",
 	.run = monitor_run,
 };

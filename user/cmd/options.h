@@ -26,8 +26,8 @@ struct options {
 	const char *from, *to;
 	const char *processor;
 	const char *cutoff, *coalesce;
-	uint64_t time_ns, duration_ns, every_ns, count;
-	bool wait, quiet, skip_busy, force, overwrite, series, perf, bundle, help;
+	uint64_t time_ns, duration_ns, every_ns, count, sample_period;
+	bool wait, quiet, skip_busy, force, overwrite, no_samples, series, perf, bundle, help;
 	struct model_options model;
 
 	struct selection selection; /* from path, pmu and by */

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cmd/sampling.h"
 #include "collect/core_events.h"
 #include "collect/examine.h"
 #include "machine/detect.h"
@@ -66,6 +67,21 @@ int setup_plan(struct setup *setup, struct plan_request request, struct error *e
 	return 0;
 }
 
+/* Whether samples can be had depends on the plan's CPUs, and the plan on whether they can. */
+static int plan_with_samples(struct setup *setup, struct plan_request request,
+			     const struct options *options, const struct models *models,
+			     struct error *err)
+{
+	struct run *run = &setup->run;
+
+	request.core_group_max = processor_of(setup)->core_counters;
+	if (plan_make(&run->layout, &request, processor_of(setup), &run->topology, err) ||
+	    sampling_choose(setup, options, models, request.rows, err))
+		return -1;
+	request.samples = run->sampling.periods[SAMPLE_LOAD];
+	return setup_plan(setup, request, err);
+}
+
 int setup_plan_options(struct setup *setup, const struct options *options, struct error *err)
 {
 	struct raw_events raw = { 0 };
@@ -96,7 +112,7 @@ int setup_plan_options(struct setup *setup, const struct options *options, struc
 		ret = cpu_list_parse(&request.cpus, "cpus", options->cpus, &setup->run.topology,
 				     err);
 	if (!ret)
-		ret = setup_plan(setup, request, err);
+		ret = plan_with_samples(setup, request, options, &models, err);
 	free(request.cpus.ids);
 	free(models.list);
 	free(raw.list);

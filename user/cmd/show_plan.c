@@ -59,7 +59,8 @@ static void print_where(const struct run *run, enum unit unit, FILE *out)
 		print_ids(ids, out);
 	}
 	if (unit == UNIT_CORE)
-		fprintf(out, ": group 0 is pinned, and %zu more take turns\n", groups - 1);
+		fprintf(out, ": group 0 is pinned, and %zu more take turns\n",
+			groups - 1 + layout->sample_turn);
 	else if (groups == 1)
 		fputs(": one group\n", out);
 	else
@@ -100,6 +101,22 @@ static void print_timing(const struct layout *layout, FILE *out)
 			seconds * layout->snapshots_per_core_span);
 }
 
+static void print_sampling(const struct run *run, FILE *out)
+{
+	const struct sampling *sampling = &run->sampling;
+
+	if (*sampling->missing)
+		fprintf(out, "No samples: %s.\n", sampling->missing);
+	if (!run->layout.sample_turn)
+		return;
+	fprintf(out, "One core group in %zu samples one in %" PRIu64 " loads of over %u cycles",
+		run->layout.rotations[UNIT_CORE].nr_groups, sampling->periods[SAMPLE_LOAD],
+		sampling->threshold);
+	if (sampling->periods[SAMPLE_STORE])
+		fprintf(out, ", and one in %" PRIu64 " stores", sampling->periods[SAMPLE_STORE]);
+	fputs(".\n", out);
+}
+
 void show_plan(const struct run *run, bool json, FILE *out)
 {
 	const struct layout *layout = &run->layout;
@@ -111,6 +128,7 @@ void show_plan(const struct run *run, bool json, FILE *out)
 		return;
 	}
 	print_timing(layout, out);
+	print_sampling(run, out);
 	for (size_t e = 0; e < layout->nr_events; e++) {
 		if (!e || layout->events[e].unit != layout->events[e - 1].unit)
 			print_where(run, layout->events[e].unit, out);

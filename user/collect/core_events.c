@@ -10,8 +10,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 
-#define CORE_PMU "/sys/bus/event_source/devices/cpu"
-
 enum {
 	USUAL_TURN_MS = 4
 };

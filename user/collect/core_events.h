@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "data/layout.h"
 
+#define CORE_PMU "/sys/bus/event_source/devices/cpu"
+
 /* Whether the kernel knows this processor's counter limits and offcore registers. */
 bool core_events_trusted(void);
 

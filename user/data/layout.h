@@ -56,6 +56,7 @@ struct layout {
 	struct seat *seats; /* one for each of topology.boxes */
 	int *cpus; /* those whose core events are counted, by id */
 	size_t nr_cpus;
+	bool sample_turn; /* their rotation has a turn for samples too; only a plan says */
 
 	/*
 	 * Counts were already scaled by the tool that they were imported from. See

@@ -72,6 +72,7 @@ struct samples {
 	struct sample *list;
 	size_t nr, capacity;
 	uint64_t lost; /* taken, but dropped on the way */
+	uint64_t throttles; /* times that Linux paused a CPU's sampling until its next tick */
 	struct exposure exposures[SAMPLE_KINDS];
 	struct thinning *thinning;
 };

@@ -320,5 +320,7 @@ double plan_coverage(const struct layout *layout, size_t event)
 		for (unsigned int i = 0; i < rotation->groups[g].size; i++)
 			turns += rotation->groups[g].events[i] == (int)event;
 	/* What takes no turns is pinned. */
-	return turns ? (double)turns / (double)(rotation->nr_groups - first) : 1;
+	return turns ? (double)turns / (double)(rotation->nr_groups - first +
+						(first && layout->sample_turn)) :
+		       1;
 }

@@ -14,6 +14,7 @@ struct plan_request {
 	const struct raw_events *raw; /* may be NULL */
 	const char *const *views; /* the names of those whose events are counted too */
 	size_t nr_views;
+	bool samples; /* a group that takes samples has a turn among the core's */
 	uint64_t snapshot_ns;
 	struct cpu_list cpus; /* if any, core events are counted on no others */
 

@@ -31,15 +31,15 @@ static bool is_odd_prime(size_t n)
 }
 
 /* Linux rotates without jitter: programs that take turns must not fall into step with it. */
-static void pad_core(struct rotation *rotation)
+static void pad_core(struct rotation *rotation, bool sample_turn)
 {
-	size_t rotating = rotation->nr_groups ? rotation->nr_groups - 1 : 0;
+	size_t rotating = rotation->nr_groups ? rotation->nr_groups - 1 + sample_turn : 0;
 
 	if (rotating < 2)
 		return;
 	while (!is_odd_prime(rotating))
 		rotating++;
-	pad(rotation, 1, 1 + rotating);
+	pad(rotation, 1, 1 + rotating - sample_turn);
 }
 
 static size_t common_divisor(size_t a, size_t b)
@@ -119,7 +119,8 @@ void plan_rotations(struct layout *layout, const struct plan_request *request,
 	struct rotation *core = &layout->rotations[UNIT_CORE];
 	uint64_t ticks, core_rotation_ns;
 
-	pad_core(core);
+	layout->sample_turn = request->samples;
+	pad_core(core, layout->sample_turn);
 	pad_chas(&layout->rotations[UNIT_CHA], number_seats(layout, topology));
 	for (size_t b = 0; b < topology->nr_boxes; b++)
 		if (layout->seats[b].counted)
@@ -129,7 +130,7 @@ void plan_rotations(struct layout *layout, const struct plan_request *request,
 	ticks = ticks_in_snapshot(layout, request->snapshot_ns);
 	layout->ticks_per_snapshot = (unsigned int)ticks;
 	layout->tick_ns = (request->snapshot_ns + ticks / 2) / ticks;
-	core_rotation_ns = request->core_turn_ns * MAX(core->nr_groups, 1);
+	core_rotation_ns = request->core_turn_ns * MAX(core->nr_groups + layout->sample_turn, 1);
 	layout->snapshots_per_core_span =
 		(unsigned int)MAX(howmany(core_rotation_ns, request->snapshot_ns), 1);
 }

@@ -103,6 +103,7 @@ void samples_encode(struct sample_encoder **encoder, struct bytes *out,
 			(*encoder)->numbers[d] = g_hash_table_new(NULL, NULL);
 	}
 	put_number(out, samples->lost);
+	put_number(out, samples->throttles);
 	for (size_t kind = 0; kind < SAMPLE_KINDS; kind++) {
 		put_number(out, samples->exposures[kind].enabled_ns);
 		put_number(out, samples->exposures[kind].running_ns);
@@ -207,6 +208,7 @@ bool samples_decode(struct sample_decoder **decoder, struct cursor in, struct sa
 			(*decoder)->members[d] = g_ptr_array_new();
 	}
 	samples->lost = get_number(&in);
+	samples->throttles = get_number(&in);
 	for (size_t kind = 0; kind < SAMPLE_KINDS; kind++) {
 		samples->exposures[kind].enabled_ns = get_number(&in);
 		samples->exposures[kind].running_ns = get_number(&in);

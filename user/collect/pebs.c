@@ -1,0 +1,359 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "collect/pebs.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "collect/node_map.h"
+#include "collect/pebs_ring.h"
+#include "collect/spaces.h"
+
+enum {
+	PIDS = 1 << 22, /* Linux's limit */
+	OTHER_FILES = 256, /* for the recording, and for one CPU's counting groups */
+	DRAIN_MS = 200
+};
+
+struct pending {
+	uint64_t time_ns;
+	struct sample sample;
+};
+
+struct pebs {
+	const struct run *run;
+	struct pebs_events events;
+	struct pebs_ring *rings; /* one for each of topology.cpus */
+	int epoll;
+	struct node_map nodes;
+	struct spaces *spaces;
+	uint8_t *watched; /* a bit for each pid; NULL if the whole machine is */
+
+	uint64_t began_ns, drained_ns;
+	GArray *records; /* of struct pebs_record; empty between drains */
+	GArray *pending; /* of struct pending, in time order: no snapshot has taken them yet */
+	uint64_t lost, throttles; /* likewise */
+};
+
+/* The other records that a ring holds. */
+struct task_record {
+	struct perf_event_header header;
+	int32_t pid, parent, tid, parent_tid;
+};
+
+struct mapping_record {
+	struct perf_event_header header;
+	int32_t pid, tid;
+	uint64_t start, size, offset, device, inode, generation, flags;
+	char name[];
+};
+
+struct lost_record {
+	struct perf_event_header header;
+	uint64_t id, lost;
+};
+
+static rlim_t files_needed(const struct sampling *sampling, const struct run *run)
+{
+	return OTHER_FILES + run->topology.nr_cpus * (sampling->periods[SAMPLE_STORE] ? 3 : 2);
+}
+
+int pebs_check(const struct sampling *sampling, const struct run *run, struct error *err)
+{
+	struct pebs_events events;
+	struct pebs_ring ring;
+	struct rlimit files;
+
+	if (pebs_events_find(&events, err))
+		return -1;
+	if (!getrlimit(RLIMIT_NOFILE, &files) && files.rlim_max < files_needed(sampling, run))
+		return fail(err, "samples need up to %lu open files; raise ulimit -n",
+			    files_needed(sampling, run));
+	if (pebs_ring_open(&ring, run->layout.cpus[0], &events, sampling, err))
+		return -1;
+	pebs_ring_close(&ring);
+	return 0;
+}
+
+static void allow_files(rlim_t needed)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) || files.rlim_cur >= needed)
+		return;
+	files.rlim_cur = needed;
+	setrlimit(RLIMIT_NOFILE, &files);
+}
+
+static bool is_sampled(const struct pebs *pebs, int cpu)
+{
+	for (size_t i = 0; i < pebs->run->layout.nr_cpus; i++)
+		if (pebs->run->layout.cpus[i] == cpu)
+			return true;
+	return false;
+}
+
+/* A CPU that is not sampled needs a ring too: processes are born there, and change programs. */
+static int open_ring(struct pebs *pebs, struct pebs_ring *ring, int cpu, struct error *err)
+{
+	struct epoll_event readable = { .events = EPOLLIN };
+
+	if (pebs_ring_open(ring, cpu, is_sampled(pebs, cpu) ? &pebs->events : NULL,
+			   &pebs->run->sampling, err))
+		return -1;
+	epoll_ctl(pebs->epoll, EPOLL_CTL_ADD, ring->fds[0], &readable);
+	return 0;
+}
+
+struct pebs *pebs_open(struct run *run)
+{
+	struct pebs *pebs;
+	struct error why;
+	int ret;
+
+	if (!run->sampling.periods[SAMPLE_LOAD])
+		return NULL;
+	allow_files(files_needed(&run->sampling, run));
+	pebs = xcalloc(1, sizeof(*pebs));
+	*pebs = (struct pebs){
+		.run = run,
+		.rings = xcalloc(run->topology.nr_cpus, sizeof(*pebs->rings)),
+		.epoll = epoll_create1(EPOLL_CLOEXEC),
+		.spaces = spaces_new(),
+		.watched = run->application ? xcalloc(PIDS / CHAR_BIT, 1) : NULL,
+		.records = g_array_new(false, false, sizeof(struct pebs_record)),
+		.pending = g_array_new(false, false, sizeof(struct pending)),
+	};
+	node_map_read(&pebs->nodes, &run->topology, "/sys");
+	ret = pebs_events_find(&pebs->events, &why);
+	for (size_t i = 0; !ret && i < run->topology.nr_cpus; i++)
+		ret = open_ring(pebs, &pebs->rings[i], run->topology.cpus[i].id, &why);
+	if (!ret)
+		return pebs;
+	note("no latency samples: %s", why.text);
+	run->sampling = (struct sampling){ 0 };
+	g_strlcpy(run->sampling.missing, why.text, sizeof(run->sampling.missing));
+	pebs_free(pebs);
+	return NULL;
+}
+
+#define for_each_ring(ring, pebs)                    \
+	for (struct pebs_ring *ring = (pebs)->rings; \
+	     (ring) < (pebs)->rings + (pebs)->run->topology.nr_cpus; (ring)++)
+
+static bool is_watched(const struct pebs *pebs, int pid)
+{
+	return pebs->watched && pid > 0 && pid < PIDS &&
+	       pebs->watched[pid / CHAR_BIT] & BIT(pid % CHAR_BIT);
+}
+
+static bool is_wanted(const struct pebs *pebs, int pid)
+{
+	return !pebs->watched || is_watched(pebs, pid);
+}
+
+static void set_watched(struct pebs *pebs, int pid, bool watched)
+{
+	if (pebs->watched && pid > 0 && pid < PIDS && is_watched(pebs, pid) != watched)
+		pebs->watched[pid / CHAR_BIT] ^= BIT(pid % CHAR_BIT);
+}
+
+void pebs_watch(struct pebs *pebs, int pid)
+{
+	if (pebs)
+		set_watched(pebs, pid, true);
+}
+
+void pebs_start(struct pebs *pebs)
+{
+	if (!pebs)
+		return;
+	for_each_ring(ring, pebs)
+		pebs_ring_start(ring);
+}
+
+void pebs_set_origin(struct pebs *pebs, uint64_t began_ns)
+{
+	if (pebs)
+		pebs->began_ns = began_ns;
+}
+
+int pebs_fd(const struct pebs *pebs)
+{
+	return pebs ? pebs->epoll : -1;
+}
+
+static void take_sample(struct pebs *pebs, const struct pebs_record *record)
+{
+	struct pending pending = { record->time_ns,
+				   pebs_sample_decode((const struct pebs_sample *)record->header) };
+	struct sample *sample = &pending.sample;
+
+	if (!is_wanted(pebs, sample->pid))
+		return;
+	sample->flags |= pebs->watched ? SAMPLE_WATCHED : 0;
+	sample->cpu = (int16_t)record->cpu;
+	sample->node = (int16_t)node_map_find(&pebs->nodes, sample->physical);
+	sample->period = (uint32_t)pebs->run->sampling.periods[sample->kind];
+	spaces_name(pebs->spaces, sample, pebs->drained_ns);
+	if (pebs->pending->len < SAMPLES_MAX)
+		g_array_append_val(pebs->pending, pending);
+	else
+		pebs->lost++;
+}
+
+static void take_fork(struct pebs *pebs, const struct task_record *task)
+{
+	if (task->pid == task->parent)
+		return;
+	set_watched(pebs, task->pid, is_watched(pebs, task->parent));
+	if (is_wanted(pebs, task->pid))
+		spaces_fork(pebs->spaces, task->parent, task->pid);
+}
+
+static void take_record(struct pebs *pebs, const struct pebs_record *record)
+{
+	const struct mapping_record *code = (const struct mapping_record *)record->header;
+	const struct task_record *task = (const struct task_record *)record->header;
+
+	switch (record->header->type) {
+	case PERF_RECORD_SAMPLE:
+		take_sample(pebs, record);
+		break;
+	case PERF_RECORD_FORK:
+		take_fork(pebs, task);
+		break;
+	case PERF_RECORD_EXIT:
+		if (task->pid == task->tid)
+			spaces_forget(pebs->spaces, task->pid);
+		break;
+	case PERF_RECORD_COMM:
+		if (record->header->misc & PERF_RECORD_MISC_COMM_EXEC)
+			spaces_forget(pebs->spaces, task->pid);
+		break;
+	case PERF_RECORD_MMAP2:
+		if (is_wanted(pebs, code->pid))
+			spaces_add_code(pebs->spaces, code->pid,
+					&(struct mapping){ code->name, code->start,
+							   code->start + code->size },
+					code->offset, code->inode);
+		break;
+	case PERF_RECORD_LOST:
+		pebs->lost += ((const struct lost_record *)record->header)->lost;
+		/* The news of an exec may be among them. */
+		spaces_forget_all(pebs->spaces);
+		break;
+	case PERF_RECORD_THROTTLE:
+		pebs->throttles++;
+		break;
+	default:
+		break;
+	}
+}
+
+static int by_time(gconstpointer a, gconstpointer b)
+{
+	const struct pebs_record *first = a, *second = b;
+
+	return (first->time_ns > second->time_ns) - (first->time_ns < second->time_ns);
+}
+
+/* All rings stop at one moment, so that no sample is seen before the fork that led to it. */
+static void drain_now(struct pebs *pebs)
+{
+	pebs->drained_ns = clock_ns(CLOCK_MONOTONIC);
+	for_each_ring(ring, pebs)
+		pebs_ring_drain(ring, pebs->drained_ns, pebs->records);
+	g_array_sort(pebs->records, by_time);
+	for (guint i = 0; i < pebs->records->len; i++) {
+		const struct pebs_record *record =
+			&g_array_index(pebs->records, struct pebs_record, i);
+
+		take_record(pebs, record);
+		free(record->header);
+	}
+	g_array_set_size(pebs->records, 0);
+	spaces_tidy(pebs->spaces, pebs->drained_ns);
+}
+
+void pebs_drain(struct pebs *pebs, bool announced)
+{
+	if (pebs &&
+	    (announced || clock_ns(CLOCK_MONOTONIC) >= pebs->drained_ns + DRAIN_MS * NS_PER_MS))
+		drain_now(pebs);
+}
+
+static void hand_over(struct pebs *pebs, uint64_t end_ns, struct samples *samples)
+{
+	const struct pending *pending = (const struct pending *)pebs->pending->data;
+	struct exposure exposure = { 0 };
+	guint taken = 0;
+
+	for (; taken < pebs->pending->len && pending[taken].time_ns <= end_ns; taken++)
+		samples_append(samples, &pending[taken].sample);
+	g_array_remove_range(pebs->pending, 0, taken);
+	for_each_ring(ring, pebs)
+		pebs_ring_add_exposure(ring, &exposure);
+	for (enum sample_kind kind = 0; kind < SAMPLE_KINDS; kind++)
+		if (pebs->run->sampling.periods[kind])
+			samples->exposures[kind] = exposure;
+	samples->lost = pebs->lost;
+	samples->throttles = pebs->throttles;
+	pebs->lost = pebs->throttles = 0;
+}
+
+void pebs_fill(struct pebs *pebs, struct snapshot *snapshot)
+{
+	if (!pebs || !snapshot->core_span.end_ns)
+		return;
+	/* The module knows of the forks that a full ring has dropped. */
+	for (size_t i = 0; i < snapshot->nr_tasks; i++)
+		if (snapshot->tasks[i].flags == TASK_WATCHED)
+			set_watched(pebs, snapshot->tasks[i].pid, true);
+	if (pebs->drained_ns < pebs->began_ns + snapshot->core_span.end_ns)
+		drain_now(pebs);
+	hand_over(pebs, pebs->began_ns + snapshot->core_span.end_ns, &snapshot->samples);
+}
+
+void pebs_reopen(struct pebs *pebs, int cpu)
+{
+	struct pebs_ring again;
+	struct error ignored; /* the module names the CPU until it is back */
+
+	if (!pebs)
+		return;
+	for_each_ring(ring, pebs) {
+		if (ring->cpu != cpu || open_ring(pebs, &again, cpu, &ignored))
+			continue;
+		drain_now(pebs);
+		pebs_ring_close(ring);
+		*ring = again;
+		pebs_ring_start(ring);
+	}
+}
+
+void pebs_stop(struct pebs *pebs)
+{
+	if (!pebs)
+		return;
+	for_each_ring(ring, pebs)
+		pebs_ring_close(ring);
+}
+
+void pebs_free(struct pebs *pebs)
+{
+	if (!pebs)
+		return;
+	pebs_stop(pebs);
+	close(pebs->epoll);
+	g_array_unref(pebs->pending);
+	g_array_unref(pebs->records);
+	spaces_free(pebs->spaces);
+	node_map_free(&pebs->nodes);
+	free(pebs->watched);
+	free(pebs->rings);
+	free(pebs);
+}

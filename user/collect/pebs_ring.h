@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One CPU's sampling events in Linux perf, and the ring into which they write. */
+#ifndef PFNL_COLLECT_PEBS_RING_H
+#define PFNL_COLLECT_PEBS_RING_H
+
+#include <glib.h>
+#include <linux/perf_event.h>
+
+#include "data/run.h"
+
+/* The kernel's encodings for this processor. */
+struct pebs_events {
+	uint64_t auxiliary; /* leads the group where loads need it; else 0 */
+	uint64_t kinds[SAMPLE_KINDS];
+};
+
+struct pebs_ring {
+	int cpu;
+	int fds[1 + SAMPLE_KINDS]; /* the group's leader first */
+	size_t nr_fds;
+	struct perf_event_mmap_page *page;
+	bool samples;
+	struct exposure seen;
+};
+
+/* What a ring holds as PERF_RECORD_SAMPLE. */
+struct pebs_sample {
+	struct perf_event_header header;
+	uint64_t instruction;
+	int32_t pid, tid;
+	uint64_t time_ns, address, weight;
+	union perf_mem_data_src source;
+	uint64_t physical;
+};
+
+/* A copy of a record, to be freed. */
+struct pebs_record {
+	uint64_t time_ns; /* by CLOCK_MONOTONIC */
+	int cpu;
+	struct perf_event_header *header;
+};
+
+int pebs_events_find(struct pebs_events *events, struct error *err);
+
+/*
+ * Every ring tells of forks, execs, exits and mappings of code. With events, it also takes the
+ * samples that sampling asks for. It starts stopped.
+ */
+int pebs_ring_open(struct pebs_ring *ring, int cpu, const struct pebs_events *events,
+		   const struct sampling *sampling, struct error *err);
+void pebs_ring_start(const struct pebs_ring *ring);
+void pebs_ring_close(struct pebs_ring *ring);
+
+/* Moves the records up to a time to an array of struct pebs_record. */
+void pebs_ring_drain(const struct pebs_ring *ring, uint64_t until_ns, GArray *records);
+
+/* Adds the time since the last call, if the ring takes samples. */
+void pebs_ring_add_exposure(struct pebs_ring *ring, struct exposure *exposure);
+
+/* Fills in all that the record itself says, but the period. */
+struct sample pebs_sample_decode(const struct pebs_sample *record);
+
+#endif
