@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const sampling_columns[] = { "samples",   "analysed", "one in", "coverage",
-						"threshold", "lost",	 NULL };
+static const char *const sampling_columns[] = { "samples",   "analysed", "one in",    "coverage",
+						"threshold", "lost",	 "throttled", NULL };
 static const struct table sampling_table = { "Sampling", sampling_columns };
 
 static int by_cpu_id(const void *id, const void *cpu)
@@ -189,6 +189,13 @@ void sampling_emit(const struct analysis *analysis, const struct model *model,
 		model_finding(analysis, &about,
 			      "%" PRIu64 " samples were lost, so bursts count for too little.",
 			      lost);
+	show(analysis, &figure, "throttled", "sampling_throttles", "times",
+	     value_measured((double)snapshot->samples.throttles));
+	if (snapshot->samples.throttles)
+		model_finding(analysis, &about,
+			      "Linux throttled the sampling %" PRIu64
+			      " times, so bursts count for too little; raise --sample-period.",
+			      snapshot->samples.throttles);
 	if (taken.status == STATUS_MODELLED)
 		model_finding(
 			analysis, &about,

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0
+# Taking samples: when there are none, when they are lost, and when a CPU comes and goes.
+
+small=(--path DRd --pmu L1D --time 0.2 --format json --view latency)
+
+# usage: await FILE PATTERN   Waits for the pattern in what is written from now on.
+await() {
+	local from
+
+	from=$(($(wc -c <"$1") + 1))
+	until grep -Eq "$2" <(tail -c "+$from" "$1"); do sleep 0.2; done
+}
+
+some() { echo "\"metric\":\"$1\",\"value\":[1-9]"; }
+
+guest_can_be_left_out() {
+	pfnl monitor --quiet --savename off --no-samples --time 0.1 --count 1
+	pfnl monitor --quiet --savename raw --event cpu/event=0xc0/ --time 0.1 --count 1
+	(ulimit -n 200 && pfnl monitor --quiet --savename few --time 0.1 --count 1)
+}
+
+check_can_be_left_out() {
+	pfnl latency --app off --app raw --app few >out 2>&1 || :
+	has out 'no-samples turns samples off'
+	has out 'add --path DRd'
+	has out 'raise ulimit -n'
+}
+
+guest_losses_are_counted() {
+	start 2 4 chase 2 4
+	: >figures
+	pfnl monitor --app-exist chase --sample-period 101 "${small[@]}" >>figures &
+	await figures "$(some samples_taken)"
+	# A stopped reader lets the ring overflow.
+	until grep -Eq "$(some samples_lost)" figures; do
+		kill -STOP $! && sleep 1 && kill -CONT $! && sleep 1
+	done
+
+	# The least that Linux allows is one sample a tick.
+	sysctl -q kernel.perf_cpu_time_max_percent=25 kernel.perf_event_max_sample_rate=1
+	await figures "$(some sampling_throttles)"
+	sysctl -q kernel.perf_event_max_sample_rate=100000 kernel.perf_cpu_time_max_percent=0
+	dmesg --clear # of the warning that the last setting draws
+}
+
+guest_a_cpu_that_returns_is_sampled() {
+	: >figures
+	pfnl monitor --by core --sample-period 101 "${small[@]}" >>figures &
+	await figures samples_taken
+	echo 0 >/sys/devices/system/cpu/cpu3/online
+	echo 1 >/sys/devices/system/cpu/cpu3/online
+	start 3 4 chase 3 4
+	await figures '"component":"core3".*"function":"chase_far"'
+}
+
+# The program is born, and changes, on a CPU that is not sampled.
+guest_only_the_chosen_cpus_are_sampled() {
+	taskset -c 0 pfnl monitor --quiet --savename one --cpus 2 --time 60 --sample-period 101 \
+		--path DRd --pmu L1D -- 'chase 0 1 100; taskset -c 2 chase 2 4 100; :'
+}
+
+check_only_the_chosen_cpus_are_sampled() {
+	pfnl latency --app one --by core --format json >figures.json
+	holds '$figures | where({metric: "function_wait_share"})[0].function == "chase_far",
+		same("CPUs"; where({metric: "samples"}) | map(.component) | unique; ["core2"])'
+}
