@@ -5,6 +5,12 @@ kernels=(6.1 6.12)
 
 quick=(--no-buildid --no-bpf-event -o perf.data)
 
+# Without the kernel's modules and symbols, which perf would take minutes to read here.
+lean_perf() {
+	unshare --mount sh -c 'mount -t tmpfs none /lib/modules &&
+		mount --bind /dev/null /proc/kallsyms && exec perf "$@"' sh "$@"
+}
+
 # usage: line_of PROGRAM COMMENT
 line_of() { echo "$1.c:$(grep -n "$2" "$checkout/tests/twin/guest/$1.c" | cut -d : -f 1)"; }
 
@@ -16,7 +22,7 @@ guest_latency_finds_the_far_load() {
 	pfnl monitor --quiet --savename chase --sample-period 211 -- 'taskset -c 0 ./chase 0 4 1000; :'
 	twin latencies >ledger.json
 	rm chase
-	perf mem -t load record "${quick[@]}" -c 503 -- taskset -c 0 chase 0 4 300
+	lean_perf mem -t load record "${quick[@]}" -c 503 -- taskset -c 0 chase 0 4 300
 }
 
 check_latency_finds_the_far_load() {
@@ -51,7 +57,7 @@ record_sharing() {
 
 guest_c2c_agrees_with_perf() {
 	record_sharing false 0 1 2
-	perf c2c record -- "${quick[@]}" -c 5003 -p $! -- sleep 1
+	lean_perf c2c record -- "${quick[@]}" -c 5003 -p $! -- sleep 1
 	kill $!
 	record_sharing padded 0 1 2
 	kill $!
