@@ -71,7 +71,7 @@ check_c2c_agrees_with_perf() {
 	for mode in false padded true; do
 		pfnl c2c --app $mode --format json >"of_$mode.json"
 	done
-	perf c2c report -f -i perf.data --stdio >report
+	perf c2c report -f -i perf.data --stdio --no-source >report
 	# Under the first line's heading, each row of perf's starts with shares, and then its offset.
 	awk '/Pareto/ { pareto = 1 }
 		pareto && $NF ~ /^0x/ && NF < 10 { if (line) exit; line = $NF }
