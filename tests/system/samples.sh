@@ -19,7 +19,7 @@ guest_latency_finds_the_far_load() {
 	start 3 3 gups-r 20
 	twin latencies >/dev/null
 	cp /usr/local/bin/chase .
-	pfnl monitor --quiet --savename chase --sample-period 211 -- 'taskset -c 0 ./chase 0 4 1000; :'
+	pfnl monitor --quiet --savename chase --sample-period 101 -- 'taskset -c 0 ./chase 0 4 1000; :'
 	twin latencies >ledger.json
 	rm chase
 	lean_perf mem -t load record "${quick[@]}" -c 503 -- taskset -c 0 chase 0 4 300

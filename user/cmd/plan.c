@@ -71,7 +71,8 @@ static int plan_run(const struct command *command, const struct options *options
 const struct command command_plan = {
 	.name = "plan",
 	.summary = "Show which events monitor would count where, and for how much of the time",
-	.options = "path pmu cpus event time online view no-samples sample-period processor perf format config",
+	.options =
+		"path pmu cpus event time online view no-samples sample-period processor perf format config",
 	.example = "sudo pfnl plan --path DRd --pmu core32-L2,socket1-CHA0-31",
 	.run = plan_run,
 };
