@@ -63,6 +63,8 @@ static void emit_transit(const struct survey *survey, const struct site *site, s
 	bool shown = value_known(t.beyond) &&
 		     tor_requests(site->counts, path, PLACE_CXL).number >= REQUESTS_MIN;
 
+	if (!topology_has_slow_tier(&scene->analysis->run->topology))
+		return;
 	figure.place = place_name(PLACE_CXL);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		figure.cell = (struct cell){ shown ? &transit_table : NULL, site->name, figure.path,

@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "base/suggest.h"
-#include "model/places.h"
+#include "model/scene.h"
 
 #define STAND_IN "remote DRAM stands in for CXL"
 
@@ -64,15 +64,18 @@ static bool has_stand_in(const struct analysis *analysis)
 	return analysis->run && analysis->run->topology.tier.filter == CXL_FILTER_REMOTE;
 }
 
+static bool is_about_cxl(const struct figure *figure)
+{
+	return !g_strcmp0(figure->place, place_name(PLACE_CXL)) ||
+	       !g_strcmp0(figure->component, DEVICE_COMPONENT) ||
+	       g_str_has_prefix(figure->metric, "cxl_");
+}
+
 /* A figure about "CXL" must not pass for a device's when it is the other socket's DRAM's. */
-static struct value marked_if_stand_in(const struct analysis *analysis, const struct figure *figure,
-				       struct value value)
+static struct value marked_as_stand_in(struct value value)
 {
 	g_autofree char *both = NULL;
 
-	if (!figure->place || strcmp(figure->place, place_name(PLACE_CXL)) != 0 ||
-	    !has_stand_in(analysis))
-		return value;
 	if (value.status != STATUS_MODELLED)
 		return value_modelled(value, STAND_IN);
 	both = xasprintf("%s (" STAND_IN ")", value.method);
@@ -86,7 +89,8 @@ void model_show(const struct analysis *analysis, const struct figure *figure, co
 
 	copy.metric = metric;
 	copy.unit = unit;
-	copy.value = marked_if_stand_in(analysis, figure, value);
+	copy.value =
+		has_stand_in(analysis) && is_about_cxl(&copy) ? marked_as_stand_in(value) : value;
 	analysis->sink->figure(analysis->sink, &copy);
 }
 

@@ -2,7 +2,8 @@
 # The other processors: their registers against perf stat, and their main job against the ledger.
 # shellcheck source=tests/system/registers.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../registers.sh"
-machines=(skx icx emr gnr) kernels=(6.12) # 6.1 does not know Granite Rapids
+read -r -a machines <<<"${PROCESSORS:-skx icx emr gnr}"
+kernels=(6.12) # 6.1 does not know Granite Rapids
 
 model() { sed -n 's/^model\t*: //p' /proc/cpuinfo | head -n 1; }
 
@@ -16,7 +17,7 @@ unmodelled_events() {
 		'80 uncore_cha/event=0x35,umask=0x3c8f3fe08,name=cha/' \
 		'12 uncore_m2pcie/event=0x41,umask=0x03,name=m2pcie/' \
 		'16 uncore_imc/event=0x02,umask=0x0f,thresh=3,name=imc/' \
-		'8 uncore_m2m/event=0x37,umask=0x704,name=m2m/' ;;
+		'8 uncore_m2m/event=0x2e,umask=0x02,name=m2m/' ;; # Linux drops its extended mask
 	207) printf '%s\n' \
 		'64 uncore_cha/event=0x35,umask=0x20e8168240,name=cha/' \
 		'12 uncore_m2pcie/event=0x41,umask=0x03,name=m2pcie/' \
@@ -74,7 +75,7 @@ check_main_job() {
 		  within("lines from the own DRAM";
 			of("build"; "requests"; {component: "socket0-MC", path: "LD"});
 			truth(["DRd", "RFO", "HWPF", "LLCPF"]; "DRAM") | sum(.requests); 10),
-		  of("esti"; "slowdown"; {scope: "process", process: "gups-r"}) > 0.1,
+		  ($figures | where({metric: "slowdown", process: "gups-r"}) | any(.value > 0.1)),
 		  same("figures with no reason of the processor";
 			$figures | map(.reason | strings | select(test("not counted in|failed"))) | unique; []),
 		  same("stand-in marks";
