@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Taking samples: when there are none, when they are lost, and when a CPU comes and goes.
 
-small=(--path DRd --pmu L1D --time 0.2 --format json --view latency)
+small=(--path DRd --pmu L1D --time 0.5 --format json --view latency)
 
 # usage: await FILE PATTERN   Waits for the pattern in what is written from now on.
 await() {
@@ -44,12 +44,13 @@ guest_losses_are_counted() {
 }
 
 guest_a_cpu_that_returns_is_sampled() {
+	start 2 4 chase 2 4
 	: >figures
-	pfnl monitor --by core --sample-period 101 "${small[@]}" >>figures &
+	pfnl monitor --app-exist chase --by core --sample-period 1009 "${small[@]}" >>figures &
 	await figures samples_taken
 	echo 0 >/sys/devices/system/cpu/cpu3/online
 	echo 1 >/sys/devices/system/cpu/cpu3/online
-	start 3 4 chase 3 4
+	taskset --pid --cpu-list 3 "$(pidof chase)"
 	await figures '"component":"core3".*"function":"chase_far"'
 }
 

@@ -11,7 +11,7 @@
 enum {
 	OBJECTS_MAX = 4096,
 	SITES_MAX = 32768, /* later instructions are known only by their object */
-	OPEN_FILES_MAX = 4,
+	OPEN_FILES_MAX = 16,
 	LOOKUPS_MAX = 128 /* libdw keeps what it has parsed, until the file is closed */
 };
 
