@@ -1,5 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2154 # check.sh sets checkout
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154
 # The views latency and c2c, against the ledger and against perf.
 kernels=(6.1 6.12)
 
@@ -29,8 +28,8 @@ check_latency_finds_the_far_load() {
 	pfnl latency --app chase | tee table
 	has table "of the waiting on CXL is at $(line_of chase 'the far load'), in chase_far"
 	pfnl latency --app chase --format json >figures.json
-	perf mem report -f -i perf.data --stdio --sort mem | tee report
-	awk '/RAM/ { printf "{\"remote\":%d,\"samples\":%d}\n", /Remote/, $2 }' report >perf.json
+	perf mem report -f -i perf.data --stdio --sort mem | tee theirs
+	awk '/RAM/ { printf "{\"remote\":%d,\"samples\":%d}\n", /Remote/, $2 }' theirs >perf.json
 	holds '($figures | where({scope: "application"})) as $all
 		| def ours($place; $metric): $all | value({place: $place, metric: $metric});
 		def median($place):
@@ -44,7 +43,7 @@ check_latency_finds_the_far_load() {
 		same("strangers"; $figures | watched | index("gups-r"); null),
 		same("lost"; $figures | value({metric: "samples_lost"}); 0),
 		($figures | value({metric: "sampling_coverage"}) | . > 0.01 and . < 0.5)' \
-		--argjson all_by_perf "$(awk '$1 ~ /%$/ { n += $2 } END { print n }' report)"
+		--argjson all_by_perf "$(awk '$1 ~ /%$/ { n += $2 } END { print n }' theirs)"
 }
 
 # usage: record_sharing MODE CPU...   Leaves the address of the counters in the file MODE.
@@ -71,14 +70,14 @@ check_c2c_agrees_with_perf() {
 	for mode in false padded true; do
 		pfnl c2c --app $mode --format json >"of_$mode.json"
 	done
-	perf c2c report -f -i perf.data --stdio --no-source >report
+	perf c2c report -f -i perf.data --stdio --no-source >theirs
 	# Under the first line's heading, each row of perf's starts with shares, and then its offset.
 	awk '/Pareto/ { pareto = 1 }
 		pareto && $NF ~ /^0x/ && NF < 10 { if (line) exit; line = $NF }
 		line && $1 ~ /%$/ {
 			for (i = 1; $i ~ /%$/; i++) ;
 			printf "{\"address\":\"%s\",\"offset\":\"%s\"}\n", line, $i
-		}' report >perf.json
+		}' theirs >perf.json
 	holds 'def top: where({metric: "line_share"})[0];
 		($of_false | top) as $top
 		| ($of_false | where({address: $top.address})) as $line

@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016
 # Taking samples: when there are none, when they are lost, and when a CPU comes and goes.
 
 small=(--path DRd --pmu L1D --time 0.5 --format json --view latency)
@@ -20,25 +20,30 @@ guest_can_be_left_out() {
 }
 
 check_can_be_left_out() {
-	pfnl latency --app off --app raw --app few >out 2>&1 || :
+	pfnl latency --app off --app raw --app few | tr -s "\n " " " >out
 	has out 'no-samples turns samples off'
 	has out 'add --path DRd'
 	has out 'raise ulimit -n'
 }
 
 guest_losses_are_counted() {
+	local monitor
+
 	start 2 4 chase 2 4
 	: >figures
 	pfnl monitor --app-exist chase --sample-period 101 "${small[@]}" >>figures &
+	monitor=$!
 	await figures "$(some samples_taken)"
 	# A stopped reader lets the ring overflow.
 	until grep -Eq "$(some samples_lost)" figures; do
-		kill -STOP $! && sleep 1 && kill -CONT $! && sleep 1
+		kill -STOP $monitor && sleep 1 && kill -CONT $monitor && sleep 1
 	done
 
 	# The least that Linux allows is one sample a tick.
 	sysctl -q kernel.perf_cpu_time_max_percent=25 kernel.perf_event_max_sample_rate=1
 	await figures "$(some sampling_throttles)"
+	kill $monitor && wait $monitor
+	log_is_clean
 	sysctl -q kernel.perf_event_max_sample_rate=100000 kernel.perf_cpu_time_max_percent=0
 	dmesg --clear # of the warning that the last setting draws
 }

@@ -12,7 +12,7 @@ $(OUT)/plugin.so: $(wildcard plugin/*) witness/wire.h qemu.patch
 
 $(OUT)/bin/%: guest/%.c guest/workload.h
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -o $@ $<
+	$(CC) $(CFLAGS) -D_GNU_SOURCE -o $@ $<
 
 $(WITNESS)/witness.ko: $(wildcard witness/*) $(KDIR)/Makefile
 	@mkdir -p $(@D)

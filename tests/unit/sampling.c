@@ -71,7 +71,8 @@ static void a_ring_wraps_and_stops_at_a_time(void **state)
 	for (sample.time_ns = 1; sample.time_ns <= 2; sample.time_ns++) {
 		sample.physical = 0x1000 * sample.time_ns;
 		for (size_t i = 0; i < sizeof(sample); i++)
-			((char *)page)[PAGE + page->data_head++ % PAGE] = ((char *)&sample)[i];
+			memcpy((char *)page + PAGE + page->data_head++ % PAGE, (char *)&sample + i,
+			       1);
 	}
 	pebs_ring_drain(&(struct pebs_ring){ .page = page }, 1, records);
 	assert_int_equal(records->len, 1);

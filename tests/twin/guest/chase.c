@@ -11,7 +11,9 @@
 
 enum {
 	LINKS = 1 << 17, /* four times the twin's LLC */
-	STEPS = 1000
+	/* Unequal, so that nothing passes by mixing the two functions up. */
+	NEAR_STEPS = 2000,
+	FAR_STEPS = 1000
 };
 
 struct link {
@@ -34,16 +36,16 @@ static struct link *ring_on(const char *node)
 	return ring;
 }
 
-__attribute__((noipa)) static struct link *chase_near(struct link *at)
+__attribute__((noinline)) static struct link *chase_near(struct link *at)
 {
-	for (int i = 0; i < STEPS; i++)
+	for (int i = 0; i < NEAR_STEPS; i++)
 		at = at->next; /* the near load */
 	return at;
 }
 
-__attribute__((noipa)) static struct link *chase_far(struct link *at)
+__attribute__((noinline)) static struct link *chase_far(struct link *at)
 {
-	for (int i = 0; i < STEPS; i++)
+	for (int i = 0; i < FAR_STEPS; i++)
 		at = at->next; /* the far load */
 	return at;
 }
@@ -61,10 +63,9 @@ int main(int argc, char **argv)
 	far = ring_on(argv[2]);
 	puts("ready");
 	fflush(stdout);
-	/* Unequal shares, so that nothing passes by mixing the two up. */
 	while (rounds--) {
-		near = chase_near(chase_near(near));
+		near = chase_near(near);
 		far = chase_far(far);
 	}
-	return 0;
+	return !near || !far; /* or the compiler would drop the loads */
 }

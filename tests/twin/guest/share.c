@@ -4,7 +4,6 @@
  * (false), each in its own line (padded), or all the same (true). Prints the first's address.
  * usage: share false|padded|true CPU...
  */
-#define _GNU_SOURCE
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,7 +16,7 @@ enum {
 	PADDED_WORDS = 32
 };
 
-__attribute__((noipa)) static void *count_up(void *counter)
+static void *count_up(void *counter)
 {
 	for (volatile uint64_t *word = counter;;)
 		++*word; /* the shared access */
