@@ -294,6 +294,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	static const struct pmu_hooks hooks = {
 		.rdmsr = on_rdmsr,
 		.wrmsr = on_wrmsr,
+		.msr_faults = faults_msr_traps,
 		.rdpmc = core_rdpmc,
 		.cpuid = on_cpuid,
 		.config_read = on_config_read,
