@@ -132,6 +132,14 @@ int pf_cores_add(struct pf_cores *cores, unsigned int cpu, const struct nlattr *
 	return error;
 }
 
+/* A CPU that was offline at the start has no events either, and its processes would go unseen. */
+void pf_cores_notice(struct pf_cores *cores, unsigned int cpu)
+{
+	mutex_lock(&cores->lock);
+	cpumask_set_cpu(cpu, &cores->came);
+	mutex_unlock(&cores->lock);
+}
+
 /* Before the CPU goes offline, and perf ends its events for good. Its counts so far are kept. */
 void pf_cores_lose(struct pf_cores *cores, unsigned int cpu)
 {
@@ -193,6 +201,8 @@ bool pf_cores_close_span(struct pf_cores *cores, bool final)
 			on_each_cpu_mask(&cores->live, close_here, cores, true);
 		for_each_cpu(cpu, cores->counting ? &closed->lost : &cores->added)
 			pf_core_close_span(cores->by_cpu[cpu]);
+		cpumask_or(&closed->lost, &cores->added, &cores->came);
+		cpumask_andnot(&closed->lost, &closed->lost, &cores->live);
 		share_names(cores);
 	}
 	mutex_unlock(&cores->lock);

@@ -25,6 +25,7 @@ struct pf_cores {
 	struct mutex lock;
 	struct cpumask added;
 	struct cpumask live;		/* those of them that have events */
+	struct cpumask came;		/* online since the session opened */
 	bool counting;
 	u64 origin_ns;
 	u64 stopped_ns;
@@ -39,6 +40,7 @@ void pf_cores_uninit(struct pf_cores *cores);
 /* These need the CPU hotplug lock. */
 int pf_cores_add(struct pf_cores *cores, unsigned int cpu, const struct nlattr *fds,
 		 struct netlink_ext_ack *extack);
+void pf_cores_notice(struct pf_cores *cores, unsigned int cpu);
 void pf_cores_lose(struct pf_cores *cores, unsigned int cpu);
 void pf_cores_start(struct pf_cores *cores, u64 origin_ns);
 void pf_cores_stop(struct pf_cores *cores);

@@ -23,6 +23,7 @@ static int on_cpu_online(unsigned int cpu, struct hlist_node *node)
 
 	if (session->state == PF_STATE_RUNNING)
 		pf_readers_move(&session->readers, -1);
+	pf_cores_notice(&session->cores, cpu);
 	return 0;
 }
 

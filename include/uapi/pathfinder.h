@@ -99,7 +99,8 @@
  *   a struct pf_task, then a __u64 for each descriptor of PF_A_FDS. Core spans
  *   follow one another with no gap, even where snapshots were lost. They end
  *   when the CPUs were read, shortly after the snapshot does. PF_A_LOST_CPUS
- *   comes with each core span that ends while a CPU has lost its events.
+ *   comes with each core span that ends while a CPU has lost its events, or
+ *   has come online and been given none.
  *
  *   PF_A_COST is in the last part.
  */
@@ -156,7 +157,7 @@ enum pf_attribute {
 	PF_A_FAULTS,		/* struct pf_fault[] */
 	PF_A_CORE_SPAN,		/* struct pf_span */
 	PF_A_TASK,		/* struct pf_task, then __u64[] */
-	PF_A_LOST_CPUS,		/* __u32[]: went offline, and their events with them */
+	PF_A_LOST_CPUS,		/* __u32[]: went offline or came online, and have no events */
 	PF_A_COST,		/* struct pf_cost */
 	PF_A_READER_CPUS,	/* __u32[] */
 	PF_A_SPARED_CPUS,	/* __u32[] */

@@ -69,6 +69,15 @@ int stream_fd(const struct stream *stream)
 	return mnl_socket_get_fd(stream->socket);
 }
 
+/* A run of every CPU also takes in those that were offline when it began. */
+static bool wants_cpu(const struct run *run, int cpu)
+{
+	for (size_t i = 0; i < run->layout.nr_cpus; i++)
+		if (run->layout.cpus[i] == cpu)
+			return true;
+	return run->layout.nr_cpus == run->topology.nr_cpus;
+}
+
 /*
  * A CPU that is offline runs nothing. One that has come back ran uncounted for part of this
  * core span and of the next, so both become gaps.
@@ -83,7 +92,8 @@ static void recover_cpus(struct stream *stream)
 		int cpu = assembly->lost_cpus[i];
 		struct error ignored; /* the module names the CPU again if this fails */
 
-		if (!file_read_number(1, "/sys/devices/system/cpu/cpu%d/online", cpu))
+		if (!wants_cpu(assembly->run, cpu) ||
+		    !file_read_number(1, "/sys/devices/system/cpu/cpu%d/online", cpu))
 			continue;
 		stream->core_suspect = true;
 		if (!assembly->final)
