@@ -3,9 +3,17 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "model/build.h"
+
+enum {
+	BACKLOG_MAX = 4 << 20,
+	DRAIN_POLL_MS = 10,
+	DRAIN_PATIENCE_MS = 2000
+};
 
 static int channel_open(struct channel *channel, const struct options *options, const char *path,
 			struct error *err)
@@ -43,6 +51,22 @@ int live_open(struct live *live, const struct options *options, const struct run
 	return 0;
 }
 
+int live_spool(struct live *live, struct error *err)
+{
+	struct spool *notes;
+
+	if ((live->screen.output && output_spool(live->screen.output, &live->spools, err)) ||
+	    (live->file.output && output_spool(live->file.output, &live->spools, err)) ||
+	    spools_find(&live->spools, STDERR_FILENO, &notes, err))
+		return -1;
+	if (notes) {
+		live->own_stderr = stderr;
+		stderr = spool_stream(notes, false);
+		setlinebuf(stderr);
+	}
+	return 0;
+}
+
 static void channel_begin(struct channel *channel)
 {
 	if (!channel->output)
@@ -61,10 +85,49 @@ void live_begin(struct live *live)
 	channel_begin(&live->file);
 }
 
+static void tell_skipped(struct channel *channel)
+{
+	char from[NUMBER_TEXT_MAX], to[NUMBER_TEXT_MAX], sentence[FINDING_MAX];
+	struct analysis *analysis = &channel->analysis;
+	struct error comes_again;
+	struct figure about;
+
+	if (!channel->skipped)
+		return;
+	snprintf(sentence, sizeof(sentence),
+		 "the output was not read in time, so it leaves out %" PRIu64
+		 " snapshots; the recording has them, at --from %s --to %s",
+		 channel->skipped, text_seconds(from, channel->skipped_span.start_ns),
+		 text_seconds(to, channel->skipped_span.end_ns));
+	channel->skipped = 0;
+	if (output_is_for_programs(channel->output)) {
+		note("%s", sentence);
+		return;
+	}
+	sentence[0] = 'T';
+	about = model_figure(analysis, channel->models.list[0], &channel->skipped_span);
+	analysis->sink->finding(analysis->sink, &about, sentence);
+	output_end_span(channel->output, &comes_again);
+}
+
+/* Once it is behind, a reader catches up altogether: one long gap is plainer than many short. */
+static bool skips(struct channel *channel, const struct snapshot *snapshot)
+{
+	if (output_backlog(channel->output) <= (channel->skipped ? 0 : BACKLOG_MAX)) {
+		tell_skipped(channel);
+		return false;
+	}
+	if (!channel->skipped++)
+		channel->skipped_span = snapshot->span;
+	channel->skipped_span.end_ns = snapshot->span.end_ns;
+	return true;
+}
+
 static int channel_close(struct channel *channel, struct error *err)
 {
 	int ret = 0;
 
+	tell_skipped(channel);
 	for (size_t i = 0; channel->states && i < channel->models.nr; i++)
 		if (channel->models.list[i]->series_end)
 			channel->models.list[i]->series_end(channel->states[i]);
@@ -82,7 +145,7 @@ static int channel_show(struct channel *channel, const struct snapshot *snapshot
 {
 	struct error later;
 
-	if (!channel->output)
+	if (!channel->output || skips(channel, snapshot))
 		return 0;
 	for (size_t i = 0; i < channel->models.nr; i++) {
 		const struct model *model = channel->models.list[i];
@@ -147,4 +210,33 @@ int live_close(struct live *live, struct error *err)
 		note("%" PRIu64 " of %" PRIu64 " snapshots were lost", live->lost,
 		     live->next_number);
 	return channel_close(&live->file, err) ? -1 : ret;
+}
+
+/* Gives false if the readers were given up on. */
+static bool await_readers(const struct spools *spools, const struct signals *signals,
+			  bool signalled)
+{
+	size_t left = spools_backlog(spools);
+
+	for (int idle_ms = 0; left && idle_ms < DRAIN_PATIENCE_MS;) {
+		size_t before = left;
+
+		signalled |= signals_wait(signals, DRAIN_POLL_MS).signal != 0;
+		left = spools_backlog(spools);
+		idle_ms = signalled && left == before ? idle_ms + DRAIN_POLL_MS : 0;
+	}
+	return !left;
+}
+
+int live_drain(struct live *live, const struct signals *signals, bool signalled, struct error *err)
+{
+	if (!await_readers(&live->spools, signals, signalled)) {
+		note("the end of the output was not read; the recording has it");
+		await_readers(&live->spools, signals, true);
+	}
+	if (live->own_stderr) {
+		fclose(stderr);
+		stderr = live->own_stderr;
+	}
+	return spools_close(&live->spools, err);
 }

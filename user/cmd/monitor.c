@@ -43,6 +43,7 @@ struct monitor {
 	bool stopping;
 	bool backlog; /* snapshots are waiting that no descriptor will announce */
 	bool output_failed;
+	bool signalled;
 	struct caught caught; /* not yet passed on to the command */
 };
 
@@ -150,7 +151,7 @@ static int start(struct monitor *m, struct error *err)
 	uint64_t whole = (duration + length / 2) / length * length;
 	struct pf_start_time started;
 
-	if (watch(m, err) || place_readers(m, err))
+	if (live_spool(&m->live, err) || watch(m, err) || place_readers(m, err))
 		return -1;
 	start_samples(m);
 	if (session_start(&m->setup.module, &started, err))
@@ -236,6 +237,7 @@ static bool wait_for_news(struct monitor *m)
 
 		if (caught.signal)
 			m->caught = caught;
+		m->signalled |= caught.signal != 0;
 		if (caught.signal ||
 		    (target->kind == TARGET_COMMAND && launch_reap(&target->launch)))
 			return true;
@@ -281,6 +283,7 @@ static void await_command(struct monitor *m, bool patient)
 				launch_signal(launch, m->caught.signal);
 			give_up = clock_ns(CLOCK_MONOTONIC) + COMMAND_GRACE_MS * NS_PER_MS;
 			patient = false;
+			m->signalled = true;
 		} else if (!patient && clock_ns(CLOCK_MONOTONIC) > give_up) {
 			note("the command still runs, as pid %d", launch->pid);
 			return;
@@ -336,6 +339,10 @@ static int monitor_run(const struct command *command, const struct options *opti
 		failed = true;
 	}
 	pebs_free(m.pebs);
+	if (live_drain(&m.live, &m.signals, m.signalled, &later)) {
+		note("%s", later.text);
+		failed = true;
+	}
 	setup_free(&m.setup);
 	if (ret)
 		return ret;

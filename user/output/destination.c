@@ -104,6 +104,17 @@ static void check(struct destination *to, bool failed)
 		to->error = errno ? errno : EIO;
 }
 
+int destination_spool(struct destination *to, struct spools *spools, struct error *err)
+{
+	if (spools_find(spools, fileno(to->stream), &to->spool, err))
+		return -1;
+	if (!to->spool)
+		return 0;
+	check(to, to->path && fclose(to->stream));
+	to->stream = spool_stream(to->spool, true);
+	return 0;
+}
+
 void destination_begin(struct destination *to)
 {
 	to->begun = true;
@@ -121,7 +132,7 @@ int destination_close(struct destination *to, const char *failure, struct error 
 	int result = 0;
 
 	check(to, fflush(to->stream) || ferror(to->stream));
-	check(to, to->path && fclose(to->stream));
+	check(to, (to->path || to->spool) && fclose(to->stream));
 	if (to->draft) {
 		bool whole = to->begun && !failure && !to->error;
 

@@ -5,10 +5,11 @@
 
 #include <stdio.h>
 
-#include "base/error.h"
+#include "base/spool.h"
 
 struct destination {
 	FILE *stream;
+	struct spool *spool; /* behind the stream, or NULL */
 	char *path; /* NULL for standard output */
 	char *draft, *target; /* the file being written, and the one that it will replace */
 	bool regular, created, begun;
@@ -17,6 +18,9 @@ struct destination {
 
 /* Checks that the path can be written, and changes no file. */
 int destination_open(struct destination *to, const char *path, bool drafted, struct error *err);
+
+/* From now on, no write waits for a reader. */
+int destination_spool(struct destination *to, struct spools *spools, struct error *err);
 
 /* Comes before the first write. */
 void destination_begin(struct destination *to);

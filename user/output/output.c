@@ -137,6 +137,16 @@ bool output_is_for_programs(const struct output *output)
 	return output->writer->for_programs && !output->to.regular;
 }
 
+int output_spool(struct output *output, struct spools *spools, struct error *err)
+{
+	return output->writer->document ? 0 : destination_spool(&output->to, spools, err);
+}
+
+size_t output_backlog(const struct output *output)
+{
+	return output->to.spool ? spool_backlog(output->to.spool) : 0;
+}
+
 void output_begin_run(struct output *output, const struct run *run)
 {
 	(void)run; /* the writer gets it with the first figure */

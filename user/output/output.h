@@ -3,7 +3,7 @@
 #ifndef PFNL_OUTPUT_OUTPUT_H
 #define PFNL_OUTPUT_OUTPUT_H
 
-#include "base/error.h"
+#include "base/spool.h"
 #include "data/figure.h"
 
 struct output;
@@ -16,6 +16,12 @@ struct output *output_open(const char *format, const char *path, struct error *e
 
 /* Programs read this format, so nothing else may be mixed into its stream. */
 bool output_is_for_programs(const struct output *output);
+
+/* Comes before any figure. From then on, writing never waits for a pipe's or terminal's reader. */
+int output_spool(struct output *output, struct spools *spools, struct error *err);
+
+/* The bytes that such a reader has yet to take. */
+size_t output_backlog(const struct output *output);
 
 /* Comes before a run's figures. There may be several runs, one after another. */
 void output_begin_run(struct output *output, const struct run *run);

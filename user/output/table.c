@@ -334,9 +334,8 @@ static void *start(FILE *out, const char *path)
 	struct page *page = xcalloc(1, sizeof(*page));
 	const char *no_colour = getenv("NO_COLOR");
 
-	(void)path;
 	page->out = out;
-	page->colour = isatty(fileno(out)) && !(no_colour && *no_colour) &&
+	page->colour = isatty(path ? fileno(out) : STDOUT_FILENO) && !(no_colour && *no_colour) &&
 		       g_strcmp0(getenv("TERM"), "dumb") != 0;
 	return page;
 }
