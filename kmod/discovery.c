@@ -66,7 +66,7 @@ static int socket_by_order(unsigned int index, unsigned int total)
 
 	for_each_present_cpu(cpu)
 		if (cpu_online(cpu) || cpu_data(cpu).initialized)
-			sockets = max_t(unsigned int, sockets, topology_physical_package_id(cpu) + 1);
+			sockets = max_t(int, sockets, topology_physical_package_id(cpu) + 1);
 	return total % sockets ? -ENODEV : index * sockets / total;
 }
 

@@ -87,7 +87,7 @@ static int check_filters(const struct pf_box *box, const char *name,
 
 	if (!rotation->filters != !box->kind->filter_bits)
 		return pf_refuse(extack, -EINVAL, "%s %s", name,
-				 rotation->filters ? "has no filters" : "needs a filter for each group");
+				 rotation->filters ? "has no filters" : "needs filters");
 	for (group = 0; rotation->filters && group < rotation->groups; group++)
 		if (rotation->filters[group] & ~box->kind->filter_bits)
 			return pf_refuse(extack, -EINVAL, "%s cannot take the filter %#llx", name,

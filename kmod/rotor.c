@@ -123,7 +123,8 @@ static void release_filter(struct pf_rotor *rotor)
 {
 	u64 found;
 
-	if (pf_rotor_find_busy(rotor, &found) < 0 && pf_box_read_filter(rotor->box) == rotor->filter)
+	if (pf_rotor_find_busy(rotor, &found) < 0 &&
+	    pf_box_read_filter(rotor->box) == rotor->filter)
 		pf_box_write_filter(rotor->box, 0);
 	rotor->filter = 0;
 }

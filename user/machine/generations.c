@@ -7,7 +7,8 @@
 
 /* clang-format off */
 #define CODE(event, umask, at_least)	((event) | (umask) << 8 | (at_least) << 24)
-#define SPELL(name, code, config1, flags, listed_as)	{ { name, code, config1, flags }, listed_as }
+#define SPELL(name, code, config1, flags, listed_as) \
+	{ { name, code, config1, flags }, listed_as }
 #define RECODE(name, event, umask)	SPELL(name, CODE(event, umask, 0), 0, 0, NULL)
 #define RENAME(name, event, umask, as)	SPELL(name, CODE(event, umask, 0), 0, 0, as)
 #define OFFCORE				CODE(0x2a, 0x01, 0)
@@ -116,7 +117,7 @@ static const struct counter_limit spr_limits[] = {
 const struct processor processor_skx = {
 	.name = "SKX", .full_name = "Skylake or Cascade Lake", .model = 0x55, .bit = ON_SKX,
 	SPELLINGS(skx_spellings), LIMITS(skx_limits),
-	/* Of four. Under the NMI watchdog, the trial at the start makes the groups smaller still. */
+	/* Of four. Under the NMI watchdog, the trial at the start makes groups smaller. */
 	.core_counters = 3,
 	.offcore_code = 0xb7, .enable_bit = OLD_ENABLE_BIT, .cha_filter = true,
 };
