@@ -56,25 +56,30 @@ check_main_job() {
 
 	[[ $PWD != */@(skx|icx),* ]] || slow=remote-DRAM
 	[[ $PWD != */skx,* ]] || skylake=true
-	holds '($ledger | map(select(.place == $slow) .place = "CXL")) as $ledger
-		| def truth($paths; $place): $ledger | where({scope: "socket", socket: 0, place: $place})
+	# The CHAs of Skylake count prefetches with the demands, which the ledger cannot split so.
+	holds 'def truth($socket; $paths; $place): $ledger
+			| where({scope: "socket", socket: $socket, place: $place})
 			| map(select(.path | IN($paths[])));
-		def of($model; $metric; $more): $figures | value({model: $model, metric: $metric} + $more);
-		(if $skylake then ["DRd", "HWPF"] else ["DRd"] end) as $reads
-		| demand_reads($figures; $ledger; "gups-r"; "CXL"; 10),
-		  demand_reads($figures; $ledger; "parsec-compute"; "DRAM"; 10),
-		  (("CXL", "DRAM") as $place
-		   | {component: "socket0-CHA", path: "DRd", place: $place} as $at
-		   | within("CHA reads of \($place)"; of("build"; "requests"; $at);
-			truth($reads; $place) | sum(.requests); 5),
-		     within("CHA queue for \($place), in millionths"; 1e6 * of("analy"; "queue"; $at);
-			truth($reads; $place) | sum(.ns) / 1e3 / $figures[0].seconds; 5)),
-		  within("lines from the slow tier";
-			of("build"; "requests"; {component: "CXL", path: "LD"});
-			truth(["DRd", "RFO", "HWPF", "LLCPF"]; "CXL") | sum(.requests); 5),
-		  within("lines from the own DRAM";
-			of("build"; "requests"; {component: "socket0-MC", path: "LD"});
-			truth(["DRd", "RFO", "HWPF", "LLCPF"]; "DRAM") | sum(.requests); 10),
+		def lines($socket; $place):
+			truth($socket; ["DRd", "RFO", "HWPF", "LLCPF"]; $place) | sum(.requests);
+		def at_chas($metric; $place): [("DRd", "RFO") as $path | $figures
+			| value({component: "socket0-CHA", metric: $metric, path: $path, place: $place})]
+			| if $skylake then add else first end;
+		def moved($component): $figures
+			| value({model: "build", metric: "requests", component: $component, path: "LD"});
+		(if $skylake then ["DRd", "RFO", "HWPF"] else ["DRd"] end) as $reads
+		| ($ledger | map(select(.place == $slow) .place = "CXL")) as $renamed
+		| demand_reads($figures; $renamed; "gups-r"; "CXL"; 10),
+		  demand_reads($figures; $renamed; "parsec-compute"; "DRAM"; 10),
+		  ((["CXL", $slow], ["DRAM", "DRAM"]) as [$place, $true_place]
+		   | truth(0; $reads; $true_place) as $truth
+		   | within("CHA reads of \($place)"; at_chas("requests"; $place);
+			$truth | sum(.requests); 5),
+		     within("CHA queue for \($place), in millionths"; 1e6 * at_chas("queue"; $place);
+			$truth | sum(.ns) / 1e3 / $figures[0].seconds; 5)),
+		  within("lines from the slow tier"; moved("CXL"); lines(0; $slow) + lines(1; $slow); 5),
+		  within("lines from the own DRAM"; moved("socket0-MC");
+			lines(0; "DRAM") + lines(0; "SNC-DRAM") + lines(1; "remote-DRAM"); 10),
 		  ($figures | where({metric: "slowdown", process: "gups-r"}) | any(.value > 0.1)),
 		  same("figures with no reason of the processor";
 			$figures | map(.reason | strings | select(test("not counted in|failed"))) | unique; []),

@@ -12,7 +12,7 @@ guest_filter_bits_are_checked() {
 
 guest_foreign_filter_is_marked_and_ours_is_cleared() {
 	pfnl monitor --event "${reads}00000000/" --time 0.5 --format json >figures.json &
-	modprobe msr
+	modprobe msr allow_writes=on
 	eventually test -s figures.json
 	equal "$(rdmsr -p 0 "$cha3_filter")" 40433 "the filter"
 	wrmsr -p 0 "$cha3_filter" 0x40033
