@@ -100,14 +100,14 @@ static void the_latest_name_holds_on_every_cpu(struct kunit *test)
 	struct pf_row *after_exec = add_named(&tables[1], 100, "gups", 120);
 	struct pf_row *namesake = add_named(&tables[1], 200, "cron", 210);
 
-	before_exec->task.flags = PF_TASK_WATCHED;
+	after_exec->task.flags = PF_TASK_WATCHED;
 	for (int cpu = 0; cpu < CPUS; cpu++)
 		pf_names_gather(names, &tables[cpu]);
 	for (int cpu = 0; cpu < CPUS; cpu++)
 		pf_names_apply(names, &tables[cpu]);
 
 	KUNIT_EXPECT_STREQ(test, &before_exec->task.name[0], "gups");
-	KUNIT_EXPECT_EQ(test, after_exec->task.flags, PF_TASK_WATCHED);
+	KUNIT_EXPECT_EQ(test, before_exec->task.flags, PF_TASK_WATCHED);
 	KUNIT_EXPECT_STREQ(test, &namesake->task.name[0], "cron");
 	KUNIT_EXPECT_EQ(test, namesake->task.flags, 0);
 }
