@@ -76,16 +76,20 @@ static int on_get_info(struct sk_buff *request, struct genl_info *info)
 	return send_reply(reply, info);
 }
 
-static int begin_boxes(struct netlink_callback *dump)
+static int on_get_boxes(struct sk_buff *request, struct genl_info *info)
 {
-	return check_permission(dump->skb, dump->extack);
+	return pf_refuse(info->extack, -EOPNOTSUPP, "ask for the boxes with NLM_F_DUMP");
 }
 
 static int dump_boxes(struct sk_buff *reply, struct netlink_callback *dump)
 {
+	/* Not in a start callback, where older kernels have no room for the refusal's text. */
+	int error = check_permission(dump->skb, dump->extack);
 	long *next = &dump->args[0];
 	void *header;
 
+	if (error)
+		return error;
 	for (; *next < pf_uncore.box_count; ++*next) {
 		header = genlmsg_put(reply, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq,
 				     &pf_family, NLM_F_MULTI, PF_CMD_GET_BOXES);
@@ -205,6 +209,7 @@ static int dispatch(struct sk_buff *request, struct genl_info *info)
 {
 	static int (*const handlers[])(struct sk_buff *, struct genl_info *) = {
 		[PF_CMD_GET_INFO] = on_get_info,
+		[PF_CMD_GET_BOXES] = on_get_boxes,
 		[PF_CMD_OPEN] = on_open,
 		[PF_CMD_ADD_CPU] = on_add_cpu,
 		[PF_CMD_WATCH] = on_watch,
@@ -226,7 +231,7 @@ static int dispatch(struct sk_buff *request, struct genl_info *info)
 
 static const struct genl_ops operations[] = {
 	{ .cmd = PF_CMD_GET_INFO, .doit = dispatch },
-	{ .cmd = PF_CMD_GET_BOXES, .start = begin_boxes, .dumpit = dump_boxes },
+	{ .cmd = PF_CMD_GET_BOXES, .doit = dispatch, .dumpit = dump_boxes },
 	{ .cmd = PF_CMD_OPEN, .doit = dispatch },
 	{ .cmd = PF_CMD_ADD_CPU, .doit = dispatch },
 	{ .cmd = PF_CMD_WATCH, .doit = dispatch },

@@ -3,7 +3,8 @@
  * The generic netlink protocol of pathfinder.ko.
  *
  * Every command needs CAP_PERFMON or CAP_SYS_ADMIN in the initial user
- * namespace, and every refusal carries an extended-ack message. No message
+ * namespace. Every refusal carries an extended-ack message, except that Linux
+ * itself gives a bare EOPNOTSUPP for an unknown command or dump. No message
  * holds a register address. Numbers are in host byte order, and binary
  * attributes are only 4-byte aligned. Commands, attributes and flags are only
  * ever added, and a structure never changes: skip what you do not know.
@@ -26,7 +27,8 @@
  *   PF_A_OWNER while a session is open.
  *
  * PF_CMD_GET_BOXES (a dump)
- *   Replies: one PF_A_BOX each, ordered by socket, type and id.
+ *   Replies: one PF_A_BOX each, ordered by socket, type and id. A refusal comes
+ *   in the dump's NLMSG_DONE.
  *
  * PF_CMD_OPEN
  *   Request: PF_A_TIMING, any number of PF_A_ROTATION, PF_A_CORE_GROUPS if
@@ -281,7 +283,7 @@ struct pf_fault {
 struct pf_task {
 	__u64 born_ns;		/* with pid, tells a process from a later namesake */
 	__u32 cpu;
-	__s32 pid;		/* as the owner's namespace sees it, else 0 */
+	__s32 pid;		/* as the subscriber's namespace sees it, else 0 */
 	__s32 parent;
 	__u32 flags;
 	char name[PF_COMM_LEN];	/* the latest; ends in a NUL */

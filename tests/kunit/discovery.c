@@ -30,7 +30,8 @@ static int empty_table(struct kunit *test)
 	pf_uncore = (struct pf_uncore){
 		.processor = machine_processor(),
 		.boxes = kunit_kcalloc(test, ENTRIES_MAX, sizeof(struct pf_box), GFP_KERNEL),
-		.rows = kunit_kcalloc(test, 1 + ENTRIES_MAX, sizeof(struct pf_table_row), GFP_KERNEL),
+		.rows = kunit_kcalloc(test, 1 + ENTRIES_MAX, sizeof(struct pf_table_row),
+				      GFP_KERNEL),
 	};
 	return machine_reset(test);
 }

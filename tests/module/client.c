@@ -38,14 +38,13 @@ static void take_reply(struct client *client, const struct nlmsghdr *reply)
 
 static int take_ack(struct client *client, const struct nlmsghdr *ack)
 {
+	size_t header = ack->nlmsg_type == NLMSG_ERROR ? sizeof(struct nlmsgerr) : sizeof(int);
 	const struct nlattr *attribute;
 
-	if (ack->nlmsg_type == NLMSG_ERROR) {
-		mnl_attr_for_each(attribute, ack, sizeof(struct nlmsgerr))
-			if (mnl_attr_get_type(attribute) == NLMSGERR_ATTR_MSG)
-				snprintf(client->refusal, sizeof(client->refusal), "%s",
-					 mnl_attr_get_str(attribute));
-	}
+	mnl_attr_for_each(attribute, ack, header)
+		if (mnl_attr_get_type(attribute) == NLMSGERR_ATTR_MSG)
+			snprintf(client->refusal, sizeof(client->refusal), "%s",
+				 mnl_attr_get_str(attribute));
 	return -*(const int *)mnl_nlmsg_get_payload(ack);
 }
 

@@ -41,5 +41,6 @@ int open_perf_event(struct perf_event_attr attributes, int pid, int cpu, int lea
 int run_refusals(int argc, char **argv);
 int run_fuzz(int argc, char **argv);
 int run_sample(int argc, char **argv);
+int run_starve(int argc, char **argv);
 
 #endif

@@ -29,14 +29,13 @@ int main(int argc, char **argv)
 		const char *name;
 		int (*run)(int argc, char **argv);
 	} jobs[] = {
-		{ "commands", run_commands },
-		{ "refusals", run_refusals },
-		{ "fuzz", run_fuzz },
-		{ "sample", run_sample },
+		{ "commands", run_commands }, { "refusals", run_refusals }, { "fuzz", run_fuzz },
+		{ "sample", run_sample },     { "starve", run_starve },
 	};
 
 	for (size_t i = 0; argc > 1 && i < COUNT(jobs); i++)
 		if (!strcmp(argv[1], jobs[i].name))
 			return jobs[i].run(argc - 1, argv + 1);
-	errx(2, "usage: module-client commands | refusals | fuzz SEED COUNT | sample [OPTION...]");
+	errx(2,
+	     "usage: module-client commands | refusals | fuzz SEED COUNT | starve | sample [OPTION...]");
 }

@@ -174,6 +174,7 @@ int run_refusals(int argc, char **argv)
 	(void)argc;
 	(void)argv;
 	expect(client, client_get_boxes(client), 0, "");
+	expect(client, client_command(client, PF_CMD_GET_BOXES), EOPNOTSUPP, "NLM_F_DUMP");
 	expect(client, client_command(client, PF_CMD_START), ENOENT, "no session");
 	check_timing(client);
 	check_controls(client);

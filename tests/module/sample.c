@@ -116,9 +116,10 @@ static void end_snapshot(const struct client *owner, const struct pf_part *part,
 		if (word != stream.words + stream.word_count)
 			errx(1, "snapshot %llu has %u words", part->snapshot, stream.word_count);
 		printf("{\"snapshot\":%llu,\"start\":%llu,\"end\":%llu,\"final\":%d,\"parts\":%u,"
-		       "\"ticks\":%u,\"missed\":%u,\"longest\":%llu}\n",
+		       "\"ticks\":%u,\"missed\":%u,\"longest\":%llu,\"busy\":%llu}\n",
 		       part->snapshot, part->span.start_ns, part->span.end_ns, stream.ended,
-		       stream.parts, cost->ticks, cost->missed_ticks, cost->longest_ns);
+		       stream.parts, cost->ticks, cost->missed_ticks, cost->longest_ns,
+		       cost->busy_ns);
 		fflush(stdout);
 		memset(stream.faults, 0, sizeof(stream.faults));
 	}

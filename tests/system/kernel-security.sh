@@ -7,8 +7,7 @@ kernels=(6.1)
 # usage: gets_nothing WRAPPER...
 gets_nothing() {
 	"$@" ./client commands >answers
-	equal "$(cut -d ' ' -f 2 answers | uniq -c | xargs)" "8 EPERM" "answers"
-	has answers CAP_PERFMON
+	equal "$(cut -d ' ' -f 2- answers | uniq)" "EPERM this needs CAP_PERFMON or CAP_SYS_ADMIN" "answers"
 	for file in "$debugfs"/*; do
 		exits 1 "$@" cat "$file"
 		equal "$(<out)" "" "$file"
@@ -33,12 +32,30 @@ guest_perfmon_is_enough() {
 }
 check_perfmon_is_enough() { holds "$stream"'$stream | rates_are_true, (tasks | length > 0)'; }
 
+guest_sys_admin_is_enough() {
+	cp "$client" client
+	as_alice --inh-caps +sys_admin --ambient-caps +sys_admin ./client sample -q -c 16 -n 1
+}
+
+guest_owner_in_namespaces() {
+	unshare --pid --fork "$client" sample -q &
+	eventually grep -q running $debugfs/owner
+	sampler=$(pgrep -P $!)
+	has $debugfs/owner "^pid $sampler$"
+	"$client" commands >outside
+	has outside "EBUSY process $sampler of"
+	unshare --pid --fork cat $debugfs/owner >beside
+	has beside '^pid 0$'
+	kill "$sampler"
+	wait $!
+}
+
 guest_namespaces() {
 	unshare --pid --fork --net "$client" sample -g 0 -t 400 -c 64 -n 2 -w 1 >stream.json
 }
 check_namespaces() {
 	holds "$stream"'$stream | tasks | map(select(.flags < 2)) | same("pids";
-		map([.name == "module-client", .pid, .flags]) | unique; [[false, 0, 0], [true, 1, 1]])'
+		map([.name == "module-client", .pid, .parent, .flags]) | unique; [[false, 0, 0, 0], [true, 1, 0, 1]])'
 }
 
 guest_wrong_requests() {
@@ -46,13 +63,19 @@ guest_wrong_requests() {
 	controls_in_use 0
 }
 
-guest_malformed_requests() {
-	"$client" fuzz 1 "${FUZZ_REQUESTS:-5000}" >tally.json
-	controls_in_use 0
-	equal "$(</sys/module/pathfinder/refcnt)" 0 "references to the module"
-	# The netlink core warns of a message that ends in mid-attribute, and hrtimer of a busy host.
-	dmesg --read-clear --level emerg,alert,crit,err,warn >warnings
-	sed -i '/bytes leftover after parsing/d; /callbacks suppressed/d; /interrupt took/d' warnings
-	lacks warnings .
+# One register of each socket takes two ticks to read.
+guest_overload_is_stretched() {
+	trap 'twin fault clear' EXIT
+	twin fault slow 0 0x2008 2000000
+	twin fault slow 1 0x2008 2000000
+	"$client" sample -t 1 -k 500 -n 2 >stream.json
 }
-check_malformed_requests() { holds '$tally[0] | .accepted > 100 and .refused > 1000'; }
+check_overload_is_stretched() {
+	holds "$stream"'$stream | numbers_follow, (snapshots[:-1] | (2 * .[-1].end) as $cpu_time
+		| (sum(.missed) > 2 * sum(.ticks)), (sum(.ticks + .missed) > 0.8 * $cpu_time / 1e6),
+		  ((sum(.busy) - 4 * (map(.longest) | max)) / $cpu_time
+		   | {ok: (. <= 0.5), note: "share of the reading CPUs: \(.)"}))'
+}
+
+guest_malformed_requests() { send_malformed 3000; }
+check_malformed_requests() { holds '$tally[0] | .refused > 2000 and .opened > 10 and .started > 10'; }

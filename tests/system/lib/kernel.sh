@@ -48,3 +48,14 @@ occupy() {
 	modprobe msr allow_writes=on
 	wrmsr -p 0 "$(cha3_control "$1")" 0x135
 }
+
+# usage: send_malformed COUNT   Writes tally.json.
+send_malformed() {
+	"$client" fuzz 1 "$1" >tally.json
+	controls_in_use 0
+	equal "$(</sys/module/pathfinder/refcnt)" 0 "references to the module"
+	# The netlink core warns of a message that ends in mid-attribute, and hrtimer of a busy host.
+	dmesg --read-clear --level emerg,alert,crit,err,warn >warnings
+	sed -i '/bytes leftover after parsing/d; /callbacks suppressed/d; /interrupt took/d' warnings
+	lacks warnings .
+}

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "discovery.h"
 #include "faults.h"
@@ -27,6 +28,7 @@ enum verb {
 	LIST,
 	MSR,
 	TRAP,
+	SLOW,
 	ONES,
 	STILL,
 	DEAF,
@@ -44,6 +46,7 @@ static const struct {
 	[LIST] = { "list", true, 3, BOX_SOUND }, /* a copy's id, space and address */
 	[MSR] = { "msr", false, 2, BOX_SOUND }, /* an MSR and its value */
 	[TRAP] = { "trap", false, 2, BOX_SOUND }, /* the first MSR, and how many */
+	[SLOW] = { "slow", false, 2, BOX_SOUND }, /* an MSR, and the ns that a read takes */
 	[ONES] = { "ones", true, 0, BOX_ALL_ONES },	 [STILL] = { "still", true, 0, BOX_STILL },
 	[DEAF] = { "deaf", true, 0, BOX_DEAF },
 };
@@ -80,6 +83,9 @@ bool faults_rdmsr(int cpu, uint32_t msr, uint64_t *value)
 {
 	struct fault fault;
 
+	for (int i = 0; next_fault(&i, cpu_socket(cpu), SLOW, &fault);)
+		if (msr == fault.numbers[0])
+			nanosleep(&(struct timespec){ .tv_nsec = (long)fault.numbers[1] }, NULL);
 	for (int i = 0; next_fault(&i, cpu_socket(cpu), MSR, &fault);)
 		if (msr == fault.numbers[0]) {
 			*value = fault.numbers[1];
