@@ -127,6 +127,30 @@ static void events_must_suit_their_counters(struct kunit *test)
 	expect(test, -EINVAL, "only 4 counters");
 }
 
+static void put_filtered(u16 box, const u64 *filter)
+{
+	struct nlattr *nest = (void *)request.bytes + request.header.nlmsg_len;
+
+	put_rotation(box, 0, 1, 1, (u64[]){ box == CHA0 ? PF_CONTROL_ENABLE | 0x35 : 0x35 });
+	if (filter)
+		nest->nla_len += put(PF_ROTATION_A_FILTERS, filter, sizeof(*filter))->nla_len;
+}
+
+static void only_skylake_takes_filters(struct kunit *test)
+{
+	boxes[CHA0].kind = &pf_processor_find(6, 0x55)->kinds[PF_BOX_CHA];
+	boxes[CHA0].legal_bits = boxes[CHA0].kind->legal_bits;
+
+	put_filtered(CHA0, &(u64){ BIT_ULL(32) });
+	expect(test, 0, "");
+	put_filtered(CHA0, &(u64){ 1 }); /* a thread's number */
+	expect(test, -EINVAL, "cannot take the filter");
+	put_filtered(CHA0, NULL);
+	expect(test, -EINVAL, "needs a filter");
+	put_filtered(CHA1, &(u64){ 0 });
+	expect(test, -EINVAL, "has no filters");
+}
+
 static void boxes_must_exist_and_come_once(struct kunit *test)
 {
 	expect(test, -EINVAL, "counts nothing");
@@ -207,6 +231,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(words_follow_the_machines_order),
 	KUNIT_CASE(each_control_bit_is_judged),
 	KUNIT_CASE(events_must_suit_their_counters),
+	KUNIT_CASE(only_skylake_takes_filters),
 	KUNIT_CASE(boxes_must_exist_and_come_once),
 	KUNIT_CASE(time_has_limits),
 	KUNIT_CASE(size_has_limits),
