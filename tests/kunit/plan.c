@@ -146,7 +146,7 @@ static void only_skylake_takes_filters(struct kunit *test)
 	put_filtered(CHA0, &(u64){ 1 }); /* a thread's number */
 	expect(test, -EINVAL, "cannot take the filter");
 	put_filtered(CHA0, NULL);
-	expect(test, -EINVAL, "needs a filter");
+	expect(test, -EINVAL, "needs filters");
 	put_filtered(CHA1, &(u64){ 0 });
 	expect(test, -EINVAL, "has no filters");
 }
