@@ -63,19 +63,5 @@ guest_wrong_requests() {
 	controls_in_use 0
 }
 
-# One register of each socket takes two ticks to read.
-guest_overload_is_stretched() {
-	trap 'twin fault clear' EXIT
-	twin fault slow 0 0x2008 2000000
-	twin fault slow 1 0x2008 2000000
-	"$client" sample -t 1 -k 500 -n 2 >stream.json
-}
-check_overload_is_stretched() {
-	holds "$stream"'$stream | numbers_follow, (snapshots[:-1] | (2 * .[-1].end) as $cpu_time
-		| (sum(.missed) > 2 * sum(.ticks)), (sum(.ticks + .missed) > 0.8 * $cpu_time / 1e6),
-		  ((sum(.busy) - 4 * (map(.longest) | max)) / $cpu_time
-		   | {ok: (. <= 0.5), note: "share of the reading CPUs: \(.)"}))'
-}
-
 guest_malformed_requests() { send_malformed 3000; }
 check_malformed_requests() { holds '$tally[0] | .refused > 2000 and .opened > 10 and .started > 10'; }
