@@ -1,6 +1,7 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034
 # Taking samples: when there are none, when they are lost, and when a CPU comes and goes.
 
+kernels=(6.12)
 small=(--path DRd --pmu L1D --time 0.5 --format json --view latency)
 
 # usage: await FILE PATTERN   Waits for the pattern in what is written from now on.

@@ -89,6 +89,29 @@ static int add_event(struct pebs_ring *ring, struct perf_event_attr attr, size_t
 		       ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fds[0]);
 }
 
+/*
+ * Linux 6.12 forgets the size of its PEBS records when a CPU comes back online, and then misreads
+ * them and warns. It works the size out again when their format changes, as this event makes it.
+ */
+static void refresh_format(int cpu, const struct pebs_events *events)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_RAW,
+		.size = sizeof(attr),
+		.config = events->kinds[SAMPLE_LOAD],
+		.config1 = LATENCY_MASK,
+		.sample_period = INT32_MAX,
+		.sample_type = PERF_SAMPLE_IP,
+		.pinned = 1,
+		.exclude_kernel = 1,
+		.precise_ip = 2,
+	};
+	int fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd >= 0)
+		close(fd);
+}
+
 static int add_events(struct pebs_ring *ring, const struct pebs_events *events,
 		      const struct sampling *sampling)
 {
@@ -101,6 +124,7 @@ static int add_events(struct pebs_ring *ring, const struct pebs_events *events,
 		attr.config = PERF_COUNT_SW_DUMMY;
 		return add_event(ring, attr, bytes);
 	}
+	refresh_format(ring->cpu, events);
 	attr.config = events->auxiliary;
 	if (attr.config && add_event(ring, attr, bytes))
 		return -1;
