@@ -123,6 +123,18 @@ static void memory_is_told_apart_by_its_node(void **state)
 	assert_non_null(strstr(capture.findings, "more than 30 cycles"));
 }
 
+static void a_tier_is_not_cleared_by_loads_of_no_known_node(void **state)
+{
+	(void)state;
+	start();
+	sampled_add(&snapshot, 100, load(LEVEL_MEMORY, ANY, 700));
+	stage_play(&model_latency, NULL, NULL);
+	assert_false(value_known(APP(.place = "CXL", .metric = "samples")));
+	assert_false(value_known(APP(.place = "CXL", .metric = "share")));
+	assert_false(value_known(APP(.place = "DRAM", .metric = "wait_share")));
+	assert_true(known(APP(.place = "memory", .metric = "share")) == 1);
+}
+
 static void processes_cpus_and_the_rest_are_kept_apart(void **state)
 {
 	struct sample other = from_cxl(900);
@@ -251,6 +263,7 @@ int main(void)
 		STAGED(percentiles_are_those_of_a_sort),
 		STAGED(a_percentile_needs_samples_above_it),
 		STAGED(memory_is_told_apart_by_its_node),
+		STAGED(a_tier_is_not_cleared_by_loads_of_no_known_node),
 		STAGED(processes_cpus_and_the_rest_are_kept_apart),
 		STAGED(code_is_ranked_by_its_waiting_on_cxl),
 		STAGED(what_was_not_sampled_is_not_zero),

@@ -73,18 +73,32 @@ static void emit_percentiles(const struct waiter *waiter, struct figure *figure,
 	model_emit(waiter->analysis, figure, "mean", "ns", value_divide(mean, waiter->ghz));
 }
 
-static void emit_place(const struct waiter *waiter, enum place place, struct batch loads,
-		       struct value weight, struct value wait)
+/* A tier's count means little if it may have served more loads than it is known to have. */
+static bool is_in_doubt(const struct batch places[SOURCES], enum place place)
+{
+	bool tier = place == PLACE_DRAM || place == PLACE_SNC_DRAM || place == PLACE_REMOTE_DRAM ||
+		    place == PLACE_CXL;
+
+	return tier && batch_sum(places[PLACE_SOME_MEMORY], sample_copies) >
+			       batch_sum(places[place], sample_copies);
+}
+
+static void emit_place(const struct waiter *waiter, const struct batch places[SOURCES],
+		       enum place place, struct value weight, struct value wait)
 {
 	const struct analysis *analysis = waiter->analysis;
-	struct value share = value_divide(value_measured(batch_sum(loads, sample_weight)), weight);
+	struct batch loads = places[place];
+	struct value samples = batch_value(loads, batch_sum(loads, sample_copies)), share;
 	struct figure figure = waiter->figure;
 
+	if (is_in_doubt(places, place))
+		samples = weight = wait = value_unavailable(
+			"it may have served the loads from memory whose node is not known");
+	share = value_divide(value_measured(batch_sum(loads, sample_weight)), weight);
 	figure.place = source_name(place);
 	figure.cell = (struct cell){ waiter->tabled ? &place_table : NULL, waiter->label,
 				     figure.place, "samples" };
-	model_show(analysis, &figure, "samples", "samples",
-		   batch_value(loads, batch_sum(loads, sample_copies)));
+	model_show(analysis, &figure, "samples", "samples", samples);
 	figure.cell.column = "of loads";
 	model_show(analysis, &figure, "share", "fraction", value_multiply(share, waiter->coverage));
 	figure.cell.column = "of waiting";
@@ -143,7 +157,12 @@ static void find_tiers(const struct waiter *waiter, struct batch loads,
 	double wait = batch_sum(loads, sample_wait);
 	char slow[64], fast[64];
 
-	if (!cxl.nr || !wait) {
+	if (!loads.nr) {
+		model_finding(waiter->analysis, &waiter->figure, "No load of %s was sampled.",
+			      waiter->label);
+		return;
+	}
+	if (!cxl.nr || !wait || is_in_doubt(places, PLACE_CXL)) {
 		model_finding(waiter->analysis, &waiter->figure,
 			      "%s of the %.0f sampled loads of %s are known to come from CXL.",
 			      cxl.nr ? "Some" : "None", batch_sum(loads, sample_copies),
@@ -192,7 +211,7 @@ static void analyse_waiter(struct walk *walk, const struct waiter *waiter, struc
 		if (places[place].nr ||
 		    (leads &&
 		     (place == PLACE_DRAM || (place == PLACE_CXL && has_slow_tier(topology)))))
-			emit_place(waiter, place, places[place], weight, wait);
+			emit_place(waiter, places, place, weight, wait);
 	if (with_finding)
 		find_tiers(waiter, loads, places);
 	if (leads && places[PLACE_CXL].nr)
