@@ -129,6 +129,27 @@ static void csv_has_fixed_columns_and_no_formulas(void **state)
 		"requests,unavailable,,,,,no,,,,,,,,,,,,,\n");
 }
 
+static void tables_round_counts_but_not_queues(void **state)
+{
+	static const struct {
+		const char *metric, *shown;
+		double number;
+	} cases[] = { { "requests", " 34\n", 34.4 },
+		      { "requests", " 0.30\n", 0.3 },
+		      { "queue", " 34.4\n", 34.4 } };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct figure figure = sample();
+		g_autofree char *text = NULL;
+
+		figure.metric = cases[i].metric;
+		figure.value.number = cases[i].number;
+		text = written("table", &figure, 1);
+		assert_non_null(strstr(text, cases[i].shown));
+	}
+}
+
 static void line_protocol_keeps_namesakes_apart(void **state)
 {
 #define SERIES                                                                                \
@@ -415,6 +436,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(json_keeps_the_contract),
 		cmocka_unit_test(csv_has_fixed_columns_and_no_formulas),
+		cmocka_unit_test(tables_round_counts_but_not_queues),
 		cmocka_unit_test(line_protocol_keeps_namesakes_apart),
 		cmocka_unit_test(a_table_tells_each_status),
 		cmocka_unit_test(twelve_places_fit_and_more_columns_are_split),

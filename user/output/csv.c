@@ -5,7 +5,10 @@
 #include "output/fields.h"
 #include "output/writer.h"
 
-static void write_text(FILE *out, const char *bytes)
+/* A spreadsheet would take a bare list, such as 1-3 or 0,128, for a date or a number. */
+static const char *const prefixes[FIELDS] = { [FIELD_CPUS] = "cpu", [FIELD_NODES] = "node" };
+
+static void write_text(FILE *out, const char *prefix, const char *bytes)
 {
 	char *text = text_printable(bytes);
 	char first = text[strspn(text, " ")];
@@ -14,6 +17,8 @@ static void write_text(FILE *out, const char *bytes)
 
 	if (quoted)
 		fputc('"', out);
+	if (prefix)
+		fputs(prefix, out);
 	/* A spreadsheet would run it as a formula. */
 	if (first && strchr("=+-@", first))
 		fputc('\'', out);
@@ -44,7 +49,7 @@ static void write_figure(void *out, const struct figure *figure)
 		if (fields.text[field] && field_is_number(field))
 			fputs(fields.text[field], out);
 		else if (fields.text[field])
-			write_text(out, fields.text[field]);
+			write_text(out, prefixes[field], fields.text[field]);
 		fputc(field + 1 < FIELDS ? ',' : '\n', out);
 	}
 }

@@ -131,16 +131,32 @@ static void note_status(struct grid *grid, const struct value *value)
 	}
 }
 
+/* Scaling leaves fractions in a count. A queue is in requests too, but is a mean. */
+static bool is_count(const struct figure *figure)
+{
+	static const char *const metrics[] = { "requests", "attributed_requests",
+					       "arrivals", "ingress",
+					       "hits",	   "misses",
+					       "lookups",  "updates",
+					       NULL };
+
+	return !g_strcmp0(figure->unit, "events") ||
+	       (!g_strcmp0(figure->unit, "requests") && g_strv_contains(metrics, figure->metric));
+}
+
 static char *cell_text(const struct figure *figure)
 {
 	const struct value *value = &figure->value;
+	/* A trace must not become 0. */
+	bool whole = is_count(figure) && value->number >= 0.5;
 	char number[HUMAN_MAX];
 
 	if (!value_known(*value))
 		return xstrdup("n/a");
-	return xasprintf("%s%s%s", value->boxes < value->boxes_total ? "*" : "",
-			 value->status == STATUS_MODELLED ? "~" : "",
-			 human_number(number, value->number, figure->unit));
+	return xasprintf(
+		"%s%s%s", value->boxes < value->boxes_total ? "*" : "",
+		value->status == STATUS_MODELLED ? "~" : "",
+		human_number(number, whole ? round(value->number) : value->number, figure->unit));
 }
 
 void sections_add_figure(struct sections *sections, const struct figure *figure)
