@@ -200,6 +200,8 @@ static void missing_cxl_is_traced_to_its_stage(void **state)
 	assert_case(GRADE_WARNING, "no-cxl-node", "create-region");
 	health.has_dax_device = true;
 	assert_case(GRADE_WARNING, "no-cxl-node", "system-ram");
+	strcpy(topology.processor, "ICX");
+	assert_case(GRADE_WARNING, "no-cxl-node", "processor has no CXL");
 }
 
 static void a_narrow_mask_concerns_only_perf_and_cxl(void **state)

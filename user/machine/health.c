@@ -7,6 +7,8 @@
 
 #define TRY_THE_TWIN "to see pfnl at work on an emulated Xeon, run make demo in its source folder"
 #define REINSTALL "install pfnl and its module together (sudo make install, or both packages)"
+#define STAND_IN \
+	"let another socket's DRAM stand in: name its nodes in the settings that pfnl topo --write saves"
 #define ENROL                                                                                    \
 	"run sudo mokutil --import /var/lib/dkms/mok.pub, reboot, and choose Enroll MOK at the " \
 	"console"
@@ -212,14 +214,16 @@ static struct diagnosis check_counters(const struct health *health)
 static struct diagnosis check_cxl(const struct health *health)
 {
 	const struct topology *topology = health->topology;
-	const char *cure = "see that the firmware enables the device, or let another socket's DRAM "
-			   "stand in: name its nodes in the settings that pfnl topo --write saves";
+	const char *cure = "see that the firmware enables the device, or " STAND_IN;
 
 	for (const struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
 	     node++)
 		if (node->slow)
 			return ok("the slow tier has node %d%s", node->id,
 				  node->socket == ANY ? "" : ", which is DRAM that stands in");
+	if (!processor_has_cxl(topology->processor))
+		return warning("no-cxl-node", "to study a slow tier, " STAND_IN,
+			       "this processor has no CXL");
 	if (health->has_dax_device)
 		cure = "a DAX device may hold it: sudo daxctl reconfigure-device --mode=system-ram all";
 	else if (health->has_cxl_device)
@@ -231,9 +235,8 @@ static struct diagnosis check_cxl(const struct health *health)
 static struct diagnosis check_perf(const struct health *health)
 {
 	const char *last = strrchr(health->cha_mask, '-');
-	const char *processor = health->topology->processor;
 
-	if (!strcmp(processor, "SKX") || !strcmp(processor, "ICX"))
+	if (!processor_has_cxl(health->topology->processor))
 		return unchecked("this processor has no CXL events");
 	if (!last)
 		return unchecked("Linux perf has no uncore_cha here; pfnl does not need it");

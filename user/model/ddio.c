@@ -79,7 +79,7 @@ static bool run_has(const struct run *run, const struct opcode *opcode)
 
 static bool is_skylake(const struct run *run)
 {
-	return !strcmp(run->topology.processor, "SKX") ||
+	return topology_is(&run->topology, "SKX") ||
 	       run_has(run, &accesses[ACCESS_READ].on_skylake);
 }
 
