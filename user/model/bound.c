@@ -174,7 +174,7 @@ static void find_verdict(const struct sheet *sheet, struct value off_core)
 			 ", or less: it also waits on stores for %.0f%% of its cycles",
 			 100 * stores.number);
 	model_finding(sheet->analysis, &sheet->figure,
-		      "The verdict on %s is %s: it stalls beyond the L2 for %.0f%% of its cycles. "
+		      "The verdict on %s is %s: it stalls beyond the L2 for %.1f%% of its cycles. "
 		      "At a 20%% lower clock it would take about %.0f%% longer%s.",
 		      who, verdict_of(off_core.number), 100 * off_core.number,
 		      100 * clock_slowdown(off_core).number, caveat);
