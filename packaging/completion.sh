@@ -27,7 +27,6 @@ _pfnl_value() {
 		_pfnl_offer < <("$pfnl" --values "${1#--}" 2>/dev/null)
 		;;
 	--format:* | --processor:*)
-		[[ $1 != --format || $help == *'  --file '* ]] || choices='table json'
 		choices=${choices##*: }
 		_pfnl_offer < <(tr -s ', ' '\n' <<<"${choices/ or /,}")
 		;;

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "cmd/commands.h"
+#include "cmd/option_table.h"
 #include "store/recording.h"
 
 enum {
@@ -86,7 +87,7 @@ static int dispatch(int argc, char **argv, struct error *err)
 		return -1;
 	status = options_parse(&options, command, argc - help, argv + help, err);
 	if (!status && (help || options.help))
-		options_print_help(command, stdout);
+		command_print_help(command, stdout);
 	else if (!status)
 		status = run_command(command, &options, err);
 	options_free(&options);

@@ -9,91 +9,7 @@
 #include "base/memory.h"
 #include "base/shell.h"
 #include "base/suggest.h"
-
-enum option_type {
-	FLAG,
-	TEXT,
-	LIST,
-	WORDS,
-	SECONDS,
-	COUNT,
-	NUMBER
-};
-
-#define AT(field) offsetof(struct options, field)
-
-static const struct option_spec {
-	const char *name, *argument;
-	enum option_type type;
-	size_t offset;
-	const char *help;
-} specs[] = {
-	{ "app", "APP", WORDS, AT(apps),
-	  "a command to launch; offline, a run's name, glob or path" },
-	{ "app-exist", "NAME", WORDS, AT(app_exists),
-	  "running programs by name, as in parsec_gups; offline, as --app" },
-	{ "pid", "PID", WORDS, AT(pids), "a running process and its descendants" },
-	{ "wait", NULL, FLAG, AT(wait), "wait until --app-exist matches" },
-	{ "path", "LIST", LIST, AT(path), "of DRd, RFO, HWPF, DWr, LD and ST (default: all)" },
-	{ "pmu", "LIST", LIST, AT(pmu), "components: L2, core32-SB, MC, socket1-CHA0-31, default" },
-	{ "by", "process|core", TEXT, AT(by), "what the core's rows are split by" },
-	{ "event", "EVENT", WORDS, AT(events), "count a raw event, in perf's syntax; may repeat" },
-	{ "time", "SECONDS", SECONDS, AT(time_ns), "a snapshot's length, from 0.001 (default: 5)" },
-	{ "count", "N", COUNT, AT(count), "stop after this many snapshots" },
-	{ "duration", "SECONDS", SECONDS, AT(duration_ns), "stop after this long" },
-	{ "online", "LIST", LIST, AT(online), "models to show as it runs (default: build)" },
-	{ "view", "LIST", LIST, AT(view), "views to record and show, such as ddio, dir or bound" },
-	{ "cpus", "LIST", LIST, AT(cpus), "count core events only on these CPUs, as in 0-3,8" },
-	{ "reader-cpu", "LIST", LIST, AT(reader_cpus),
-	  "the CPUs that pay for sampling, one for each socket" },
-	{ "no-samples", NULL, FLAG, AT(no_samples), "take no PEBS samples of load latency" },
-	{ "sample-period", "N", COUNT, AT(sample_period),
-	  "sample one slow load in N (default: 10007; with c2c, 1009)" },
-	{ "savename", "RUN", TEXT, AT(savename), "the recording's name" },
-	{ "overwrite", NULL, FLAG, AT(overwrite), "replace a run of that name" },
-	{ "quiet", NULL, FLAG, AT(quiet), "only record" },
-	{ "skip-busy", NULL, FLAG, AT(skip_busy), "leave alone, and mark, boxes that others use" },
-	{ "force", NULL, FLAG, AT(force), "take boxes that others use" },
-	{ "series", NULL, FLAG, AT(series), "figures for each snapshot, not for the whole run" },
-	{ "every", "SECONDS", SECONDS, AT(every_ns), "a series of spans of this length" },
-	{ "from", "TIME|MARK", TEXT, AT(from),
-	  "start at these seconds into the run, or this mark" },
-	{ "to", "TIME|MARK", TEXT, AT(to), "end there" },
-	{ "option", "cluster|trend", TEXT, AT(model.option), "find phases, or trend and season" },
-	{ "placement", "cxl|dram", TEXT, AT(model.placement), "where all the run's memory was" },
-	{ "latency-ratio", "R", NUMBER, AT(model.latency_ratio), "slow latency over DRAM latency" },
-	{ "top", "N", COUNT, AT(model.top),
-	  "rows in each ranking (default: 10; under a line of c2c, 32)" },
-	{ "cutoff", "PERCENT", TEXT, AT(cutoff),
-	  "list lines with this share of the HITMs (default: 0.15)" },
-	{ "coalesce", "LIST", LIST, AT(coalesce),
-	  "split offsets by pid, tid, ip, symbol (default: pid,tid,ip)" },
-	{ "explain", NULL, FLAG, AT(model.explain), "show each figure's formula and raw counts" },
-	{ "influx", "URL", TEXT, AT(influx), "an InfluxDB server" },
-	{ "file", "FILE", TEXT, AT(file), "write here; the ending chooses the format" },
-	{ "format", "FORMAT", TEXT, AT(format), "table, json, csv or influx" },
-	{ "perf", NULL, FLAG, AT(perf), "print the perf stat command for these events" },
-	{ "processor", "NAME", TEXT, AT(processor), "SKX, CLX, ICX, SPR, EMR or GNR" },
-	{ "config", "FILE", TEXT, AT(config), "settings, as topo --write saves them" },
-	{ "write", "FILE", TEXT, AT(write), "save the settings as an editable file" },
-	{ "bundle", NULL, FLAG, AT(bundle),
-	  "write a report to send us, to FILE (default: pfnl-bundle.json)" },
-	{ "help", NULL, FLAG, AT(help), "show this" },
-};
-
-#define for_each_spec(spec) \
-	for (const struct option_spec *spec = specs; spec < specs + ARRAY_SIZE(specs); spec++)
-
-static bool command_takes(const struct command *command, const struct option_spec *spec)
-{
-	char *list = xasprintf(" %s help ", command->options),
-	     *word = xasprintf(" %s ", spec->name);
-	bool takes = strstr(list, word);
-
-	free(list);
-	free(word);
-	return takes;
-}
+#include "cmd/option_table.h"
 
 static const struct option_spec *find_spec(const struct command *command, const char *word,
 					   struct error *err)
@@ -344,20 +260,4 @@ void options_free(struct options *options)
 	free(options->arguments.list);
 	free(options->command_line);
 	selection_free(&options->selection);
-}
-
-void options_print_help(const struct command *command, FILE *out)
-{
-	fprintf(out, "usage: pfnl %s [OPTION]...%s%s\n%s.\n\n", command->name,
-		command->arguments ? " " : "", command->arguments ? command->arguments : "",
-		command->summary);
-	for_each_spec(spec) {
-		char synopsis[64];
-
-		snprintf(synopsis, sizeof(synopsis), "--%s %s", spec->name,
-			 spec->argument ? spec->argument : "");
-		if (command_takes(command, spec))
-			fprintf(out, "  %-24s %s\n", synopsis, spec->help);
-	}
-	fprintf(out, "\nExample:\n  %s\n", command->example);
 }

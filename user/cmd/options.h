@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The command line. A new option is a field here and a row in options.c. */
+/* The command line. A new option is a field here and a row in option_table.c. */
 #ifndef PFNL_CMD_OPTIONS_H
 #define PFNL_CMD_OPTIONS_H
 
@@ -49,7 +49,6 @@ struct command {
 int options_parse(struct options *options, const struct command *command, int argc, char **argv,
 		  struct error *err);
 void options_free(struct options *options);
-void options_print_help(const struct command *command, FILE *out);
 
 /* A number with s, ms, m, h or no unit. Its range is not checked. */
 bool seconds_parse(const char *text, double *ns);

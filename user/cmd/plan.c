@@ -2,8 +2,8 @@
 #include "cmd/commands.h"
 #include "cmd/perf_command.h"
 #include "cmd/setup.h"
-#include "machine/detect.h"
 #include "cmd/show.h"
+#include "machine/detect.h"
 
 enum {
 	EXAMPLE_CORES = 32,
@@ -25,12 +25,12 @@ static void choose_example(struct setup *setup, const struct processor *processo
 static int choose_machine(struct setup *setup, const struct options *options, struct error *err)
 {
 	const char *name = options->processor;
-	const struct processor *processor = name ? processor_by_name(name) : &processor_spr;
+	const struct processor *processor = name ? processor_find(name, err) : &processor_spr;
 	struct topology *topology = &setup->run.topology;
 	struct error why;
 
 	if (!processor)
-		return fail_usage(err, "--processor takes " PROCESSOR_NAMES ", not '%s'", name);
+		return -1;
 	if (!name || topology_is(topology, processor->name)) {
 		if (!setup_connect(setup, &why))
 			return config_apply(&setup->config, topology, err);

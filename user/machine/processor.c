@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/suggest.h"
 
 /* Bits of a CHA's control word, in the extended mask of its TOR events. */
 #define TOR_DDR (1ULL << 34)
@@ -41,6 +42,21 @@ const struct processor *processor_by_name(const char *name)
 			return processor_at(i);
 	/* Cascade Lake has Skylake's model number and counters. */
 	return strcasecmp(name, "CLX") ? NULL : &processor_skx;
+}
+
+const struct processor *processor_find(const char *typed, struct error *err)
+{
+	const struct processor *processor = processor_by_name(typed);
+	struct suggestion suggestion = { .typed = typed };
+
+	if (processor)
+		return processor;
+	for (size_t i = 0; processor_at(i); i++)
+		suggestion_offer(&suggestion, "", processor_at(i)->name);
+	suggestion_offer(&suggestion, "", "CLX");
+	error_set(err, true, "--processor takes " PROCESSOR_NAMES ", not '%s'%s", typed,
+		  suggestion.hint);
+	return NULL;
 }
 
 static const struct spelling *find_spelling(const struct processor *processor, const char *name)

@@ -99,6 +99,7 @@ extern const struct processor processor_skx, processor_icx, processor_spr, proce
 const struct processor *processor_at(size_t index);
 const struct processor *processor_by_model(unsigned int family, unsigned int model);
 const struct processor *processor_by_name(const char *name);
+const struct processor *processor_find(const char *typed, struct error *err); /* of --processor */
 
 /* A processor's bundles, the most important first, starting after NULL and ending with it. */
 const struct bundle *bundle_next(const struct processor *processor, const struct bundle *previous);

@@ -68,12 +68,11 @@ static int survey_run(struct perf_file *file, const struct processor *processor,
 static int survey_file(struct perf_file *file, FILE *stream, const char *name,
 		       const char *processor, struct error *err)
 {
-	const struct processor *named = processor ? processor_by_name(processor) : NULL;
+	const struct processor *named = processor ? processor_find(processor, err) : NULL;
 	int ret;
 
 	if (processor && !named)
-		return fail_usage(err, "--processor takes " PROCESSOR_NAMES ", not '%s'",
-				  processor);
+		return -1;
 	if (perf_scanner_init(&file->scanner, stream, name, err))
 		return -1;
 	do
