@@ -9,7 +9,7 @@
 
 /* The ring rides out a stall of the subscriber this long, if that fits in its budget. */
 #define STALL_NS (8 * NSEC_PER_SEC)
-#define BUDGET (6 * SZ_1M)
+#define BUDGET (3 * SZ_1M)
 #define SPARE_SLOTS 8
 #define SLOTS_MIN 4
 

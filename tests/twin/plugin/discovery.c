@@ -182,7 +182,8 @@ bool discovery_config_read(int socket, unsigned int devfn, uint64_t bar, uint32_
 	if ((devfn == TABLE_DEVFN || devfn == SECOND_TABLE_DEVFN) && offset - DVSEC < sizeof(dvsec))
 		*dword = dvsec[(offset - DVSEC) / 4];
 	else if (devfn == CAPID_DEVFN && offset - CAPID_CHAS < 8)
-		*dword = UINT64_MAX >> (64 - machine.chas) >> 8 * (offset - CAPID_CHAS);
+		*dword = (machine.chas < 64 ? (1ULL << machine.chas) - 1 : UINT64_MAX) >>
+			 8 * (offset - CAPID_CHAS);
 	else if (devfn == UBOX_DEVFN && offset == UBOX_NODE)
 		*dword = socket;
 	else if (devfn == UBOX_DEVFN && offset == UBOX_NODE_MAP)

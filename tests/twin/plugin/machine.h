@@ -17,7 +17,7 @@ enum {
 	SOCKETS = 2,
 	CLUSTERS = 2,
 	MAX_CPUS = 224,
-	MAX_CHAS = 64,
+	MAX_CHAS = 128,
 	MAX_CHANNELS = 12
 };
 enum {
