@@ -100,6 +100,11 @@ static void build_analyse(const struct analysis *unaudited, const struct snapsho
 	build_uncore(&builder);
 	for (size_t i = 0; i < builder.nr_findings; i++)
 		model_finding(analysis, &about, "%s", builder.findings[i]);
+	if (analysis->run->layout.prescaled && !builder.nr_findings &&
+	    !value_known(core_served(&builder.all_cores, PATH_DRD, PLACE_DRAM)))
+		model_finding(analysis, &about,
+			      "This file does not tell which memory served the cores' reads; "
+			      "pfnl plan --perf prints a perf stat command that does.");
 	if (build_doubts_cxl_counters(analysis->run, snapshot, doubt))
 		model_finding(analysis, &about, "%s", doubt);
 
