@@ -195,6 +195,27 @@ static void a_file_that_is_cut_short_names_nothing(void **state)
 	close(fd);
 }
 
+static void dwarf_that_links_to_another_file_is_not_read(void **state)
+{
+	g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+	g_autofree char *make = xasprintf("cd %s && printf 'shared.debug\\0id' >link && objcopy "
+					  "--add-section .gnu_debugaltlink=link /proc/%d/exe copy",
+					  folder, getpid());
+	g_autofree char *copy = xasprintf("%s/copy", folder);
+	g_autofree char *clean = xasprintf("rm -r %s", folder);
+	struct code_site site = { 0 };
+	struct elf_file *file;
+
+	(void)state;
+	assert_int_equal(system(make), 0); /* NOLINT(cert-env33-c): a fixed command */
+	file = elf_file_open(open(copy, O_RDONLY));
+	assert_int_equal(system(clean), 0); /* NOLINT(cert-env33-c) */
+	elf_file_describe(file, landmark_offset(), &site);
+	assert_string_equal(site.function, "landmark");
+	assert_null(site.file);
+	elf_file_close(file);
+}
+
 static void samples_take_one_of_a_prime_number_of_turns(void **state)
 {
 	struct plan_request request = {
@@ -227,6 +248,7 @@ int main(void)
 		cmocka_unit_test(a_living_process_is_named),
 		cmocka_unit_test(an_ended_process_is_named_by_what_was_announced),
 		cmocka_unit_test(a_file_that_is_cut_short_names_nothing),
+		cmocka_unit_test(dwarf_that_links_to_another_file_is_not_read),
 		cmocka_unit_test(samples_take_one_of_a_prime_number_of_turns),
 	};
 

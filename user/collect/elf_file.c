@@ -75,6 +75,19 @@ static Dwarf *open_dwarf(Elf *elf)
 						       NULL;
 }
 
+/* libdw would open whatever path such a link holds, be it a pipe or a device, and pfnl is root. */
+static Dwarf *open_own_dwarf(Elf *elf)
+{
+	Dwarf *dwarf = open_dwarf(elf);
+	const char *path;
+	const void *id;
+
+	if (!dwarf || !dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id))
+		return dwarf;
+	dwarf_end(dwarf);
+	return NULL;
+}
+
 struct elf_file *elf_file_open(int fd)
 {
 	struct elf_file *file = xcalloc(1, sizeof(*file));
@@ -87,7 +100,7 @@ struct elf_file *elf_file_open(int fd)
 		return NULL;
 	}
 	file->debug = image_open(open_debug_file(file->own.elf));
-	file->dwarf = open_dwarf(file->own.elf) ?: open_dwarf(file->debug.elf);
+	file->dwarf = open_own_dwarf(file->own.elf) ?: open_dwarf(file->debug.elf);
 	return file;
 }
 
