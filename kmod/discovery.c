@@ -222,6 +222,21 @@ static void settle_chas(unsigned int socket)
 		count += add_unreachable(socket, PF_BOX_CHA, id);
 }
 
+/* Without the boxes of a whole socket, sums over the machine would be too small and look whole. */
+static void stand_in_for_socket(unsigned int socket)
+{
+	struct pf_box *box, *model = NULL;
+
+	if (count_chas(socket, &box))
+		return;
+	for_each_box(box)
+		if (box->info.type == PF_BOX_CHA && box->info.access != PF_ACCESS_NONE)
+			model = box;
+	for_each_box(box)
+		if (model && box->info.socket == model->info.socket)
+			add_unreachable(socket, box->info.type, box->info.id);
+}
+
 static void __iomem *map_table(const struct table *table, size_t size)
 {
 	if (table->address >> boot_cpu_data.x86_phys_bits ||
@@ -327,6 +342,8 @@ static void find_boxes(void)
 	for_each_online_cpu(i)
 		if (i == cpumask_first(topology_core_cpumask(i)))
 			settle_chas(topology_physical_package_id(i));
+	for_each_online_cpu(i)
+		stand_in_for_socket(topology_physical_package_id(i));
 	cpus_read_unlock();
 
 	sort(pf_uncore.boxes, pf_uncore.box_count, sizeof(struct pf_box), compare_boxes, NULL);

@@ -152,6 +152,20 @@ static void missing_chas_keep_their_place(struct kunit *test)
 	expect_chas(test, "0 1? 2 3?", 0);
 }
 
+static void a_missing_socket_keeps_its_place(struct kunit *test)
+{
+	list(0, CHA_ENTRY(0));
+	list(1, CHA_ENTRY(1));
+	machine.cha_count = 2;
+	expect_chas(test, "0 1", 0);
+	stand_in_for_socket(0);
+	KUNIT_EXPECT_EQ(test, pf_uncore.box_count, 2U);
+	stand_in_for_socket(1);
+	KUNIT_ASSERT_EQ(test, pf_uncore.box_count, 4U);
+	KUNIT_EXPECT_TRUE(test, pf_uncore.boxes[3].info.socket == 1);
+	KUNIT_EXPECT_TRUE(test, pf_uncore.boxes[3].info.access == PF_ACCESS_NONE);
+}
+
 static void a_table_of_all_ones_is_empty(struct kunit *test)
 {
 	list(0, CHA_ENTRY(0));
@@ -167,6 +181,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(no_register_gets_two_names),
 	KUNIT_CASE(surplus_chas_are_dropped),
 	KUNIT_CASE(missing_chas_keep_their_place),
+	KUNIT_CASE(a_missing_socket_keeps_its_place),
 	KUNIT_CASE(a_table_of_all_ones_is_empty),
 	{},
 };
