@@ -33,6 +33,7 @@ void pf_rotor_init(struct pf_rotor *rotor, const struct pf_planned_box *planned,
 		.steady = is_steady(planned),
 		.absence = PF_FAULT_NO_READER,
 	};
+	memset64(echoes, PF_UNREADABLE, planned->rotation->groups * planned->rotation->width);
 }
 
 static enum pf_fault_reason mismatch_reason(u64 control)
