@@ -137,6 +137,7 @@ void pf_cores_notice(struct pf_cores *cores, unsigned int cpu)
 {
 	mutex_lock(&cores->lock);
 	cpumask_set_cpu(cpu, &cores->came);
+	cpumask_set_cpu(cpu, &cores->uncounted);
 	mutex_unlock(&cores->lock);
 }
 
@@ -203,6 +204,8 @@ bool pf_cores_close_span(struct pf_cores *cores, bool final)
 			pf_core_close_span(cores->by_cpu[cpu]);
 		cpumask_or(&closed->lost, &cores->added, &cores->came);
 		cpumask_andnot(&closed->lost, &closed->lost, &cores->live);
+		cpumask_copy(&closed->uncounted, &cores->uncounted);
+		cpumask_and(&cores->uncounted, &closed->lost, cpu_online_mask);
 		share_names(cores);
 	}
 	mutex_unlock(&cores->lock);

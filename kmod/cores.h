@@ -12,6 +12,7 @@
 struct pf_core_span {
 	struct pf_span span;
 	struct cpumask lost;
+	struct cpumask uncounted;
 	struct pf_names names;
 };
 
@@ -26,6 +27,7 @@ struct pf_cores {
 	struct cpumask added;
 	struct cpumask live;		/* those of them that have events */
 	struct cpumask came;		/* online since the session opened */
+	struct cpumask uncounted;	/* those of them that lacked events in the open span */
 	bool counting;
 	u64 origin_ns;
 	u64 stopped_ns;

@@ -61,13 +61,29 @@ static bool put_faults(struct sk_buff *datagram, struct pf_writer *writer)
 	return true;
 }
 
+static size_t cpus_size(const struct cpumask *cpus)
+{
+	return cpumask_weight(cpus) * sizeof(u32);
+}
+
+static void put_cpus(struct sk_buff *datagram, enum pf_attribute type, const struct cpumask *cpus)
+{
+	unsigned int cpu, i = 0;
+	u32 *list;
+
+	if (cpumask_empty(cpus))
+		return;
+	list = nla_data(__nla_reserve(datagram, type, cpus_size(cpus)));
+	for_each_cpu(cpu, cpus)
+		list[i++] = cpu;
+}
+
 static bool put_core_span(struct sk_buff *datagram, struct pf_writer *writer)
 {
 	const struct pf_core_span *closed = &writer->cores->closed;
-	size_t lost_size = cpumask_weight(&closed->lost) * sizeof(u32);
-	size_t size = nla_total_size(sizeof(closed->span)) + nla_total_size(lost_size);
-	unsigned int cpu, i = 0;
-	u32 *lost;
+	size_t size = nla_total_size(sizeof(closed->span)) +
+		      nla_total_size(cpus_size(&closed->lost)) +
+		      nla_total_size(cpus_size(&closed->uncounted));
 
 	if (writer->core_span_written)
 		return true;
@@ -75,11 +91,8 @@ static bool put_core_span(struct sk_buff *datagram, struct pf_writer *writer)
 		return false;
 
 	__nla_put(datagram, PF_A_CORE_SPAN, sizeof(closed->span), &closed->span);
-	if (lost_size) {
-		lost = nla_data(__nla_reserve(datagram, PF_A_LOST_CPUS, lost_size));
-		for_each_cpu(cpu, &closed->lost)
-			lost[i++] = cpu;
-	}
+	put_cpus(datagram, PF_A_LOST_CPUS, &closed->lost);
+	put_cpus(datagram, PF_A_UNCOUNTED_CPUS, &closed->uncounted);
 	writer->core_span_written = true;
 	return true;
 }

@@ -102,7 +102,8 @@
  *   follow one another with no gap, even where snapshots were lost. They end
  *   when the CPUs were read, shortly after the snapshot does. PF_A_LOST_CPUS
  *   comes with each core span that ends while a CPU has lost its events, or
- *   has come online and been given none.
+ *   has come online and been given none. PF_A_UNCOUNTED_CPUS names those that
+ *   were online without events for a part of the span, even if they have gone.
  *
  *   PF_A_COST is in the last part.
  */
@@ -163,6 +164,7 @@ enum pf_attribute {
 	PF_A_COST,		/* struct pf_cost */
 	PF_A_READER_CPUS,	/* __u32[] */
 	PF_A_SPARED_CPUS,	/* __u32[] */
+	PF_A_UNCOUNTED_CPUS,	/* __u32[] */
 	__PF_A_MAX
 };
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <uapi/pathfinder.h>
 
-#include "collect/assembly.h"
+#include "collect/stream.h"
 
 static _Alignas(uint64_t) char buffer[2 * PF_DATAGRAM_MAX];
 
@@ -65,6 +65,36 @@ static void parts_make_one_snapshot(void **state)
 	assembly_free(&assembly);
 }
 
+static uint64_t covered_with_uncounted(const struct run *run, int cpu)
+{
+	struct nlmsghdr *message = with_words(part(0, PF_PART_LAST), 0, run->layout.nr_words);
+	struct stream *stream = xcalloc(1, sizeof(*stream));
+	const struct module module = { 0 };
+	struct error err;
+	uint64_t covered_ns;
+
+	((struct genlmsghdr *)mnl_nlmsg_get_payload(message))->cmd = PF_CMD_SNAPSHOT;
+	mnl_attr_put(message, PF_A_CORE_SPAN, sizeof(struct pf_span), &(struct pf_span){ 0, 3000 });
+	if (cpu != ANY)
+		mnl_attr_put(message, PF_A_UNCOUNTED_CPUS, sizeof(cpu), &cpu);
+	assembly_init(&stream->assembly, run);
+	stream->module = &module;
+	stream->message = message;
+	stream->bytes_left = (int)message->nlmsg_len;
+	assert_int_equal(stream_next(stream, &err), 1);
+	covered_ns = stream->assembly.snapshot.core_span.covered_ns;
+	stream_close(stream);
+	return covered_ns;
+}
+
+static void a_cpu_that_came_and_went_leaves_a_gap(void **state)
+{
+	const struct run *run = &((struct scene *)*state)->run;
+
+	assert_int_equal(covered_with_uncounted(run, ANY), 3000);
+	assert_int_equal(covered_with_uncounted(run, run->layout.cpus[0]), 0);
+}
+
 static void assert_unsound(const struct run *run, const struct nlmsghdr *message)
 {
 	struct assembly assembly;
@@ -94,6 +124,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		scene_test(parts_make_one_snapshot),
+		scene_test(a_cpu_that_came_and_went_leaves_a_gap),
 		scene_test(what_does_not_fit_the_plan_is_refused),
 	};
 

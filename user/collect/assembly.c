@@ -24,6 +24,7 @@ void assembly_free(struct assembly *assembly)
 {
 	snapshot_free(&assembly->snapshot);
 	free(assembly->lost_cpus);
+	free(assembly->uncounted_cpus);
 }
 
 static bool take(struct payload *payload, void *to, size_t size)
@@ -52,7 +53,7 @@ static bool take_part(struct assembly *assembly, struct payload *payload, struct
 	snapshot_reuse(snapshot, assembly->run);
 	snapshot->number = part->snapshot;
 	snapshot->span = whole_span(&part->span);
-	assembly->nr_words = assembly->nr_lost_cpus = 0;
+	assembly->nr_words = assembly->nr_lost_cpus = assembly->nr_uncounted_cpus = 0;
 	return part->span.end_ns >= part->span.start_ns;
 }
 
@@ -129,6 +130,10 @@ static bool take_attribute(struct assembly *assembly, uint16_t type, struct payl
 	case PF_A_LOST_CPUS:
 		for (int cpu; take(payload, &cpu, sizeof(cpu));)
 			*APPEND(assembly->lost_cpus, assembly->nr_lost_cpus) = cpu;
+		return true;
+	case PF_A_UNCOUNTED_CPUS:
+		for (int cpu; take(payload, &cpu, sizeof(cpu));)
+			*APPEND(assembly->uncounted_cpus, assembly->nr_uncounted_cpus) = cpu;
 		return true;
 	case PF_A_COST:
 		if (!take(payload, &cost, sizeof(cost)))

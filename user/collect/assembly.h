@@ -13,6 +13,8 @@ struct assembly {
 	bool final; /* the snapshot is the session's last */
 	int *lost_cpus; /* they went offline, and their events must be opened again */
 	size_t nr_lost_cpus;
+	int *uncounted_cpus; /* they ran without events for a part of the core span */
+	size_t nr_uncounted_cpus;
 
 	uint32_t next_part; /* 0 between snapshots */
 	size_t nr_words;

@@ -99,6 +99,9 @@ static void recover_cpus(struct stream *stream)
 		if (!assembly->final)
 			session_add_cpu(stream->module, &assembly->run->layout, cpu, &ignored);
 	}
+	/* These may have gone again by now. */
+	for (size_t i = 0; i < assembly->nr_uncounted_cpus; i++)
+		suspect |= wants_cpu(assembly->run, assembly->uncounted_cpus[i]);
 	if (suspect || stream->core_suspect) {
 		assembly->snapshot.nr_tasks = 0;
 		assembly->snapshot.core_span.covered_ns = 0;
