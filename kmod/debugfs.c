@@ -112,7 +112,8 @@ static int show_readback(struct seq_file *out, struct pf_session *session)
 	unsigned int i;
 
 	for (; reader < session->readers.each + session->readers.count; reader++) {
-		for (rotor = reader->rotors; rotor < reader->rotors + reader->rotor_count; rotor++) {
+		for (rotor = reader->rotors; rotor < reader->rotors + reader->rotor_count;
+		     rotor++) {
 			const struct pf_rotation *rotation = rotor->rotation;
 
 			if (session->state == PF_STATE_OPEN ||
