@@ -63,8 +63,8 @@ static struct reads reads_at_m2m(const struct box *m2m)
 	int before = 0, others = 0;
 
 	for (const struct box *box = socket->boxes; box < socket->boxes + socket->count; box++) {
-		before += box->kind->type == M2M && box < m2m;
-		others += box->kind->type == M2M && box != m2m;
+		before += box->kind->type == M2M && box->id < m2m->id;
+		others += box->kind->type == M2M && box->id != m2m->id;
 	}
 	for (int cpu = 0; cpu < machine_cpus(); cpu++)
 		for (int channel = before; channel < (int)machine.channels; channel += others + 1)
