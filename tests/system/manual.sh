@@ -1,0 +1,70 @@
+# shellcheck shell=bash disable=SC2016,SC2034
+# Every pfnl command of the README and the manual: in the twin if it has sudo, else on the host.
+kernels=(6.12)
+
+top=$(realpath "${BASH_SOURCE[0]%/*}/../..")
+
+# The lines of code that match, with the twin's CPU for PathFinder's, and runs made short.
+# usage: manual_lines PATTERN PORT
+manual_lines() {
+	awk '/^```/ { fenced = !fenced } fenced || sub(/^    /, "")' "$top/README.md" "$top"/docs/*.md |
+		sed -E 's/^\$ /sudo /' | grep -E "$1" |
+		sed -E -e "s|http://db:8086|http://127.0.0.1:$2|; s/(core|physcpubind=)32/\12/g" \
+			-e 's/ --(duration|time) [1-9][0-9]*//g; s/pfnl monitor /&--time 0.4 --duration 2 /'
+}
+
+run_lines() {
+	local line
+
+	while read -r line <&3; do
+		echo "$line" | tee -a lines
+		(eval "$line") >out || fail "failed: $line"
+		[[ -s out || $line =~ --(file|influx|write|bundle|quiet)|perf\.csv ]] || fail "no output: $line"
+	done 3< <(manual_lines "$@")
+}
+
+guest_commands() {
+	sudo() { "$@"; }
+	export no_proxy=127.0.0.1 XDG_CONFIG_HOME=$PWD/config
+	python3 "$top/tests/cli/influx_mock.py" 8086 . 2>/dev/null &
+	printf '%s\n' '#!/bin/sh' "$(manual_lines '^pfnl mark' 0)" 'exec gups-r' >gups-r
+	printf '%s\n' '#!/bin/sh' 'timeout 1 gups-r || :' >program
+	chmod +x gups-r program
+	run_lines '^sudo pfnl (calibrate|doctor)' 0 # these want a quiet machine
+	cp /usr/local/bin/gups-r /run/ycsb
+	start 3 4 /run/ycsb 10
+	start_pair 2 10
+	eventually bash -c ': </dev/tcp/127.0.0.1/8086' 2>/dev/null
+	run_lines '^sudo pfnl [^cd]' 8086
+	modprobe intel_uncore
+	run_lines '^eval "sudo \$\(pfnl' 0
+}
+
+check_commands() {
+	local name port
+
+	# shellcheck source=tests/cli/influxd.sh
+	. "$top/tests/cli/influxd.sh"
+	port=$(free_port)
+	configure_influxd "$PWD" "$port"
+	influxd -config influxd.conf &>influxd.log &
+	# shellcheck disable=SC2064 # the process of now
+	trap "kill $!" EXIT
+	curl -sf --retry 30 --retry-delay 1 --retry-connrefused "http://127.0.0.1:$port/ping"
+	for name in fast slow dram1 cxl1 gups-1; do
+		cp store/night.pfnl "store/$name.pfnl"
+	done
+	run_lines '^pfnl ([^m]|m[^a]|mat)' "$port"
+	equal "$(wc -l <lines)" "$(manual_lines '^(sudo |eval .*\()?pfnl ' 0 | grep -vc '^pfnl mark')" "lines run"
+	echo "note: $(wc -l <lines) commands"
+}
+
+check_make_targets() {
+	local target found=0
+
+	for target in $(cat "$top/README.md" "$top"/docs/*.md | grep -oP '(^ *|`|sudo )make \K[a-z-]+' | sort -u); do
+		grep -qs "^$target:" "$top/Makefile" "$top"/{kmod,tests/*,packaging}/*.mk || fail "no target $target"
+		found=$((found + 1))
+	done
+	((found > 3))
+}
