@@ -86,6 +86,6 @@ check_bound_tells_arithmetic_from_a_chase() {
 		share("chase"; "off_core_share"; "l2_miss_stalls"),
 		share("divide"; "divider_share"; "divider"),
 		share("divide"; "other_stall_share"; "divider"),
-		share("divide", "chase"; "ipc"; "instructions"),
+		share("divide"; "ipc"; "instructions"),
 		same("unavailable"; $figures | where({process: "chase", status: "unavailable"}); [])'
 }
