@@ -55,7 +55,8 @@ static bool fits(unsigned int index, unsigned int event)
 {
 	bool low_only = (event < 0x90 && event != 0x2e && event != 0x3c) || event >> 4 == 0xd;
 
-	return index < 4 || !low_only;
+	/* Any of Ice Lake's counters takes its divider's event. */
+	return index < 4 || !low_only || (machine.generation == ICX && event == 0x14);
 }
 
 static struct counter *counter_at(struct pmu *pmu, unsigned int bit)
