@@ -27,6 +27,8 @@ guest_module_missing() {
 	trap 'cp /run/twin/pathfinder.ko "$module"' EXIT
 	echo damaged >"$module"
 	finds 1 not-built
+	dmesg --read-clear >refusals
+	has refusals 'Invalid ELF'
 	rm "$module"
 	finds 1 not-built
 }

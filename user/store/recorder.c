@@ -39,6 +39,7 @@ struct recorder {
 	struct chunk_encoder encoder;
 	GQueue backlog;
 	size_t backlog_bytes;
+	struct bytes spare; /* a written chunk's buffer: new ones would fragment the heap */
 	bool failed;
 	struct error failure;
 
@@ -88,6 +89,8 @@ static void put_in_backlog(struct recorder *recorder)
 {
 	struct backlog *chunk = xcalloc(1, sizeof(*chunk));
 
+	chunk->content = recorder->spare;
+	recorder->spare = (struct bytes){ 0 };
 	chunk_encoder_take(&recorder->encoder, &chunk->content);
 	chunk->tally = recorder->encoder.tally;
 	recorder->backlog_bytes += chunk->content.size;
@@ -109,7 +112,8 @@ static struct tally take_chunk(struct recorder *recorder)
 		chunk_encoder_take(&recorder->encoder, &recorder->content);
 		return recorder->encoder.tally;
 	}
-	bytes_free(&recorder->content);
+	bytes_free(&recorder->spare);
+	recorder->spare = recorder->content;
 	recorder->content = chunk->content;
 	recorder->backlog_bytes -= chunk->content.size;
 	return chunk->tally;
@@ -356,5 +360,6 @@ void recorder_discard(struct recorder *recorder)
 	chunk_encoder_free(&recorder->encoder);
 	packer_free(&recorder->packer);
 	bytes_free(&recorder->content);
+	bytes_free(&recorder->spare);
 	free(recorder);
 }

@@ -30,13 +30,14 @@ part_endurance() {
 
 	begin_pfnl --time 0.001
 	rest 18
-	memory_row "after 20,000 snapshots of 1 ms"
+	memory_row "after 20 s of 1 ms snapshots"
 	early=$total
-	measure rest 80
-	memory_row "after 100,000"
+	measure rest 88
+	memory_row "after 108 s"
 	finish
 	target "no growth" "100 * total <= 102 * early"
 	echo "$(listed snapshots) snapshots in $(listed seconds) s, $(listed lost) lost;" \
 		"$((instructions / (microseconds / 1000))) instructions each."
-	target "none lost" "$(listed lost) == 0 && $(listed snapshots) >= 100000"
+	target "none lost" "$(listed lost) == 0"
+	target "100,000 snapshots" "$(listed snapshots) >= 100000"
 }
