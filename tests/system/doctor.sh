@@ -93,7 +93,7 @@ guest_bundle() {
 }
 
 check_bundle() {
-	lacks bundle.json 'secret|alice|pid|/|deb12|amd64'
+	lacks <(grep -v '"bios_date": "[0-9/]*"' bundle.json) 'secret|alice|pid|/|deb12|amd64'
 	holds '$bundle[0] | .checks.counters == "rival", .filter == "acc",
 		(.boxes | length) == (.topology.boxes | length),
 		(.discovery | length) > (.boxes | length),

@@ -24,6 +24,7 @@ run_lines() {
 }
 
 guest_commands() {
+	# shellcheck disable=SC2317 # the manual's lines call it
 	sudo() { "$@"; }
 	export no_proxy=127.0.0.1 XDG_CONFIG_HOME=$PWD/config
 	python3 "$top/tests/cli/influx_mock.py" 8086 . 2>/dev/null &
@@ -62,9 +63,9 @@ check_commands() {
 check_make_targets() {
 	local target found=0
 
-	for target in $(cat "$top/README.md" "$top"/docs/*.md | grep -oP '(^ *|`|sudo )make \K[a-z-]+' | sort -u); do
+	while read -r target; do
 		grep -qs "^$target:" "$top/Makefile" "$top"/{kmod,tests/*,packaging}/*.mk || fail "no target $target"
 		found=$((found + 1))
-	done
+	done < <(grep -ohP '(^ *|`|sudo )make \K[a-z-]+' "$top/README.md" "$top"/docs/*.md | sort -u)
 	((found > 3))
 }

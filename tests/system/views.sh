@@ -87,5 +87,9 @@ check_bound_tells_arithmetic_from_a_chase() {
 		share("divide"; "divider_share"; "divider"),
 		share("divide"; "other_stall_share"; "divider"),
 		share("divide"; "ipc"; "instructions"),
+		# Linux stops the counters while it rotates them, so they miss some of its instructions.
+		($ledger | one({process: "chase", path: null}) as $truth
+			| figure("chase"; "ipc").value * $truth.cycles
+			| . > 0.97 * $truth.user_instructions and . < 1.03 * $truth.instructions),
 		same("unavailable"; $figures | where({process: "chase", status: "unavailable"}); [])'
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # 100,000 snapshots of 1 ms, with the default plan.
 
 # What the kernel cannot give back, in kB: this holds the module, its sockets and its perf events.

@@ -14,7 +14,7 @@ sample_row() {
 
 # usage: sample_text NAME SECONDS LINES_IN_A_SAMPLE COMMAND...
 sample_text() {
-	local lines bytes samples
+	local samples
 
 	begin out "${@:4}"
 	until (($(wc -l <out) > 50 * $3)); do rest 1; done

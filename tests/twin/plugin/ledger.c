@@ -152,6 +152,7 @@ static void print_tally(FILE *out, const char *who, const struct tally *tally)
 		stalled += tally->stalls[i];
 	fprintf(out, "{%s,\"instructions\":%" PRIu64 ",\"cycles\":%" PRIu64, who, instructions,
 		work_cycles(instructions) + stalled);
+	fprintf(out, ",\"user_instructions\":%" PRIu64, tally->instructions);
 	fprintf(out, ",\"l2_miss_stalls\":%" PRIu64 ",\"divider\":%" PRIu64 "}\n",
 		l2_miss_stalls(tally), tally->stalls[ON_DIVIDER]);
 	for (int request = 0, next; request < REQUESTS; request = next) {
