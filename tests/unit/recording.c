@@ -295,7 +295,7 @@ static void no_field_is_new(void **state)
 	(void)state;
 	assert_int_equal(sizeof(struct run), 792);
 	assert_int_equal(sizeof(struct event), 176);
-	assert_int_equal(sizeof(struct snapshot), 280);
+	assert_int_equal(sizeof(struct snapshot), 288);
 	assert_int_equal(sizeof(struct sample), 64);
 }
 
