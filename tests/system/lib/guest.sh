@@ -72,14 +72,26 @@ log_is_clean() {
 		grep -v -e 'hrtimer: interrupt took' -e 'FS-Cache: '
 }
 
+# Linux 6.1's intel_uncore leaks its tables when it is unloaded. Its loader's name marks them.
+leaks=/sys/kernel/debug/kmemleak
+if [ -e $leaks ]; then
+	ln -s "$(command -v modprobe)" /run/load-uncore
+	modprobe() {
+		[[ $* != *intel_uncore* ]] || (exec -a modprobe /run/load-uncore intel_uncore) || return
+		command modprobe "$@"
+	}
+fi
+leaks_but_linuxs() {
+	awk '/^unreferenced/ { first = $0; next } /^  comm / { shown = !/"load-uncore"/; if (shown) print first }
+		shown' $leaks
+}
+
 # On the debug kernel. It reports an object once two scans have missed it, 5 s after its birth.
 nothing_leaked() {
-	local leaks=/sys/kernel/debug/kmemleak
-
 	[ -e $leaks ] || return 0
 	[ ! -d /sys/module/pathfinder ] || rmmod pathfinder
 	sleep 5
-	echo scan >$leaks && echo scan >$leaks && ! grep . $leaks && log_is_clean &&
+	echo scan >$leaks && echo scan >$leaks && ! leaks_but_linuxs | grep . && log_is_clean &&
 		grep -q 'debug_locks: *1' /proc/lockdep_stats
 }
 
