@@ -88,20 +88,13 @@ static void allow_files(rlim_t needed)
 	setrlimit(RLIMIT_NOFILE, &files);
 }
 
-static bool is_sampled(const struct pebs *pebs, int cpu)
-{
-	for (size_t i = 0; i < pebs->run->layout.nr_cpus; i++)
-		if (pebs->run->layout.cpus[i] == cpu)
-			return true;
-	return false;
-}
-
 /* A CPU that is not sampled needs a ring too: processes are born there, and change programs. */
 static int open_ring(struct pebs *pebs, struct pebs_ring *ring, int cpu, struct error *err)
 {
 	struct epoll_event readable = { .events = EPOLLIN };
 
-	if (pebs_ring_open(ring, cpu, is_sampled(pebs, cpu) ? &pebs->events : NULL,
+	if (pebs_ring_open(ring, cpu,
+			   layout_has_cpu(&pebs->run->layout, cpu) ? &pebs->events : NULL,
 			   &pebs->run->sampling, err))
 		return -1;
 	epoll_ctl(pebs->epoll, EPOLL_CTL_ADD, ring->fds[0], &readable);

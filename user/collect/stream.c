@@ -72,10 +72,7 @@ int stream_fd(const struct stream *stream)
 /* A run of every CPU also takes in those that were offline when it began. */
 static bool wants_cpu(const struct run *run, int cpu)
 {
-	for (size_t i = 0; i < run->layout.nr_cpus; i++)
-		if (run->layout.cpus[i] == cpu)
-			return true;
-	return run->layout.nr_cpus == run->topology.nr_cpus;
+	return layout_has_cpu(&run->layout, cpu) || run->layout.nr_cpus == run->topology.nr_cpus;
 }
 
 /*

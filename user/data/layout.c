@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "data/cpu_list.h"
 
 int layout_add_event(struct layout *layout, const struct event *event)
 {
@@ -58,6 +59,11 @@ int layout_find(const struct layout *layout, const char *name)
 			low = middle + 1;
 	}
 	return NO_EVENT;
+}
+
+bool layout_has_cpu(const struct layout *layout, int cpu)
+{
+	return cpu_list_has(&(struct cpu_list){ layout->cpus, layout->nr_cpus }, cpu);
 }
 
 void layout_free(struct layout *layout)

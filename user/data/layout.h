@@ -80,6 +80,8 @@ void layout_finish(struct layout *layout, const struct topology *topology);
 /* Ignores letter case. Gives NO_EVENT if the run has none of this name. */
 int layout_find(const struct layout *layout, const char *name);
 
+bool layout_has_cpu(const struct layout *layout, int cpu);
+
 void layout_free(struct layout *layout);
 
 #endif

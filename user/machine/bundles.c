@@ -6,15 +6,11 @@
  * generations.c has each processor's own spellings.
  */
 #include "base/memory.h"
+#include "machine/encoding.h"
 #include "machine/views.h"
 
 /* clang-format off */
-#define CODE(event, umask)	((event) | (umask) << 8)
-#define EVENT(name, event, umask)	{ name, CODE(event, umask), 0, 0 }
-#define DERIVED(name, event, umask)	{ name, CODE(event, umask), 0, EVENT_DERIVED }
 #define CLOCK(name, umask)		{ name, CODE(0x01, umask), 0, EVENT_CLOCK }
-#define CYCLES_WITH(name, event, umask, at_least) \
-	{ name, CODE(event, umask) | (at_least) << 24, 0, 0 }
 
 /* Offcore response: a kind of request, and who supplied the line. */
 #define OCR(request, supplier, flags) \

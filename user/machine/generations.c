@@ -1,25 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The processors: their counters' limits, and how they spell the shared events of bundles.c. */
 #include "base/memory.h"
+#include "machine/encoding.h"
 #include "machine/processor.h"
 
 #define OLD_ENABLE_BIT (1ULL << 22)
 
 /* clang-format off */
-#define CODE(event, umask, at_least)	((event) | (umask) << 8 | (at_least) << 24)
 #define SPELL(name, code, config1, flags, listed_as) \
 	{ { name, code, config1, flags }, listed_as }
-#define RECODE(name, event, umask)	SPELL(name, CODE(event, umask, 0), 0, 0, NULL)
-#define RENAME(name, event, umask, as)	SPELL(name, CODE(event, umask, 0), 0, 0, as)
-#define OFFCORE				CODE(0x2a, 0x01, 0)
+#define RECODE(name, event, umask)	SPELL(name, CODE(event, umask), 0, 0, NULL)
+#define RENAME(name, event, umask, as)	SPELL(name, CODE(event, umask), 0, 0, as)
+#define OFFCORE				CODE(0x2a, 0x01)
 
 #define BEFORE_SPR \
 	RECODE("OFFCORE_REQUESTS.DEMAND_DATA_RD", 0xb0, 0x01), \
 	RECODE("OFFCORE_REQUESTS.DEMAND_RFO", 0xb0, 0x04), \
 	RECODE("OFFCORE_REQUESTS_OUTSTANDING.DEMAND_DATA_RD", 0x60, 0x01), \
-	SPELL("OFFCORE_REQUESTS_OUTSTANDING.CYCLES_WITH_DEMAND_DATA_RD", CODE(0x60, 0x01, 1), 0, \
+	SPELL("OFFCORE_REQUESTS_OUTSTANDING.CYCLES_WITH_DEMAND_DATA_RD", CYCLES_CODE(0x60, 0x01, 1), 0, \
 	      DERIVED_ON(ON_ICX), NULL), \
-	SPELL("OFFCORE_REQUESTS_OUTSTANDING.DEMAND_RFO", CODE(0x60, 0x04, 0), 0, \
+	SPELL("OFFCORE_REQUESTS_OUTSTANDING.DEMAND_RFO", CODE(0x60, 0x04), 0, \
 	      DERIVED_ON(ON_ICX), NULL), \
 	RENAME("OFFCORE_REQUESTS_OUTSTANDING.DATA_RD", 0x60, 0x08, \
 	       "OFFCORE_REQUESTS_OUTSTANDING.ALL_DATA_RD"), \
@@ -48,9 +48,9 @@ static const struct spelling skx_spellings[] = {
 	RENAME("L2_RQSTS.HWPF_MISS", 0x24, 0x38, "L2_RQSTS.PF_MISS"),
 	RECODE("EXE_ACTIVITY.BOUND_ON_STORES", 0xa6, 0x40),
 	/* Intel's event of this name counts requests; with a threshold it counts cycles. */
-	SPELL("L1D_PEND_MISS.FB_FULL", CODE(0x48, 0x02, 1), 0, EVENT_DERIVED,
+	SPELL("L1D_PEND_MISS.FB_FULL", CYCLES_CODE(0x48, 0x02, 1), 0, EVENT_DERIVED,
 	      "L1D_PEND_MISS.FB_FULL_CYCLES"),
-	SPELL("UNC_CHA_TOR_INSERTS.IA_MISS_LLCPREFDATA", CODE(0x35, 0x21, 0), 0x4b433ULL << 32, 0,
+	SPELL("UNC_CHA_TOR_INSERTS.IA_MISS_LLCPREFDATA", CODE(0x35, 0x21), 0x4b433ULL << 32, 0,
 	      "UNC_CHA_TOR_INSERTS.IA_MISS_LlcPrefDRD"),
 	RECODE("UNC_M_CAS_COUNT.RD", 0x04, 0x03),
 	RECODE("UNC_M_CAS_COUNT.WR", 0x04, 0x0c),

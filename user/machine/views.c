@@ -9,14 +9,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "machine/encoding.h"
 
 /* clang-format off */
-#define CODE(event, umask)		((event) | (umask) << 8)
-#define EVENT(name, event, umask)	{ name, CODE(event, umask), 0, 0 }
-#define DERIVED(name, event, umask)	{ name, CODE(event, umask), 0, EVENT_DERIVED }
 #define CLOCK(name, event)		{ name, event, 0, EVENT_CLOCK }
-#define CYCLES_WITH(name, event, umask, at_least) \
-	{ name, CODE(event, umask) | (at_least) << 24, 0, 0 }
 
 /* The CHA's table of requests, filtered to devices' hits and misses with one opcode. */
 #define TOR_IO(name, ext) \

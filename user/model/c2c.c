@@ -17,13 +17,6 @@ static const struct table summary_table = { "Shared lines: those in which a load
 					    NULL };
 static const struct table line_table = { "Lines, by their share of the HITMs", NULL };
 
-static void show(const struct contention *contention, struct figure *figure, const char *column,
-		 const char *metric, const char *unit, struct value value)
-{
-	figure->cell.column = column;
-	model_show(contention->analysis, figure, metric, unit, value);
-}
-
 void c2c_emit_counts(const struct contention *contention, struct figure figure, const char *prefix,
 		     struct batch samples)
 {
@@ -49,7 +42,8 @@ void c2c_emit_counts(const struct contention *contention, struct figure figure, 
 			count = batch_value(samples, batch_sum(samples, sort->count));
 		snprintf(metric, sizeof(metric), "%s%s", prefix, sort->metric);
 		if (sort->column)
-			show(contention, &figure, sort->column, metric, "samples", count);
+			model_show_in(contention->analysis, &figure, sort->column, metric,
+				      "samples", count);
 		else
 			model_emit(contention->analysis, &figure, metric, "samples", count);
 	}
@@ -89,13 +83,13 @@ static size_t emit_summary(const struct contention *contention, struct figure fi
 	c2c_emit_counts(contention, figure, "shared_", shared);
 
 	figure.cell = (struct cell){ &summary_table, .row = "all" };
-	show(contention, &figure, "lines", "shared_lines", "lines",
-	     value_from((double)ranking->nr, hitms, hitms));
+	model_show_in(contention->analysis, &figure, "lines", "shared_lines", "lines",
+		      value_from((double)ranking->nr, hitms, hitms));
 	figure.cell.row = "below the cut-off, and not listed";
-	show(contention, &figure, "lines", "unlisted_lines", "lines",
-	     value_from((double)(ranking->nr - nr_listed), hitms, hitms));
-	show(contention, &figure, "of HITMs", "unlisted_share", "fraction",
-	     share_of(contention, hitms.number - listed_hitms, hitms));
+	model_show_in(contention->analysis, &figure, "lines", "unlisted_lines", "lines",
+		      value_from((double)(ranking->nr - nr_listed), hitms, hitms));
+	model_show_in(contention->analysis, &figure, "of HITMs", "unlisted_share", "fraction",
+		      share_of(contention, hitms.number - listed_hitms, hitms));
 	model_emit(contention->analysis, &figure, "cutoff", "fraction", value_measured(cutoff));
 	return nr_listed;
 }
@@ -153,11 +147,11 @@ static void emit_line(const struct contention *contention, struct figure figure,
 
 	name_line(&names, &figure, line.list[0], home, sharing.verdict);
 	figure.cell = (struct cell){ &line_table, .row = names.row };
-	show(contention, &figure, "share", "line_share", "fraction", shares[0]);
-	show(contention, &figure, "so far", "line_cumulative_share", "fraction", shares[1]);
+	model_show_in(analysis, &figure, "share", "line_share", "fraction", shares[0]);
+	model_show_in(analysis, &figure, "so far", "line_cumulative_share", "fraction", shares[1]);
 	c2c_emit_counts(contention, figure, "line_", line);
-	show(contention, &figure, "false sharing", "line_false_share", "fraction",
-	     sharing.false_share);
+	model_show_in(analysis, &figure, "false sharing", "line_false_share", "fraction",
+		      sharing.false_share);
 	model_emit(analysis, &figure, "line_home_share", "fraction", home.share);
 	if (with_finding)
 		model_finding(analysis, &figure, "Line %s, %s, has %.3g%% of the HITMs: %s%s.",

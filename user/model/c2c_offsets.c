@@ -147,15 +147,12 @@ static void emit_numbers(const struct contention *contention, struct figure figu
 	if (row.list[0]->kind != SAMPLE_LOAD)
 		return;
 	loads = batch_timed(batch_take(&row, by_kind, NULL));
-	figure.cell.column = "median";
-	model_show(analysis, &figure, "offset_median_cycles", "cycles",
-		   value_multiply(batch_percentile(loads, 50), coverage));
-	figure.cell.column = "mean";
-	model_show(analysis, &figure, "offset_mean_cycles", "cycles",
-		   value_multiply(batch_mean(loads), coverage));
-	figure.cell.column = "CV";
-	model_show(analysis, &figure, "offset_cv", "fraction",
-		   value_multiply(batch_variation(loads), coverage));
+	model_show_in(analysis, &figure, "median", "offset_median_cycles", "cycles",
+		      value_multiply(batch_percentile(loads, 50), coverage));
+	model_show_in(analysis, &figure, "mean", "offset_mean_cycles", "cycles",
+		      value_multiply(batch_mean(loads), coverage));
+	model_show_in(analysis, &figure, "CV", "offset_cv", "fraction",
+		      value_multiply(batch_variation(loads), coverage));
 }
 
 static void emit_row(const struct contention *contention, struct figure figure, struct batch row)

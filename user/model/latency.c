@@ -128,7 +128,7 @@ static void split_by_place(const struct topology *topology, struct batch loads,
 	free(copy);
 }
 
-static bool has_slow_tier(const struct topology *topology)
+static bool has_slow_node(const struct topology *topology)
 {
 	for (size_t i = 0; i < topology->nr_nodes; i++)
 		if (topology->nodes[i].slow)
@@ -210,7 +210,7 @@ static void analyse_waiter(struct walk *walk, const struct waiter *waiter, struc
 	for (enum place place = 0; place <= PLACE_SOME_MEMORY; place++)
 		if (places[place].nr ||
 		    (leads &&
-		     (place == PLACE_DRAM || (place == PLACE_CXL && has_slow_tier(topology)))))
+		     (place == PLACE_DRAM || (place == PLACE_CXL && has_slow_node(topology)))))
 			emit_place(waiter, places, place, weight, wait);
 	if (with_finding)
 		find_tiers(waiter, loads, places);

@@ -115,12 +115,11 @@ static void emit_group(const struct waiter *waiter, const struct aspect *aspect,
 	figure.cell = (struct cell){ &aspect->table, waiter->label, naming->label, "of waiting" };
 	model_show(analysis, &figure, aspect->wait_share, "fraction",
 		   latency_wait_share(waiter, loads, wait));
-	figure.cell.column = "samples";
-	model_show(analysis, &figure, aspect->samples, "samples",
-		   batch_value(loads, batch_sum(loads, sample_copies)));
+	model_show_in(analysis, &figure, "samples", aspect->samples, "samples",
+		      batch_value(loads, batch_sum(loads, sample_copies)));
 	model_emit(analysis, &figure, aspect->p50_cycles, "cycles", median);
-	figure.cell.column = "p50 time";
-	model_show(analysis, &figure, aspect->p50, "ns", value_divide(median, waiter->ghz));
+	model_show_in(analysis, &figure, "p50 time", aspect->p50, "ns",
+		      value_divide(median, waiter->ghz));
 }
 
 static void find_worst(const struct waiter *waiter, struct batch loads, double wait)

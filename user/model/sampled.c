@@ -124,13 +124,6 @@ struct value sampling_coverage(const struct run *run, const struct snapshot *sna
 				       (double)(span->end_ns - span->start_ns));
 }
 
-static void show(const struct analysis *analysis, struct figure *figure, const char *column,
-		 const char *metric, const char *unit, struct value value)
-{
-	figure->cell.column = column;
-	model_show(analysis, figure, metric, unit, value);
-}
-
 /* Gives how many samples were taken. */
 static struct value emit_kind(const struct analysis *analysis, struct figure *figure,
 			      const struct snapshot *snapshot, enum sample_kind kind)
@@ -143,7 +136,7 @@ static struct value emit_kind(const struct analysis *analysis, struct figure *fi
 	figure->path = path_name(kind == SAMPLE_LOAD ? PATH_DRD : PATH_DWR);
 	figure->cell.row = kind == SAMPLE_LOAD ? "loads" : "stores";
 	if (!sampling->periods[kind]) {
-		show(analysis, figure, "samples", "samples_taken", "samples", coverage);
+		model_show_in(analysis, figure, "samples", "samples_taken", "samples", coverage);
 		return taken;
 	}
 	for (size_t i = 0; i < snapshot->samples.nr; i++) {
@@ -154,15 +147,16 @@ static struct value emit_kind(const struct analysis *analysis, struct figure *fi
 	}
 	if (taken.number > kept)
 		taken = value_modelled(taken, THINNED);
-	show(analysis, figure, "samples", "samples_taken", "samples", taken);
-	show(analysis, figure, "analysed", "samples_analysed", "samples", value_measured(kept));
-	show(analysis, figure, "one in", "sampling_period", "accesses",
-	     value_measured((double)sampling->periods[kind]));
-	show(analysis, figure, "coverage", "sampling_coverage", "fraction",
-	     value_known(coverage) ? value_measured(coverage.coverage) : coverage);
+	model_show_in(analysis, figure, "samples", "samples_taken", "samples", taken);
+	model_show_in(analysis, figure, "analysed", "samples_analysed", "samples",
+		      value_measured(kept));
+	model_show_in(analysis, figure, "one in", "sampling_period", "accesses",
+		      value_measured((double)sampling->periods[kind]));
+	model_show_in(analysis, figure, "coverage", "sampling_coverage", "fraction",
+		      value_known(coverage) ? value_measured(coverage.coverage) : coverage);
 	if (kind == SAMPLE_LOAD)
-		show(analysis, figure, "threshold", "sampling_threshold", "cycles",
-		     value_measured(sampling->threshold));
+		model_show_in(analysis, figure, "threshold", "sampling_threshold", "cycles",
+			      value_measured(sampling->threshold));
 	return taken;
 }
 
@@ -184,13 +178,14 @@ void sampling_emit(const struct analysis *analysis, const struct model *model,
 		return;
 	figure.path = NULL;
 	figure.cell.row = nr_kinds > 1 ? "both" : "loads";
-	show(analysis, &figure, "lost", "samples_lost", "samples", value_measured((double)lost));
+	model_show_in(analysis, &figure, "lost", "samples_lost", "samples",
+		      value_measured((double)lost));
 	if (lost)
 		model_finding(analysis, &about,
 			      "%" PRIu64 " samples were lost, so bursts count for too little.",
 			      lost);
-	show(analysis, &figure, "throttled", "sampling_throttles", "times",
-	     value_measured((double)snapshot->samples.throttles));
+	model_show_in(analysis, &figure, "throttled", "sampling_throttles", "times",
+		      value_measured((double)snapshot->samples.throttles));
 	if (snapshot->samples.throttles)
 		model_finding(analysis, &about,
 			      "Linux throttled the sampling %" PRIu64

@@ -247,7 +247,7 @@ static void on_translate(qemu_plugin_id_t id UNUSED, struct qemu_plugin_tb *bloc
 		size_t size = qemu_plugin_insn_size(insn);
 		bool streams = is_streaming_store(code, size), locked = size && *code == 0xf0;
 
-		if (divider_takes(qemu_plugin_insn_data(insn), qemu_plugin_insn_size(insn)))
+		if (divider_takes(code, size))
 			qemu_plugin_register_vcpu_insn_exec_cb(insn, on_division,
 							       QEMU_PLUGIN_CB_NO_REGS, NULL);
 		qemu_plugin_register_vcpu_mem_cb(insn, streams ? on_stream : on_access,
