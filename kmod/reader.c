@@ -9,9 +9,8 @@
 #include "refusal.h"
 
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
-/* A visit has stalled if it takes this part of a tick, and longer than the slowest box does. */
+/* A stall costs a rotating box its whole tick, so one within this part of a tick is borne. */
 #define STALL_DIVISOR 128
-#define STALL_MIN_NS (250 * NSEC_PER_USEC)
 
 #define for_each_reader(reader, readers) \
 	for (reader = (readers)->each; reader < (readers)->each + (readers)->count; reader++)
@@ -349,7 +348,7 @@ int pf_readers_init(struct pf_readers *readers, struct pf_timeline *timeline,
 		reader->next_tick = 1;
 		reader->next_boundary_tick = plan->timing.ticks_per_snapshot;
 		reader->sweep.stall_ns = max_t(u64, plan->timing.tick_ns / STALL_DIVISOR,
-					       STALL_MIN_NS);
+					       PF_STALL_NS);
 		hrtimer_setup(&reader->timer, on_tick, CLOCK_MONOTONIC, TIMER_MODE);
 		list_add_tail(&reader->share.link, &timeline->shares);
 		if (plan->box_count && add_rotors(reader, plan)) {

@@ -305,9 +305,9 @@ static __always_inline enum pf_fault_reason read_steady(struct pf_rotor *rotor, 
 	return PF_FAULT_NONE;
 }
 
-/* Books the visit's time and faults. Returns whether it was too slow to be timed. */
+/* Books the visit's time and faults. Returns whether it took more than stall_ns. */
 static __always_inline bool end_visit(struct pf_rotor *rotor, struct pf_sweep *sweep, u64 *ran,
-				      enum pf_fault_reason fault, u64 bits)
+				      enum pf_fault_reason fault, u64 bits, u64 stall_ns)
 {
 	u64 since = rotor->visited_ns, arrived = sweep->now_ns;
 
@@ -320,7 +320,7 @@ static __always_inline bool end_visit(struct pf_rotor *rotor, struct pf_sweep *s
 	sweep->now_ns = pf_stopwatch_read(&sweep->stopwatch);
 	if (unlikely(bits >> JUMP_SHIFT > sweep->now_ns - since))
 		pf_rotor_mark(rotor, sweep, PF_FAULT_JUMPED);
-	return sweep->now_ns - arrived > sweep->stall_ns && !fault;
+	return sweep->now_ns - arrived > stall_ns && !fault;
 }
 
 static bool visit(struct pf_rotor *rotor, struct pf_sweep *sweep, unsigned int next_group,
@@ -331,7 +331,8 @@ static bool visit(struct pf_rotor *rotor, struct pf_sweep *sweep, unsigned int n
 		turn_filtered(rotor, next_group, words + 1, &bits) :
 		turn_counters(rotor, next_group, words + 1, &bits);
 
-	return end_visit(rotor, sweep, words, fault, bits);
+	return end_visit(rotor, sweep, words, fault, bits,
+			 rotor->rotation->groups > 1 ? sweep->stall_ns : PF_STALL_NS);
 }
 
 static bool restart_timing(struct pf_rotor *rotor, struct pf_sweep *sweep)
@@ -395,7 +396,7 @@ void pf_rotors_sweep(struct pf_rotor *rotors, unsigned int count, struct pf_swee
 			u64 *words = rotor->words, bits = 0;
 			enum pf_fault_reason fault = read_steady(rotor, words + 1, &bits);
 
-			if (unlikely(end_visit(rotor, sweep, words, fault, bits)))
+			if (unlikely(end_visit(rotor, sweep, words, fault, bits, PF_STALL_NS)))
 				turn(rotor, sweep);
 		} else {
 			turn(rotor, sweep);

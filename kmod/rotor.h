@@ -31,11 +31,14 @@ struct pf_rotor {
 	struct pf_counter counters[PF_COUNTERS_MAX];
 };
 
+/* Longer than a visit to the slowest box, unless the CPU is taken away. */
+#define PF_STALL_NS (250 * NSEC_PER_USEC)
+
 /* One pass over a socket's rotors. */
 struct pf_sweep {
 	struct pf_stopwatch stopwatch;
 	u64 now_ns;		/* each visit moves it on */
-	u64 stall_ns;		/* a visit longer than this cannot be timed */
+	u64 stall_ns;		/* in place of PF_STALL_NS, for a box that rotates */
 	bool any_fault;
 };
 

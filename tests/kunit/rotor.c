@@ -133,6 +133,16 @@ static void a_stall_costs_one_group_nothing(struct kunit *test)
 	expect_group(test, 0, TICK_NS + TICK_NS / 2);
 }
 
+/* The last snapshot can be far shorter than a tick, and the stall a large part of it. */
+static void a_short_stall_does_not_skew_one_group(struct kunit *test)
+{
+	start(test, 1, 0, false);
+	rig.sweep.stall_ns = 10 * PF_STALL_NS;
+	machine.stall_ns = 2 * PF_STALL_NS;
+	tick(1);
+	expect_group(test, 0, TICK_NS + 2 * PF_STALL_NS);
+}
+
 static void groups_take_turns_from_the_phase(struct kunit *test)
 {
 	start(test, 3, 2, false);
@@ -228,6 +238,7 @@ static struct kunit_case delta_cases[] = {
 	KUNIT_CASE(a_late_tick_counts_with_its_true_time),
 	KUNIT_CASE(a_foreign_reset_is_marked),
 	KUNIT_CASE(a_stall_costs_one_group_nothing),
+	KUNIT_CASE(a_short_stall_does_not_skew_one_group),
 	{},
 };
 
