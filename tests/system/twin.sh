@@ -40,6 +40,23 @@ check_a_stream_on_another_core_slows_cxl() {
 		| {ok: (.[1] > 1.2 * .[0]), note: "CXL latency \(.[0] | round) ns, then \(.[1] | round)"}'
 }
 
+# The second run gets pages that the first has left in the other socket's LLC.
+guest_a_new_page_is_in_no_cache() {
+	local from
+
+	taskset -c 0 chase 4 4 100
+	sleep 0.1
+	from=$(twin status time)
+	taskset -c 2 chase 4 4 100
+	twin ledger "$from" >ledger.json
+}
+
+check_a_new_page_is_in_no_cache() {
+	holds '$ledger | where({process: "chase", path: "DRd"})
+		| within("stale lines"; where({place: "remote-LLC"}) | sum(.requests); 0; 1;
+			one({place: "CXL"}).requests)'
+}
+
 guest_limits_and_freeze_stop_counters() {
 	local occupancy=0x00c001ff00000136 clock=1 before
 

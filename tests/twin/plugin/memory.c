@@ -152,6 +152,14 @@ struct reply memory_request(int cpu, enum request request, uint64_t line)
 	return complete(cpu, request, line, reply);
 }
 
+void memory_forget(uint64_t line, uint64_t count)
+{
+	for (; count--; line++)
+		for (int socket = 0; socket < SOCKETS; socket++)
+			if (llc_holds(socket, line))
+				__atomic_store_n(llc_slot(socket, line), 0, __ATOMIC_RELAXED);
+}
+
 void memory_set_cxl_depth(int cpu, unsigned int depth)
 {
 	__atomic_store_n(&cxl_depth[cpu], depth, __ATOMIC_RELAXED);

@@ -15,6 +15,9 @@ struct reply memory_request(int cpu, enum request request, uint64_t line);
 /* The same for a line that another core has modified. */
 struct reply memory_forward(int cpu, enum request request, uint64_t line, int owner);
 
+/* The kernel has written these lines, which the model does not see: no LLC's copy is good. */
+void memory_forget(uint64_t line, uint64_t count);
+
 /* Says how many reads this CPU keeps waiting on the CXL device, on average. */
 void memory_set_cxl_depth(int cpu, unsigned int depth);
 

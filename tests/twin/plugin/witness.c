@@ -79,6 +79,12 @@ static void listen_to(char c)
 	}
 }
 
+/* Memory that does not fit in the q35's first 2 GB goes on from 4 GB. */
+static uint64_t line_at(uint64_t address)
+{
+	return (address >> 32 ? address - (1ULL << 31) : address) / 64;
+}
+
 bool witness_write(int cpu, uint32_t msr, uint64_t value)
 {
 	switch (msr) {
@@ -90,6 +96,9 @@ bool witness_write(int cpu, uint32_t msr, uint64_t value)
 		ledger_switch(cpu, (const char *)names[cpu], value);
 		caches_switch(cpu, value);
 		memory_set_cxl_depth(cpu, 0);
+		return true;
+	case WIRE_NEW_PAGES:
+		memory_forget(line_at(value / 4096 * 4096), 4096ULL / 64 << value % 4096);
 		return true;
 	case WIRE_QUESTION:
 		listen_to((char)value);

@@ -9,6 +9,7 @@ enum {
 	WIRE_SWITCH, /* write: the process id of the task that comes */
 	WIRE_QUESTION, /* write: one character; a newline asks. Read: the answer's length */
 	WIRE_ANSWER, /* read: the answer's next 8 bytes */
+	WIRE_NEW_PAGES, /* write: the address of pages just allocated, plus their order */
 };
 
 #endif

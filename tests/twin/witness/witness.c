@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tells the twin which process runs, and passes questions to it through /proc/twin. */
+/* Tells the twin which process runs and which pages are new, and passes on questions. */
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
@@ -12,10 +12,10 @@
 
 static bool follow = true;
 module_param(follow, bool, 0);
-MODULE_PARM_DESC(follow, "Report every task switch");
+MODULE_PARM_DESC(follow, "Report every task switch and new page");
 
 static DEFINE_MUTEX(wire_lock); /* one question at a time */
-static struct tracepoint *sched_switch;
+static struct tracepoint *sched_switch, *page_alloc;
 
 /* Plain instructions, because the kernel's MSR helpers change names between versions. */
 static void wire_write(u32 msr, u64 value)
@@ -40,6 +40,12 @@ static void on_switch(void *unused, bool preempt, struct task_struct *prev,
 	wire_write(WIRE_NAME_LOW, name[0]);
 	wire_write(WIRE_NAME_HIGH, name[1]);
 	wire_write(WIRE_SWITCH, next->tgid);
+}
+
+static void on_page_alloc(void *unused, struct page *page, unsigned int order, gfp_t flags)
+{
+	if (page && flags & __GFP_MOVABLE)
+		wire_write(WIRE_NEW_PAGES, PFN_PHYS(page_to_pfn(page)) + order);
 }
 
 static ssize_t ask(struct file *file, const char __user *from, size_t size, loff_t *position)
@@ -84,10 +90,12 @@ static const struct proc_ops twin_ops = {
 	.proc_release = forget,
 };
 
-static void find_switch(struct tracepoint *point, void *unused)
+static void find_points(struct tracepoint *point, void *unused)
 {
 	if (!strcmp(point->name, "sched_switch"))
 		sched_switch = point;
+	if (!strcmp(point->name, "mm_page_alloc"))
+		page_alloc = point;
 }
 
 /* There is no exit: the witness stays until the machine powers off. */
@@ -95,9 +103,10 @@ static int __init witness_init(void)
 {
 	int error = 0;
 
-	for_each_kernel_tracepoint(find_switch, NULL);
+	for_each_kernel_tracepoint(find_points, NULL);
 	if (follow)
-		error = tracepoint_probe_register(sched_switch, on_switch, NULL);
+		error = tracepoint_probe_register(sched_switch, on_switch, NULL) ?:
+				tracepoint_probe_register(page_alloc, on_page_alloc, NULL);
 	if (!error)
 		proc_create("twin", 0666, NULL, &twin_ops);
 	return error;
