@@ -21,7 +21,7 @@ struct burden {
 	struct value shares[BURDEN_PARTS]; /* the slow tier's, by requests times latency */
 	struct value caused[BURDEN_PARTS]; /* their product */
 	struct value cycles;
-	struct value slow_share; /* of the reads that went to memory */
+	struct value slow_share; /* of the reads beyond the LLC */
 	struct value dram_ns, slow_ns;
 	bool guessed; /* a latency that matters was neither measured nor calibrated */
 };

@@ -18,7 +18,7 @@ def sum(f): map(f) | add // 0;
 def within($name; $got; $wanted; $percent; $of):
   (100 * ($got - $wanted) / $of) as $error
   | {ok: ($error | fabs <= $percent),
-     note: "\($name): \($got | round) for \($wanted | round), \($error * 100 | round / 100)% off"};
+     note: "\($name): \($got | round) for \($wanted | round), \($error * 100 | round / 100)% off (limit \($percent)%)"};
 
 def within($name; $got; $wanted; $percent): within($name; $got; $wanted; $percent; $wanted);
 

@@ -1,11 +1,11 @@
 # Claims about the models' figures, against the ledger.
 include "figures";
 
-def from_memory: map(select(.place // "" | test("DRAM|CXL")));
+def beyond_the_llc: map(select(.place // "" | test("DRAM|CXL|-LLC")));
 
-# The share of a process's reads from memory that CXL served, in percent.
+# The share of a process's reads beyond the LLC that CXL served, in percent.
 def true_cxl_share($process):
-  where({process: $process}) | from_memory | map(select(.path | test("DRd|RFO|HWPF")))
+  where({process: $process}) | beyond_the_llc | map(select(.path | test("DRd|RFO|HWPF")))
   | 100 * (where({place: "CXL"}) | sum(.requests)) / sum(.requests);
 
 def cxl_share($figures; $ledger; $process):
