@@ -62,6 +62,24 @@ check_gaps_in_cpu_numbers() {
 			| index("3") != null and inside(["0", "3"]))'
 }
 
+# The usual way to emulate CXL. The module loads with the socket already idle.
+guest_socket_without_cpus() {
+	trap 'set_online 1 2 3' EXIT
+	set_online 0 2 3
+	rmmod pathfinder
+	pfnl topo >topology.txt
+	start 0 2 gups-r
+	pfnl monitor --app-exist gups --path DRd,LD --count 1 --format json >figures.json
+	save_ledger
+}
+
+check_socket_without_cpus() {
+	has topology.txt 'node 3 .* socket 1, SNC cluster 1, no CPU online'
+	holds 'demand_reads($figures; $ledger; "gups-r"; "remote-DRAM"; 5),
+		($figures | where({component: "socket1-MC"}) | map(.reason | test("no CPU online"))
+			| same("marks"; unique; [true]))'
+}
+
 # The limit leaves room for one CPU's events, but not for two CPUs'.
 guest_open_files_do_not_grow_with_cpus() {
 	local events

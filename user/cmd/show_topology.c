@@ -135,6 +135,8 @@ static void print_json(const struct topology *topology, FILE *out)
 
 static void print_node(const struct topology *topology, const struct node *node, FILE *out)
 {
+	json_auto_t *cpus = cpu_ids(topology, node->id), *chas = cha_ids(topology, node);
+
 	fprintf(out, "  node %-3d %-4s %8.1f GiB  ", node->id, tier_name(topology, node),
 		(double)node->bytes / (1 << 30));
 	if (node->socket == ANY) {
@@ -144,11 +146,11 @@ static void print_node(const struct topology *topology, const struct node *node,
 	fprintf(out, "socket %d", node->socket);
 	if (topology->nr_clusters > 1)
 		fprintf(out, ", SNC cluster %d", cluster_of(topology, node));
-	fputs(", CPUs ", out);
-	print_ids(cpu_ids(topology, node->id), out);
-	if (topology->nr_clusters > 1 && topology->nr_boxes) {
+	fputs(json_array_size(cpus) ? ", CPUs " : ", no CPU online", out);
+	print_ids(json_incref(cpus), out);
+	if (topology->nr_clusters > 1 && json_array_size(chas)) {
 		fputs(", CHAs ", out);
-		print_ids(cha_ids(topology, node), out);
+		print_ids(json_incref(chas), out);
 		fputs(" (assumed)", out);
 	}
 	fputc('\n', out);

@@ -81,7 +81,22 @@ static void add_node(struct topology *topology, const char *nodes, int id)
 	free(folder);
 }
 
-/* A cluster whose CPUs are all offline still has its CHAs and memory. */
+static int first_unused_socket(const struct topology *topology)
+{
+	for (int socket = 0;; socket++) {
+		bool used = false;
+
+		for (size_t n = 0; n < topology->nr_nodes; n++)
+			used |= topology->nodes[n].socket == socket;
+		if (!used)
+			return socket;
+	}
+}
+
+/*
+ * A cluster or socket whose CPUs are all offline still has its CHAs and memory: that is how many
+ * emulate CXL. sysfs does not number such a socket, but nodes come in the order of their sockets.
+ */
 static void place_idle_node(struct topology *topology, const char *nodes, struct node *idle)
 {
 	char *distances = file_read(NULL, "%s/node%d/distance", nodes, idle->id), *next = distances;
@@ -89,7 +104,15 @@ static void place_idle_node(struct topology *topology, const char *nodes, struct
 	for (size_t n = 0; distances && n < topology->nr_nodes; n++)
 		if (strtol(next, &next, 10) < REMOTE_DISTANCE && topology->nodes[n].socket != ANY)
 			idle->socket = topology->nodes[n].socket;
+	if (distances && idle->socket == ANY)
+		idle->socket = first_unused_socket(topology);
 	free(distances);
+}
+
+static void count_socket(struct topology *topology, int socket)
+{
+	if (socket >= (int)topology->nr_sockets)
+		topology->nr_sockets = (unsigned int)socket + 1;
 }
 
 static void count_sockets_and_clusters(struct topology *topology)
@@ -103,9 +126,10 @@ static void count_sockets_and_clusters(struct topology *topology)
 			nodes += topology->nodes[n].socket == socket;
 		if (nodes > topology->nr_clusters)
 			topology->nr_clusters = nodes;
-		if ((unsigned int)socket >= topology->nr_sockets)
-			topology->nr_sockets = (unsigned int)socket + 1;
+		count_socket(topology, socket);
 	}
+	for (size_t n = 0; n < topology->nr_nodes; n++)
+		count_socket(topology, topology->nodes[n].socket);
 }
 
 int detect_nodes(struct topology *topology, const char *sysfs, struct error *err)
