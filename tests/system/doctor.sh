@@ -11,9 +11,16 @@ guest_ready() {
 
 	modprobe intel_uncore
 	writes=$(twin status writes)
-	finds 0 ''
+	finds 0 "$perf_case"
 	lacks out 'unchecked'
 	equal "$(twin status writes)" "$writes" "uncore register writes"
+}
+
+# As the NMI watchdog does. The plan then makes do with smaller groups.
+guest_some_core_counters_are_taken() {
+	perf stat -C 0 -e r1c4:D,r2c4:D,r4c4:D,r8c4:D -o perf.txt -- sh -c 'touch held; sleep 600' &
+	eventually test -e held
+	finds 0 ''
 }
 
 guest_module_missing() {
@@ -70,7 +77,7 @@ guest_busy_and_by_whom() {
 	perf stat -a -e uncore_cha_3/event=0x35,umask=1/ -o perf.txt &
 	holder=$!
 	eventually counting
-	finds 1 busy
+	finds 1 "busy${perf_case:+ $perf_case}"
 	has out "by perf .pid $holder, perf with uncore events"
 	kill "$holder"
 	wait "$holder" || :

@@ -48,6 +48,7 @@ int setup_plan(struct setup *setup, struct plan_request request, struct error *e
 	const struct processor *processor = processor_of(setup);
 	struct layout *layout = &setup->run.layout;
 	bool here = setup->module.socket;
+	struct error trial;
 
 	request.core_turn_ns = core_events_turn_ns();
 	request.core_group_max = here && !core_events_trusted() ? 0 : processor->core_counters;
@@ -56,10 +57,10 @@ int setup_plan(struct setup *setup, struct plan_request request, struct error *e
 		layout_free(layout);
 		if (plan_make(layout, &request, processor, &setup->run.topology, err))
 			return -1;
-		if (!here || !layout->nr_cpus || !core_events_try(layout, layout->cpus[0], err))
+		if (!here || !layout->nr_cpus || !core_events_try(layout, layout->cpus[0], &trial))
 			break;
 		if (request.core_group_max <= 1)
-			return -1;
+			return fail(err, "%s", trial.text);
 	}
 	if (layout->nr_cpus && !request.core_group_max)
 		note("this kernel does not know the core's counters on this processor, so only "

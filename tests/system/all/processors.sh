@@ -91,6 +91,11 @@ check_main_job() {
 		--arg slow "$slow" --argjson skylake "$skylake"
 }
 
+guest_doctor_finds_no_problem() {
+	exits 0 pfnl doctor
+	has out 'the counters are free'
+}
+
 guest_calibrate() {
 	XDG_CONFIG_HOME=$PWD/config pfnl calibrate --format json >calibration.json
 	XDG_CONFIG_HOME=$PWD/config pfnl topo --format json >topology.json

@@ -1,5 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 module=/lib/modules/$(uname -r)/updates/pathfinder.ko
+# What doctor finds of Linux's own driver, once that is loaded.
+perf_case=$([ ! -e /sys/kernel/debug/kmemleak ] || echo narrow-cha-mask)
 
 # usage: finds STATUS CASES [WRAPPER...]
 # doctor finds just these cases, and leaves its JSON in out. If it fails, monitor fails alike.
