@@ -36,6 +36,7 @@ add_alice() {
 	rm -f /etc/sudoers /etc/shadow
 	printf '%s:*:20000::::::\n' root alice >/etc/shadow
 	printf '%s\n' "Defaults secure_path=$PATH" '%alice,root ALL=(ALL:ALL) NOPASSWD: ALL' >/etc/sudoers
+	chmod 440 /etc/sudoers # without ACLs, as on the debug kernel, an overlay ignores the umask
 }
 
 run_test() {
