@@ -64,11 +64,18 @@ static bool has_stand_in(const struct analysis *analysis)
 	return analysis->run && analysis->run->topology.tier.filter == CXL_FILTER_REMOTE;
 }
 
+static bool is_a_cost_of_cxl(const struct figure *figure)
+{
+	return !g_strcmp0(figure->model, model_esti.name) &&
+	       (g_str_has_prefix(figure->metric, "slowdown") ||
+		g_str_has_prefix(figure->metric, "stall") || !strcmp(figure->metric, "excess"));
+}
+
 static bool is_about_cxl(const struct figure *figure)
 {
 	return !g_strcmp0(figure->place, place_name(PLACE_CXL)) ||
 	       !g_strcmp0(figure->component, DEVICE_COMPONENT) ||
-	       g_str_has_prefix(figure->metric, "cxl_");
+	       g_str_has_prefix(figure->metric, "cxl_") || is_a_cost_of_cxl(figure);
 }
 
 /* A figure about "CXL" must not pass for a device's when it is the other socket's DRAM's. */

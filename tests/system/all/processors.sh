@@ -84,7 +84,8 @@ check_main_job() {
 		  same("figures with no reason of the processor";
 			$figures | map(.reason | strings | select(test("not counted in|failed"))) | unique; []),
 		  same("stand-in marks";
-			$figures | where({place: "CXL"}) | map(select(.value) | .method // ""
+			$figures | where({place: "CXL"}) + where({metric: "slowdown"})
+				| map(select(.value) | .method // ""
 				| test("remote DRAM stands in")) | unique; [$slow != "CXL"]),
 		  same("figures of CXL without settings";
 			$unsettled | where({place: "CXL"}) | any(.value); $slow == "CXL")' \
