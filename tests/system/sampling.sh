@@ -68,6 +68,7 @@ guest_only_the_chosen_cpus_are_sampled() {
 
 check_only_the_chosen_cpus_are_sampled() {
 	pfnl latency --app one --by core --format json >figures.json
+	pfnl latency --app one --format json >together.json
 	holds '$figures | where({metric: "function_wait_share"})[0].function == "chase_far",
-		same("CPUs"; where({metric: "samples"}) | map(.component) | unique; ["core2"])'
+		((., $together) | same("CPUs"; where({metric: "samples"}) | map(.component) | unique; ["core2"]))'
 }

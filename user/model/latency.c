@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "model/subjects.h"
 #include "model/tor.h"
 
 enum {
@@ -327,8 +328,8 @@ static void analyse_cpus(struct walk *walk, struct range cpus, bool one_of_many)
 static void analyse_selection(struct walk *walk)
 {
 	const struct selection *selection = walk->analysis->selection;
-	const struct topology *topology = &walk->analysis->run->topology;
 	bool everywhere = !(selection_stages(selection) & CORE_STAGES);
+	struct range cpus;
 
 	for (size_t c = 0; c < selection->nr_components; c++) {
 		const struct component *component = &selection->components[c];
@@ -338,12 +339,8 @@ static void analyse_selection(struct walk *walk)
 		else if (component->stages & CORE_STAGES)
 			analyse_cpus(walk, component->range, false);
 	}
-	if (everywhere && !selection->by_core)
-		analyse_cpus(walk, RANGE_ALL, false);
-	for (size_t i = 0; everywhere && selection->by_core && i < topology->nr_cpus; i++)
-		analyse_cpus(walk,
-			     (struct range){ ANY, topology->cpus[i].id, topology->cpus[i].id },
-			     true);
+	for (size_t at = 0; everywhere && next_counted_cpus(walk->analysis, &at, &cpus);)
+		analyse_cpus(walk, cpus, selection->by_core);
 }
 
 static void latency_analyse(const struct analysis *analysis, const struct snapshot *snapshot)

@@ -102,17 +102,25 @@ static void visit_cpus(struct walk *walk, const struct snapshot *snapshot, struc
 	processes_free(&walk->processes);
 }
 
-/* One at a time, or each unbroken range of them. */
-static void visit_counted_cpus(struct walk *walk, const struct snapshot *snapshot, bool singly)
+/* A sum over the few CPUs that a run counted would pass for the machine's, unless they are named. */
+bool next_counted_cpus(const struct analysis *analysis, size_t *at, struct range *cpus)
 {
-	const struct layout *layout = &walk->run->layout;
-	const int *end = layout->cpus + layout->nr_cpus;
+	const struct layout *layout = &analysis->run->layout;
+	bool singly = analysis->selection->by_core;
+	size_t last = *at;
 
-	for (const int *first = layout->cpus, *last; first < end; first = last + 1) {
-		for (last = first; !singly && last + 1 < end && last[1] == *last + 1;)
-			last++;
-		visit_cpus(walk, snapshot, (struct range){ ANY, *first, *last }, singly);
+	if (!layout->nr_cpus || (!singly && layout->nr_cpus >= analysis->run->topology.nr_cpus)) {
+		*cpus = RANGE_ALL;
+		return !(*at)++;
 	}
+	if (*at == layout->nr_cpus)
+		return false;
+	while (!singly && last + 1 < layout->nr_cpus &&
+	       layout->cpus[last + 1] == layout->cpus[last] + 1)
+		last++;
+	*cpus = (struct range){ ANY, layout->cpus[*at], layout->cpus[last] };
+	*at = last + 1;
+	return true;
 }
 
 void subjects_visit(const struct analysis *analysis, const struct snapshot *snapshot,
@@ -123,7 +131,7 @@ void subjects_visit(const struct analysis *analysis, const struct snapshot *snap
 	struct walk walk = {
 		.analysis = analysis, .run = analysis->run, .visit = visit, .context = context
 	};
-	bool some_cpus = layout->nr_cpus < analysis->run->topology.nr_cpus;
+	struct range cpus;
 
 	/* An imported run may have counts but no times. */
 	if (!snapshot->core_span.end_ns && !(layout->prescaled && snapshot->nr_tasks))
@@ -136,13 +144,12 @@ void subjects_visit(const struct analysis *analysis, const struct snapshot *snap
 		walk.subject.stages = component->stages & CORE_STAGES;
 		if (!walk.subject.stages)
 			continue;
-		/* A sum over the few CPUs that a run counted would pass for the machine's. */
-		if (component->range.first != ANY || !(selection->by_core || some_cpus) ||
-		    !layout->nr_cpus) {
+		if (component->range.first != ANY || !layout->nr_cpus) {
 			visit_cpus(&walk, snapshot, component->range, selection->by_core);
 			continue;
 		}
-		visit_counted_cpus(&walk, snapshot, selection->by_core);
+		for (size_t at = 0; next_counted_cpus(analysis, &at, &cpus);)
+			visit_cpus(&walk, snapshot, cpus, selection->by_core);
 	}
 	counts_free(&walk.counts);
 }

@@ -22,6 +22,12 @@ struct subject {
 	const struct counts *counts;
 };
 
+/*
+ * Steps, from *at = 0, through the CPUs that the run counted: all together, each unbroken range
+ * if it counted only some, or each one with --by core.
+ */
+bool next_counted_cpus(const struct analysis *analysis, size_t *at, struct range *cpus);
+
 typedef void subject_visitor(const struct subject *subject, void *context);
 
 /*
