@@ -38,6 +38,9 @@ guest_commands() {
 	eventually bash -c ': </dev/tcp/127.0.0.1/8086' 2>/dev/null
 	run_lines '^sudo pfnl [^cd]' 8086
 	modprobe intel_uncore
+	# perf refuses the CHA's CXL events where their mask is narrow, as on the debug kernel.
+	grep -q 63 /sys/bus/event_source/devices/uncore_cha_0/format/umask ||
+		pfnl() { command pfnl "$@" --pmu core_LLC,MC; }
 	run_lines '^eval "sudo \$\(pfnl' 0
 }
 

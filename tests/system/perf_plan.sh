@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2016,SC2034
 # Without the module: perf takes the commands of plan --perf, and the models work on its output.
+unmoved=(round_trip) # perf needs the wide CHA mask
 
 # usage: perf_run NAME PLAN_OPTION...
 perf_run() { eval "$(pfnl plan --perf --time 3 "${@:2}") -o $1.csv -- sleep 4"; }

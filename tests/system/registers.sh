@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2016,SC2034
 # pfnl against perf stat, which programs the same boxes through Linux's intel_uncore.
-kernels=(6.12) only_these_kernels=1 # 6.1 does not know the CXL boxes
+kernels=(6.12) unmoved=('*') # 6.1 does not know the CXL boxes
 
 guest_control_words_equal_perfs() {
 	local events=() boxes unit terms

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2016,SC2034
 # The rig itself, seen through Linux's own drivers and bare registers.
 kernels=(6.12)
+unmoved=(perf_agrees_with_the_ledger survives_the_kernel_patching_itself) # a wide mask; schedstats
 
 guest_perf_agrees_with_the_ledger() {
 	local events=(
@@ -86,6 +87,8 @@ guest_the_model_drives_the_default_plan() {
 	start 0 1 sweep 50
 	start 1 1 gups-r 50
 	start 1 1 share false 0 1 2
+	start 1 1 reread /run/lines
+	start 3 3 reread /run/lines
 	twin status >/dev/null
 	pfnl monitor --quiet --savename r --time 2 --count 4
 	equal "$(twin status unmodelled)" 0x0 "an event outside the model"

@@ -1,5 +1,7 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034
 # The views ddio, dir and bound, against the ledger.
+# The debug kernel spends a twentieth of a chase's cycles with the counters stopped, rotating them.
+unmoved=(bound_tells_arithmetic_from_a_chase)
 
 guest_ddio_names_the_busy_slice() {
 	twin io 0 0

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2016,SC2034
 # Kernels on which perf cannot count CXL reads at the CHA: 5.10 has no driver for this uncore,
 # and the debug kernel's cuts the filter to 24 bits, as Linux did before 6.11.
-kernels=(5.10 debug) only_these_kernels=1
+kernels=(5.10 debug) unmoved=('*')
 
 guest_only_pfnl_counts_cxl_reads() {
 	# TOR_INSERTS.IA_MISS_DRD_CXL_ACC
