@@ -39,6 +39,7 @@ guest_commands() {
 	run_lines '^sudo pfnl [^cd]' 8086
 	modprobe intel_uncore
 	# perf refuses the CHA's CXL events where their mask is narrow, as on the debug kernel.
+	# shellcheck disable=SC2317 # the manual's line calls it
 	grep -q 63 /sys/bus/event_source/devices/uncore_cha_0/format/umask ||
 		pfnl() { command pfnl "$@" --pmu core_LLC,MC; }
 	run_lines '^eval "sudo \$\(pfnl' 0

@@ -42,6 +42,7 @@ add_alice() {
 run_test() {
 	local limit=600 body timer
 
+	[ ! -e "$leaks" ] || limit=1800 # the debug kernel starts programs several times more slowly
 	# shellcheck source=/dev/null
 	. "$lib/../${1%/*}.sh"
 	(strict && "guest_${1##*/}") &
