@@ -10,7 +10,8 @@ manual_lines() {
 	awk '/^```/ { fenced = !fenced } fenced || sub(/^    /, "")' "$top/README.md" "$top"/docs/*.md |
 		sed -E 's/^\$ /sudo /' | grep -E "$1" |
 		sed -E -e "s|http://db:8086|http://127.0.0.1:$2|; s/(core|physcpubind=)32/\12/g" \
-			-e 's/ --(duration|time) [1-9][0-9]*//g; s/pfnl monitor /&--time 0.4 --duration 2 /'
+			-e 's/ --(duration|time) [1-9][0-9]*//g; s/pfnl monitor /&--time 0.4 /' \
+			-e '\| -- .*\./|!s/pfnl monitor /&--duration 2 /' # our programs end by themselves
 }
 
 run_lines() {
@@ -28,7 +29,7 @@ guest_commands() {
 	sudo() { "$@"; }
 	export no_proxy=127.0.0.1 XDG_CONFIG_HOME=$PWD/config
 	python3 "$top/tests/cli/influx_mock.py" 8086 . 2>/dev/null &
-	printf '%s\n' '#!/bin/sh' "$(manual_lines '^pfnl mark' 0)" 'exec gups-r' >gups-r
+	printf '%s\n' '#!/bin/sh' "$(manual_lines '^pfnl mark' 0)" 'timeout 2 gups-r || :' >gups-r
 	printf '%s\n' '#!/bin/sh' 'timeout 1 gups-r || :' >program
 	chmod +x gups-r program
 	run_lines '^sudo pfnl (calibrate|doctor)' 0 # these want a quiet machine
