@@ -28,7 +28,8 @@ check_latency_finds_the_far_load() {
 	pfnl latency --app chase | tee table
 	has table "of the waiting on CXL is at $(line_of chase 'the far load'), in chase_far"
 	pfnl latency --app chase --format json >figures.json
-	perf mem report -f -i perf.data --stdio --sort mem | tee theirs
+	# By level alone, perf 6.1 puts all remote samples in one row, named after the first.
+	perf mem report -f -i perf.data --stdio --sort mem,snoop | tee theirs
 	awk '/RAM/ { printf "{\"remote\":%d,\"samples\":%d}\n", /Remote/, $2 }' theirs >perf.json
 	holds '($figures | where({scope: "application"})) as $all
 		| def ours($place; $metric): $all | value({place: $place, metric: $metric});
