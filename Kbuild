@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := pathfinder.o
-pathfinder-y := $(addprefix kmod/, box.o core.o cores.o datagram.o debugfs.o delivery.o \
-	discovery.o events.o fixed.o main.o netlink.o plan.o processor.o reader.o refusal.o ring.o \
-	rotor.o session.o tasks.o timeline.o tracepoints.o unit.o watch.o)
+pathfinder-y := $(addprefix kmod/, box.o company.o core.o cores.o datagram.o debugfs.o deck.o \
+	delivery.o discovery.o events.o fixed.o job.o main.o movers.o netlink.o plan.o \
+	processor.o reader.o refusal.o ring.o rotor.o session.o tasks.o timeline.o tracepoints.o \
+	turn_log.o turns.o unit.o watch.o)
 
 ccflags-y := -I$(src)/include -I$(obj)
 

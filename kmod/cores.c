@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpu.h>
 #include <linux/ktime.h>
+#include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
@@ -17,25 +18,41 @@ int pf_cores_init(struct pf_cores *cores, const struct pf_plan *plan)
 	cores->by_cpu = kcalloc(nr_cpu_ids, sizeof(*cores->by_cpu), GFP_KERNEL);
 	if (!cores->by_cpu)
 		return -ENOMEM;
-	error = pf_watch_init(&cores->watch);
+	cores->namespace = get_pid_ns(task_active_pid_ns(current));
+	error = pf_watch_init(&cores->watch, cores->namespace);
 	if (error)
-		goto free_cpus;
-	error = plan->core_event_count ? pf_tracepoints_hook(cores) : 0;
+		goto put_namespace;
+	pf_movers_init(&cores->movers, &cores->watch);
+	error = pf_tracepoints_hook(cores);
 	if (error)
 		goto uninit_watch;
-	cores->namespace = get_pid_ns(task_active_pid_ns(current));
+	cores->root = pf_job_hold_root();
 	return 0;
 
 uninit_watch:
+	pf_movers_uninit(&cores->movers);
 	pf_watch_uninit(&cores->watch);
-free_cpus:
+put_namespace:
+	put_pid_ns(cores->namespace);
 	kfree(cores->by_cpu);
 	return error;
 }
 
+static void drop_jobs(const struct pf_tasks *tasks)
+{
+	unsigned int i;
+
+	for (i = PF_FIXED_ROWS; i < tasks->row_count; i++)
+		pf_job_drop(pf_tasks_row(tasks, i)->job);
+}
+
 static void free_core(struct pf_core *core)
 {
+	drop_jobs(&core->closed);
+	drop_jobs(&core->open);
 	pf_events_drop(core->events);
+	kvfree(core->closed_log);
+	kvfree(core->open_log);
 	pf_tasks_uninit(&core->closed);
 	pf_tasks_uninit(&core->open);
 	kfree(core);
@@ -45,10 +62,11 @@ void pf_cores_uninit(struct pf_cores *cores)
 {
 	int cpu;
 
-	if (cores->plan->core_event_count)
-		pf_tracepoints_unhook(cores);
+	pf_tracepoints_unhook(cores);
+	pf_movers_uninit(&cores->movers);
 	for_each_cpu(cpu, &cores->added)
 		free_core(cores->by_cpu[cpu]);
+	pf_job_drop(cores->root);
 	put_pid_ns(cores->namespace);
 	pf_watch_uninit(&cores->watch);
 	kfree(cores->by_cpu);
@@ -65,7 +83,10 @@ static struct pf_core *new_core(struct pf_cores *cores, unsigned int cpu)
 		return NULL;
 	core->watch = &cores->watch;
 	core->namespace = cores->namespace;
-	if (pf_tasks_init(&core->open, cpu, slots, events) ||
+	core->open_log = pf_turn_log_new(cores->plan, cpu);
+	core->closed_log = pf_turn_log_new(cores->plan, cpu);
+	if (!core->open_log || !core->closed_log ||
+	    pf_tasks_init(&core->open, cpu, slots, events) ||
 	    pf_tasks_init(&core->closed, cpu, slots, events)) {
 		free_core(core);
 		return NULL;
@@ -75,7 +96,10 @@ static struct pf_core *new_core(struct pf_cores *cores, unsigned int cpu)
 
 static void start_here(void *cores)
 {
-	pf_core_start(pf_cores_at(cores, smp_processor_id()));
+	struct pf_core *core = pf_cores_at(cores, smp_processor_id());
+
+	pf_core_start(core);
+	pf_turns_start(core);
 }
 
 static void stop_here(void *cores)
@@ -101,6 +125,7 @@ static int install(struct pf_cores *cores, unsigned int cpu, struct pf_events *e
 		return pf_refuse(extack, -ENOMEM, "no memory for the tables of CPU %u", cpu);
 
 	core->events = events;
+	pf_turns_init(core);
 	/* Pairs with pf_cores_at(). */
 	smp_store_release(&cores->by_cpu[cpu], core);
 	cpumask_set_cpu(cpu, &cores->added);
@@ -132,6 +157,20 @@ int pf_cores_add(struct pf_cores *cores, unsigned int cpu, const struct nlattr *
 	return error;
 }
 
+int pf_cores_add_sampler(struct pf_cores *cores, unsigned int cpu, int fd,
+			 struct netlink_ext_ack *extack)
+{
+	int error;
+
+	mutex_lock(&cores->lock);
+	if (cpu < nr_cpu_ids && cpumask_test_cpu(cpu, &cores->live))
+		error = pf_events_take_sampler(cores->by_cpu[cpu]->events, fd, extack);
+	else
+		error = pf_refuse(extack, -ENODEV, "CPU %u has no events", cpu);
+	mutex_unlock(&cores->lock);
+	return error;
+}
+
 /* Notes a CPU that has come online. It counts nothing until user space gives it events. */
 void pf_cores_notice(struct pf_cores *cores, unsigned int cpu)
 {
@@ -147,6 +186,7 @@ void pf_cores_lose(struct pf_cores *cores, unsigned int cpu)
 	mutex_lock(&cores->lock);
 	if (cpumask_test_and_clear_cpu(cpu, &cores->live)) {
 		smp_call_function_single(cpu, stop_here, cores, true);
+		pf_turns_cancel(cores->by_cpu[cpu]);
 		pf_events_drop(cores->by_cpu[cpu]->events);
 		cores->by_cpu[cpu]->events = NULL;
 	}
@@ -165,11 +205,25 @@ void pf_cores_start(struct pf_cores *cores, u64 origin_ns)
 /* The counts stay in the open tables, since the closed ones may still wait to be sent. */
 void pf_cores_stop(struct pf_cores *cores)
 {
+	int cpu;
+
 	mutex_lock(&cores->lock);
 	cores->stopped_ns = ktime_get_ns() - cores->origin_ns;
 	cores->counting = false;
 	on_each_cpu_mask(&cores->live, stop_here, cores, true);
+	for_each_cpu(cpu, &cores->live)
+		pf_turns_cancel(cores->by_cpu[cpu]);
 	mutex_unlock(&cores->lock);
+}
+
+static void list_shared(struct pf_cores *cores)
+{
+	int cpu;
+
+	cpumask_clear(&cores->closed.shared);
+	for_each_cpu(cpu, &cores->added)
+		if (xchg(&cores->by_cpu[cpu]->turns.gave_way, false))
+			cpumask_set_cpu(cpu, &cores->closed.shared);
 }
 
 static void share_names(struct pf_cores *cores)
@@ -204,8 +258,12 @@ bool pf_cores_close_span(struct pf_cores *cores, bool final)
 			pf_core_close_span(cores->by_cpu[cpu]);
 		cpumask_or(&closed->lost, &cores->added, &cores->came);
 		cpumask_andnot(&closed->lost, &closed->lost, &cores->live);
+		for_each_cpu(cpu, &cores->live)
+			if (pf_events_revive_pinned(cores->by_cpu[cpu]->events))
+				cpumask_set_cpu(cpu, &cores->uncounted);
 		cpumask_copy(&closed->uncounted, &cores->uncounted);
 		cpumask_and(&cores->uncounted, &closed->lost, cpu_online_mask);
+		list_shared(cores);
 		share_names(cores);
 	}
 	mutex_unlock(&cores->lock);
@@ -218,7 +276,10 @@ void pf_cores_clear_span(struct pf_cores *cores)
 	int cpu;
 
 	mutex_lock(&cores->lock);
-	for_each_cpu(cpu, &cores->added)
+	for_each_cpu(cpu, &cores->added) {
+		drop_jobs(&cores->by_cpu[cpu]->closed);
 		pf_tasks_clear(&cores->by_cpu[cpu]->closed);
+		pf_turn_log_clear(cores->by_cpu[cpu]->closed_log);
+	}
 	mutex_unlock(&cores->lock);
 }

@@ -83,7 +83,8 @@ static bool put_core_span(struct sk_buff *datagram, struct pf_writer *writer)
 	const struct pf_core_span *closed = &writer->cores->closed;
 	size_t size = nla_total_size(sizeof(closed->span)) +
 		      nla_total_size(cpus_size(&closed->lost)) +
-		      nla_total_size(cpus_size(&closed->uncounted));
+		      nla_total_size(cpus_size(&closed->uncounted)) +
+		      nla_total_size(cpus_size(&closed->shared));
 
 	if (writer->core_span_written)
 		return true;
@@ -93,23 +94,55 @@ static bool put_core_span(struct sk_buff *datagram, struct pf_writer *writer)
 	__nla_put(datagram, PF_A_CORE_SPAN, sizeof(closed->span), &closed->span);
 	put_cpus(datagram, PF_A_LOST_CPUS, &closed->lost);
 	put_cpus(datagram, PF_A_UNCOUNTED_CPUS, &closed->uncounted);
+	put_cpus(datagram, PF_A_SHARED_CPUS, &closed->shared);
 	writer->core_span_written = true;
+	return true;
+}
+
+/* A task and its job go in one part. */
+static bool put_task(struct sk_buff *datagram, const struct pf_writer *writer,
+		     const struct pf_row *row)
+{
+	size_t size = sizeof(struct pf_task) + writer->plan->core_event_count * sizeof(u64);
+
+	if (skb_tailroom(datagram) < nla_total_size(PF_JOB_BYTES_MAX) + nla_total_size(size))
+		return false;
+	if (row->tgid)
+		pf_job_put(datagram, row->job, writer->cores->root);
+	__nla_put(datagram, PF_A_TASK, size, &row->task);
+	return true;
+}
+
+/* Every row from a process's on has been sent, so its place can be counted from the last. */
+static bool put_turns(struct sk_buff *datagram, struct pf_writer *writer,
+		      const struct pf_core *core)
+{
+	const void *last = pf_tasks_row(&core->closed, core->closed.row_count - 1);
+
+	for (; writer->turn < core->closed_log->count; writer->turn++) {
+		struct pf_logged_turn *entry = &core->closed_log->entries[writer->turn];
+
+		entry->turn.tasks_after = (last - (const void *)entry->row) / core->closed.row_size;
+		if (nla_put(datagram, PF_A_TURN, sizeof(entry->turn), &entry->turn))
+			return false;
+	}
+	writer->turn = 0;
 	return true;
 }
 
 static bool put_tasks(struct sk_buff *datagram, struct pf_writer *writer)
 {
-	size_t size = sizeof(struct pf_task) + writer->plan->core_event_count * sizeof(u64);
-
 	for (; writer->cpu < nr_cpu_ids; writer->cpu++, writer->row = 0) {
 		const struct pf_core *core = pf_cores_at(writer->cores, writer->cpu);
 
 		for (; core && writer->row < core->closed.row_count; writer->row++) {
 			const struct pf_row *row = pf_tasks_row(&core->closed, writer->row);
 
-			if (row->used && nla_put(datagram, PF_A_TASK, size, &row->task))
+			if (row->used && !put_task(datagram, writer, row))
 				return false;
 		}
+		if (core && !put_turns(datagram, writer, core))
+			return false;
 	}
 	return true;
 }

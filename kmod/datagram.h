@@ -20,6 +20,7 @@ struct pf_writer {
 	bool core_span_written;
 	unsigned int cpu;
 	unsigned int row;
+	unsigned int turn;
 };
 
 struct sk_buff *pf_datagram_new(const struct pf_plan *plan, u64 snapshots, bool with_cores);

@@ -52,13 +52,13 @@ static void end_snapshot(struct pf_delivery *delivery)
 	pf_ring_pop(delivery->ring);
 }
 
-static struct sk_buff *next_datagram(struct pf_delivery *delivery, u64 head)
+static struct sk_buff *next_datagram(struct pf_delivery *delivery, u64 end)
 {
 	struct pf_ring *ring = delivery->ring;
-	bool with_cores = delivery->core_span_carrier || pf_ring_at(ring, head - 1)->final;
-	struct sk_buff *datagram = pf_datagram_new(delivery->plan, head - ring->tail, with_cores);
+	bool with_cores = delivery->core_span_carrier || pf_ring_at(ring, end - 1)->final;
+	struct sk_buff *datagram = pf_datagram_new(delivery->plan, end - ring->tail, with_cores);
 
-	while (datagram && ring->tail < head) {
+	while (datagram && ring->tail < end) {
 		if (!delivery->writer.snapshot)
 			begin_snapshot(delivery);
 		if (!pf_datagram_append(datagram, &delivery->writer))
@@ -72,11 +72,11 @@ static struct sk_buff *next_datagram(struct pf_delivery *delivery, u64 head)
  * Queues on the very socket that subscribed. Sending by port number could reach
  * whoever binds that port next, and would raise ENOBUFS on a full socket.
  */
-static bool send_all(struct pf_delivery *delivery, u64 head)
+static bool send_all(struct pf_delivery *delivery, u64 end)
 {
-	while (delivery->unsent || delivery->ring->tail < head) {
+	while (delivery->unsent || delivery->ring->tail < end) {
 		if (!delivery->unsent)
-			delivery->unsent = next_datagram(delivery, head);
+			delivery->unsent = next_datagram(delivery, end);
 		if (!delivery->unsent || sock_queue_rcv_skb(delivery->subscriber, delivery->unsent))
 			return false;
 		delivery->unsent = NULL;
@@ -89,12 +89,12 @@ static bool send_all(struct pf_delivery *delivery, u64 head)
 static void deliver(struct work_struct *work)
 {
 	struct pf_delivery *delivery = container_of(work, struct pf_delivery, work.work);
-	u64 head = pf_ring_head(delivery->ring);
+	u64 released = pf_ring_released(delivery->ring);
 
 	mutex_lock(&delivery->lock);
-	close_due_core_span(delivery, head);
+	close_due_core_span(delivery, pf_ring_head(delivery->ring));
 	if (delivery->subscriber && !sock_flag(delivery->subscriber, SOCK_DEAD) &&
-	    !send_all(delivery, head)) {
+	    !send_all(delivery, released)) {
 		delivery->retry_jiffies = clamp_val(2 * delivery->retry_jiffies, 1,
 						    RETRY_MAX_JIFFIES);
 		queue_delayed_work(delivery->queue, &delivery->work, delivery->retry_jiffies);

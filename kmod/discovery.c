@@ -171,18 +171,33 @@ static bool is_cxl(const struct pf_box *box)
 	return box->info.type == PF_BOX_CXLCM || box->info.type == PF_BOX_CXLDP;
 }
 
-/* Firmware is known to list invalid CXL boxes, so these lose any dispute over registers. */
+/* Firmware is known to list CXL boxes that do not exist, so a bad one is left out altogether. */
+static void reject(const struct pf_box *box)
+{
+	pf_uncore.rejected_count++;
+	if (!is_cxl(box))
+		add_unreachable(box->info.socket, box->info.type, box->info.id);
+}
+
+/* For the same reason, CXL boxes lose any dispute over registers. */
 static void displace_cxl_boxes(const struct pf_box *box)
 {
 	struct pf_box *known;
 
 	while ((known = overlapping(box)) && is_cxl(known)) {
-		struct pf_box_info info = known->info;
-
+		reject(known);
 		remove_box(known);
-		pf_uncore.rejected_count++;
-		add_unreachable(info.socket, info.type, info.id);
 	}
+}
+
+static bool map_box(struct pf_box *box)
+{
+	if (pf_box_map(box))
+		return false;
+	if (!is_cxl(box) || !box->mmio || pf_box_read_control(box, 0) != PF_UNREADABLE)
+		return true;
+	pf_box_unmap(box);
+	return false;
 }
 
 void pf_uncore_add(struct pf_box *box, bool sound)
@@ -197,12 +212,11 @@ void pf_uncore_add(struct pf_box *box, bool sound)
 		known = NULL;
 	}
 	if (sound && !known && pf_uncore.box_count < PF_BOXES_MAX && !overlapping(box) &&
-	    !pf_box_map(box)) {
+	    map_box(box)) {
 		pf_uncore.boxes[pf_uncore.box_count++] = *box;
 		return;
 	}
-	pf_uncore.rejected_count++;
-	add_unreachable(box->info.socket, box->info.type, box->info.id);
+	reject(box);
 }
 
 static bool covers_global_control(const struct pf_box *box)

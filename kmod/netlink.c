@@ -16,6 +16,7 @@ static const struct nla_policy policy[PF_A_MAX + 1] = {
 	[PF_A_PIDS] = { .type = NLA_BINARY },
 	[PF_A_READER_CPUS] = { .type = NLA_BINARY },
 	[PF_A_SPARED_CPUS] = { .type = NLA_BINARY },
+	[PF_A_CORE_SHARES] = { .type = NLA_BINARY },
 };
 
 /* Generic netlink's own permission flags can only ask for CAP_NET_ADMIN. */
@@ -32,6 +33,13 @@ static int check_session(struct genl_info *info)
 	return pf_session ? 0 : pf_refuse(info->extack, -ENOENT, "there is no session");
 }
 
+static int check_process(struct genl_info *info)
+{
+	if (pf_session && task_tgid(current) != pf_session->owner_process)
+		return pf_refuse(info->extack, -EACCES, "the session belongs to another process");
+	return check_session(info);
+}
+
 static int check_owner(const struct sk_buff *request, struct genl_info *info)
 {
 	if (pf_session && NETLINK_CB(request).sk != pf_session->owner_socket)
@@ -42,7 +50,7 @@ static int check_owner(const struct sk_buff *request, struct genl_info *info)
 }
 
 /* Room for any one reply, so that writing its attributes cannot fail. */
-#define REPLY_SIZE 1024
+#define REPLY_SIZE (1024 + PF_CHANGES_IN_REPLY * sizeof(struct pf_change))
 
 static struct sk_buff *begin_reply(struct genl_info *info)
 {
@@ -130,6 +138,19 @@ static int on_add_cpu(struct sk_buff *request, struct genl_info *info)
 				  info->attrs[PF_A_FDS], info->extack);
 }
 
+static int on_add_sampler(struct sk_buff *request, struct genl_info *info)
+{
+	const struct nlattr *cpu = info->attrs[PF_A_CPU], *fd = info->attrs[PF_A_FDS];
+	int error = check_owner(request, info);
+
+	if (error)
+		return error;
+	if (!cpu || !fd || nla_len(fd) != sizeof(s32))
+		return pf_refuse(info->extack, -EINVAL, "name a CPU and one descriptor");
+	return pf_cores_add_sampler(&pf_session->cores, nla_get_u32(cpu), nla_get_s32(fd),
+				    info->extack);
+}
+
 static int on_watch(struct sk_buff *request, struct genl_info *info)
 {
 	const struct nlattr *pids = info->attrs[PF_A_PIDS];
@@ -143,6 +164,49 @@ static int on_watch(struct sk_buff *request, struct genl_info *info)
 	for (i = 0; i < nla_len(pids) / sizeof(s32); i++)
 		pf_watch_add(&pf_session->cores.watch, ((const s32 *)nla_data(pids))[i]);
 	return 0;
+}
+
+static int on_get_changes(struct sk_buff *request, struct genl_info *info)
+{
+	int error = check_process(info);
+	struct pf_change change;
+	struct nlattr *changes;
+	struct sk_buff *reply;
+	unsigned int i;
+
+	if (error)
+		return error;
+	reply = begin_reply(info);
+	if (!reply)
+		return pf_refuse(info->extack, -ENOMEM, "no memory for the reply");
+	changes = nla_reserve(reply, PF_A_CHANGES, 0);
+	for (i = 0; i < PF_CHANGES_IN_REPLY; i++) {
+		if (!pf_watch_next(&pf_session->cores.watch, &change))
+			break;
+		nla_append(reply, sizeof(change), &change);
+		changes->nla_len += sizeof(change);
+	}
+	return send_reply(reply, info);
+}
+
+static int on_get_mover(struct sk_buff *request, struct genl_info *info)
+{
+	int error = check_process(info);
+	struct pf_mover_row row;
+	struct sk_buff *reply;
+
+	if (error)
+		return error;
+	reply = begin_reply(info);
+	if (!reply)
+		return pf_refuse(info->extack, -ENOMEM, "no memory for the reply");
+	if (pf_movers_next(&pf_session->cores.movers, &row)) {
+		if (uid_valid(row.job.uid))
+			pf_job_put(reply, row.job, pf_session->cores.root);
+		nla_put(reply, PF_A_MOVER, sizeof(row.mover), &row.mover);
+		pf_job_drop(row.job);
+	}
+	return send_reply(reply, info);
 }
 
 static int on_place_readers(struct sk_buff *request, struct genl_info *info)
@@ -164,12 +228,10 @@ static int on_place_readers(struct sk_buff *request, struct genl_info *info)
 
 static int on_subscribe(struct sk_buff *request, struct genl_info *info)
 {
-	int error = check_session(info);
+	int error = check_process(info);
 
 	if (error)
 		return error;
-	if (task_tgid(current) != pf_session->owner_process)
-		return pf_refuse(info->extack, -EACCES, "the session belongs to another process");
 	pf_delivery_subscribe(&pf_session->delivery, NETLINK_CB(request).sk);
 	return 0;
 }
@@ -192,6 +254,18 @@ static int on_start(struct sk_buff *request, struct genl_info *info)
 	return send_reply(reply, info);
 }
 
+static int on_cut(struct sk_buff *request, struct genl_info *info)
+{
+	int error = check_process(info);
+
+	if (error)
+		return error;
+	if (pf_session->state != PF_STATE_RUNNING)
+		return pf_refuse(info->extack, -EINVAL, "the session is not running");
+	pf_session_cut(pf_session);
+	return 0;
+}
+
 static int on_stop(struct sk_buff *request, struct genl_info *info)
 {
 	int error = check_owner(request, info);
@@ -212,11 +286,15 @@ static int dispatch(struct sk_buff *request, struct genl_info *info)
 		[PF_CMD_GET_BOXES] = on_get_boxes,
 		[PF_CMD_OPEN] = on_open,
 		[PF_CMD_ADD_CPU] = on_add_cpu,
+		[PF_CMD_ADD_SAMPLER] = on_add_sampler,
 		[PF_CMD_WATCH] = on_watch,
 		[PF_CMD_SUBSCRIBE] = on_subscribe,
 		[PF_CMD_START] = on_start,
 		[PF_CMD_STOP] = on_stop,
 		[PF_CMD_PLACE_READERS] = on_place_readers,
+		[PF_CMD_CUT] = on_cut,
+		[PF_CMD_GET_CHANGES] = on_get_changes,
+		[PF_CMD_GET_MOVER] = on_get_mover,
 	};
 	int error = check_permission(request, info->extack);
 
@@ -234,11 +312,15 @@ static const struct genl_ops operations[] = {
 	{ .cmd = PF_CMD_GET_BOXES, .doit = dispatch, .dumpit = dump_boxes },
 	{ .cmd = PF_CMD_OPEN, .doit = dispatch },
 	{ .cmd = PF_CMD_ADD_CPU, .doit = dispatch },
+	{ .cmd = PF_CMD_ADD_SAMPLER, .doit = dispatch },
 	{ .cmd = PF_CMD_WATCH, .doit = dispatch },
 	{ .cmd = PF_CMD_SUBSCRIBE, .doit = dispatch },
 	{ .cmd = PF_CMD_START, .doit = dispatch },
 	{ .cmd = PF_CMD_STOP, .doit = dispatch },
 	{ .cmd = PF_CMD_PLACE_READERS, .doit = dispatch },
+	{ .cmd = PF_CMD_CUT, .doit = dispatch },
+	{ .cmd = PF_CMD_GET_CHANGES, .doit = dispatch },
+	{ .cmd = PF_CMD_GET_MOVER, .doit = dispatch },
 };
 
 struct genl_family pf_family __ro_after_init = {

@@ -24,6 +24,8 @@ static int take_timing(struct pf_plan *plan, const struct nlattr *attribute,
 
 	if (timing->tick_ns < PF_TICK_MIN_NS || timing->tick_ns > PF_TICK_MAX_NS)
 		return pf_refuse(extack, -ERANGE, "a tick must last from 1 ms to 60 s");
+	if (timing->first_tick_parts > timing->tick_ns / PF_TICK_MIN_NS)
+		return pf_refuse(extack, -ERANGE, "a part of a tick must last at least 1 ms");
 	if (!timing->ticks_per_snapshot ||
 	    timing->ticks_per_snapshot > PF_SNAPSHOT_MAX_NS / timing->tick_ns)
 		return pf_refuse(extack, -ERANGE, "a snapshot must last from one tick to a day");
@@ -63,6 +65,22 @@ static int take_core_groups(struct pf_plan *plan, const struct nlattr *attribute
 			return pf_refuse(extack, -E2BIG, "a CPU can have at most %u core events",
 					 PF_CORE_EVENTS_MAX);
 		plan->core_group_sizes[plan->core_group_count++] = sizes[i];
+	}
+	return 0;
+}
+
+static int take_core_shares(struct pf_plan *plan, const struct nlattr *attribute,
+			    struct netlink_ext_ack *extack)
+{
+	const struct pf_core_share *shares = attribute ? nla_data(attribute) : NULL;
+	unsigned int i;
+
+	if (shares && nla_len(attribute) != plan->core_group_count * sizeof(*shares))
+		return pf_refuse(extack, -EINVAL, "the plan needs a share for each core group");
+	for (i = 0; i < plan->core_group_count; i++) {
+		plan->core_shares[i] = shares ? shares[i] : (struct pf_core_share) { .weight = 1 };
+		if (!plan->core_shares[i].weight)
+			return pf_refuse(extack, -ERANGE, "core group %u has no weight", i);
 	}
 	return 0;
 }
@@ -236,6 +254,7 @@ int pf_plan_init(struct pf_plan *plan, const struct pf_uncore *uncore,
 	error = take_timing(plan, attributes[PF_A_TIMING], extack) ?:
 		take_busy_policy(plan, attributes[PF_A_BUSY_POLICY], extack) ?:
 		take_core_groups(plan, attributes[PF_A_CORE_GROUPS], extack) ?:
+		take_core_shares(plan, attributes[PF_A_CORE_SHARES], extack) ?:
 		take_rotations(plan, uncore, request, extack);
 	if (!error && !plan->box_count && !plan->core_event_count)
 		error = pf_refuse(extack, -EINVAL, "the plan counts nothing");

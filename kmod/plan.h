@@ -35,6 +35,7 @@ struct pf_plan {
 	unsigned int box_count;
 	unsigned int word_count;
 	u8 core_group_sizes[PF_CORE_EVENTS_MAX];
+	struct pf_core_share core_shares[PF_CORE_EVENTS_MAX];
 	unsigned int core_group_count;
 	unsigned int core_event_count;
 };

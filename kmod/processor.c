@@ -100,6 +100,7 @@ static const struct pf_processor processors[] = {
 	{ .name = "Sapphire Rapids", .model = 0x8f, SPR_UNCORE },
 	{ .name = "Emerald Rapids", .model = 0xcf, SPR_UNCORE },
 	{ .name = "Granite Rapids", .model = 0xad, GNR_UNCORE },
+	{ .name = "Granite Rapids D", .model = 0xae, GNR_UNCORE },
 };
 
 const struct pf_processor *pf_processor_find(unsigned int family, unsigned int model)

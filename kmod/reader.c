@@ -45,6 +45,7 @@ static void release_boxes(struct pf_reader *reader, enum pf_fault_reason reason)
 {
 	unsigned int i;
 
+	pf_rotors_check(reader->rotors, reader->rotor_count, &reader->sweep);
 	for (i = 0; i < reader->rotor_count; i++) {
 		pf_sweep_pause(&reader->sweep);
 		pf_rotor_release(&reader->rotors[i], reason);
@@ -58,6 +59,7 @@ static bool all_clocks_stand_still(struct pf_reader *reader)
 	unsigned int i;
 
 	for (i = 0; i < reader->rotor_count; i++) {
+		pf_rotors_check(&reader->rotors[i], 1, &reader->sweep);
 		if (reader->rotors[i].absence)
 			continue;
 		if (pf_rotor_clock_runs(&reader->rotors[i], &reader->sweep))
@@ -131,21 +133,24 @@ static void check_freeze(struct pf_reader *reader)
 	reader->was_frozen = frozen;
 }
 
-/* Returns when the sweep began; reader->sweep.now_ns is when it ended. */
-static u64 sweep(struct pf_reader *reader)
+/* Call pf_sweep_begin() first. Afterwards, reader->sweep.now_ns is when it ended. */
+static void sweep(struct pf_reader *reader, bool checks)
 {
-	u64 began = pf_sweep_begin(&reader->sweep);
-
+	reader->checked = checks;
 	if (!is_on_socket(reader, reader->cpu)) {
 		mark_all(reader, PF_FAULT_NO_READER);
 	} else if (reader->rotor_count) {
 		pf_rotors_sweep(reader->rotors, reader->rotor_count, &reader->sweep);
+		if (checks)
+			pf_rotors_check(reader->rotors, reader->rotor_count, &reader->sweep);
+		else
+			pf_rotors_check_suspects(reader->rotors, reader->rotor_count,
+						 &reader->sweep);
 		check_freeze(reader);
 	}
 
 	pf_sweep_end_stretch(&reader->sweep);
 	reader->sweep.cost.ticks++;
-	return began;
 }
 
 static void hand_in(struct pf_reader *reader)
@@ -156,22 +161,26 @@ static void hand_in(struct pf_reader *reader)
 	pf_timeline_add(timeline, &reader->share, reader->words, &reader->sweep.cost);
 	reader->share.to_ns = reader->sweep.now_ns - timeline->origin_ns;
 	for (i = 0; reader->sweep.any_fault && i < reader->rotor_count; i++) {
-		if (reader->rotors[i].fault)
-			pf_timeline_add_fault(timeline, reader->first_box + i,
-					      reader->rotors[i].fault);
-		reader->rotors[i].fault = PF_FAULT_NONE;
+		struct pf_rotor *rotor = &reader->rotors[i];
+
+		if (rotor->late_fault)
+			pf_timeline_add_fault(timeline, reader->share.unchecked_from,
+					      reader->first_box + i, rotor->late_fault);
+		if (rotor->fault)
+			pf_timeline_add_fault(timeline, PF_ALL_CHECKED, reader->first_box + i,
+					      rotor->fault);
+		rotor->fault = PF_FAULT_NONE;
+		rotor->late_fault = PF_FAULT_NONE;
 	}
 	reader->sweep.any_fault = false;
+	pf_timeline_vouch(timeline, &reader->share, reader->checked);
 }
 
-static void pass_boundary(struct pf_reader *reader, u64 tick)
+static void pass_boundary(struct pf_reader *reader, u64 boundary)
 {
 	struct pf_timeline *timeline = reader->timeline;
-	u32 ticks = timeline->plan->timing.ticks_per_snapshot;
-	u64 boundary = tick / ticks;
 	bool announce;
 
-	reader->next_boundary_tick = (boundary + 1) * ticks;
 	raw_spin_lock(&timeline->lock);
 	hand_in(reader);
 	reader->share.boundary = boundary;
@@ -183,25 +192,48 @@ static void pass_boundary(struct pf_reader *reader, u64 tick)
 
 static ktime_t next_expiry(const struct pf_reader *reader)
 {
-	const struct pf_timeline *timeline = reader->timeline;
+	return ns_to_ktime(reader->timeline->origin_ns + reader->due_ns);
+}
 
-	return ns_to_ktime(timeline->origin_ns +
-			   reader->next_tick * timeline->plan->timing.tick_ns);
+/* Here and below, times count from the session's start. */
+static u64 tick_length_at(const struct pf_timeline *timeline, u64 ns)
+{
+	const struct pf_timing *timing = &timeline->plan->timing;
+
+	if (likely(ns >= timeline->period_ns))
+		return timing->tick_ns;
+	return DIV_ROUND_UP_ULL(timing->tick_ns, timing->first_tick_parts ?: 1);
+}
+
+static u64 tick_after(const struct pf_timeline *timeline, u64 ns)
+{
+	u64 length = tick_length_at(timeline, ns), next = (ns / length + 1) * length;
+
+	return ns < timeline->period_ns ? min(next, timeline->period_ns) : next;
 }
 
 static void run_tick(struct pf_reader *reader)
 {
-	u64 tick_ns = reader->timeline->plan->timing.tick_ns;
-	u64 origin = reader->timeline->origin_ns;
-	u64 began = sweep(reader), ended = reader->sweep.now_ns;
-	u64 tick = max((began - origin) / tick_ns, reader->next_tick);
-	u64 due = reader->next_tick;
+	const struct pf_timeline *timeline = reader->timeline;
+	u64 due = reader->due_ns, length = tick_length_at(timeline, due - 1);
+	u64 began = pf_sweep_begin(&reader->sweep), now = max(began - timeline->origin_ns, due);
+	u64 boundary = now / timeline->period_ns;
+	bool passes = boundary > reader->share.boundary;
+	/* One check vouches for a whole batch, or for that long a part of a snapshot. */
+	bool checks = (passes && pf_timeline_batch_ends(timeline, boundary)) ||
+		      due + length > reader->checked_ns + PF_BATCH_NS;
+
+	if (checks)
+		reader->checked_ns = due;
+	reader->sweep.stall_ns = max_t(u64, length / STALL_DIVISOR, PF_STALL_NS);
+	sweep(reader, checks);
 
 	/* Resting as long as the sweep took leaves the CPU half its time, whatever the plan. */
-	reader->next_tick = max((ended + (ended - began) - origin) / tick_ns, tick) + 1;
-	reader->sweep.cost.missed_ticks += reader->next_tick - due - 1;
-	if (tick >= reader->next_boundary_tick)
-		pass_boundary(reader, tick);
+	reader->due_ns = tick_after(timeline, now + 2 * (reader->sweep.now_ns - began));
+	reader->sweep.cost.missed_ticks += (reader->due_ns - due - 1) /
+					   tick_length_at(timeline, due);
+	if (passes)
+		pass_boundary(reader, boundary);
 }
 
 /* Softirq context. */
@@ -230,7 +262,7 @@ static int choose_cpu(const struct pf_readers *readers, const struct pf_reader *
 			continue;
 		merit = 16 * is_on_socket(reader, cpu) +
 			8 * cpumask_test_cpu(cpu, &readers->wanted) +
-			4 * housekeeping_cpu(cpu, HK_TYPE_TIMER) +
+			4 * housekeeping_cpu(cpu, HK_TYPE_TICK) +
 			2 * housekeeping_cpu(cpu, HK_TYPE_DOMAIN) +
 			!cpumask_test_cpu(cpu, &readers->spared);
 		if (merit >= best_merit) {
@@ -262,7 +294,8 @@ static void arm_errand(void *data)
 
 /*
  * Has the reader's CPU run errand as it runs a tick. A cross-CPU call could not let interrupts
- * in, and a kernel thread would wait behind any real-time task.
+ * in, and a kernel thread would wait behind any real-time task. Before Linux 6.5 a softirq waits
+ * there too, but only while ksoftirqd has work.
  */
 static void send_errand(struct pf_reader *reader, void (*errand)(struct pf_reader *reader))
 {
@@ -320,9 +353,19 @@ static void release(struct pf_reader *reader)
 		release_boxes(reader, PF_FAULT_NO_READER);
 }
 
+static void catch_up(struct pf_reader *reader)
+{
+	pf_sweep_begin(&reader->sweep);
+	sweep(reader, true);
+	raw_spin_lock(&reader->timeline->lock);
+	hand_in(reader);
+	raw_spin_unlock(&reader->timeline->lock);
+}
+
 static void finish(struct pf_reader *reader)
 {
-	sweep(reader);
+	pf_sweep_begin(&reader->sweep);
+	sweep(reader, true);
 	release(reader);
 	raw_spin_lock(&reader->timeline->lock);
 	hand_in(reader);
@@ -362,6 +405,15 @@ void pf_readers_move(struct pf_readers *readers, int leaving_cpu)
 		reader->cpu = cpu;
 		smp_call_function_single(cpu, arm, reader, true);
 	}
+}
+
+/* Adds the counts so far to the open snapshot, between two ticks. Returns when. */
+u64 pf_readers_catch_up(struct pf_readers *readers)
+{
+	u64 now_ns = ktime_get_ns();
+
+	run_on_all(readers, catch_up);
+	return now_ns;
 }
 
 /* Gives the boxes back, and adds their last counts to the open snapshot. Returns when. */
@@ -469,13 +521,12 @@ int pf_readers_init(struct pf_readers *readers, struct pf_timeline *timeline,
 		reader->socket = UINT_MAX;
 		reader->first_box = first_box;
 		reader->cpu = -1;
-		reader->next_tick = 1;
-		reader->next_boundary_tick = plan->timing.ticks_per_snapshot;
-		reader->sweep.stall_ns = max_t(u64, plan->timing.tick_ns / STALL_DIVISOR,
-					       PF_STALL_NS);
+		reader->due_ns = tick_after(timeline, 0);
+		reader->sweep.stall_ns = PF_STALL_NS;
 		hrtimer_setup(&reader->timer, on_tick, CLOCK_MONOTONIC, TIMER_MODE);
 		hrtimer_setup(&reader->errand_timer, on_errand, CLOCK_MONOTONIC, TIMER_MODE);
 		init_completion(&reader->errand_done);
+		reader->share.unchecked_from = PF_ALL_CHECKED;
 		list_add_tail(&reader->share.link, &timeline->shares);
 		if (plan->box_count && add_rotors(reader, plan)) {
 			pf_readers_uninit(readers);

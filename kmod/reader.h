@@ -23,7 +23,7 @@ struct pf_reader {
 	struct hrtimer timer;
 	int cpu;			/* changes only while the timer is cancelled */
 
-	/* Work for cpu while the timer is cancelled, such as claiming the boxes. */
+	/* Work for cpu outside its ticks, such as claiming the boxes. */
 	struct hrtimer errand_timer;
 	void (*errand)(struct pf_reader *reader);
 	struct completion errand_done;
@@ -32,8 +32,9 @@ struct pf_reader {
 	struct pf_rotor *rotors;
 	u64 *words;
 	u64 *echoes;
-	u64 next_tick;
-	u64 next_boundary_tick;
+	u64 due_ns;			/* of the next tick, from the session's start */
+	u64 checked_ns;			/* when the last tick that checked was due */
+	bool checked;			/* the last sweep checked every control */
 	struct pf_sweep sweep;
 	bool was_frozen;		/* at the last tick */
 	u64 thaw_ns;			/* when to try to end that freeze */
@@ -54,6 +55,7 @@ int pf_readers_check_free(struct pf_readers *readers, struct netlink_ext_ack *ex
 void pf_readers_choose(struct pf_readers *readers);
 void pf_readers_start(struct pf_readers *readers);
 void pf_readers_move(struct pf_readers *readers, int leaving_cpu);
+u64 pf_readers_catch_up(struct pf_readers *readers);
 u64 pf_readers_stop(struct pf_readers *readers);
 
 #endif

@@ -9,7 +9,7 @@
 
 /* The ring holds this much time for a subscriber that has stalled, if BUDGET bytes allow. */
 #define STALL_NS (8 * NSEC_PER_SEC)
-#define BUDGET (3 * SZ_1M)
+#define BUDGET (2 * SZ_1M)
 #define SPARE_SLOTS 8
 #define SLOTS_MIN 4
 

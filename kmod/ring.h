@@ -20,13 +20,17 @@ struct pf_snapshot {
 	u64 words[];	/* then a byte for each planned box: its enum pf_fault_reason */
 };
 
-/* Positions only grow. The slot at head is open; those from tail up to it wait to be sent. */
+/*
+ * Positions only grow. The slots from tail up to released wait to be sent. Those from there up to
+ * head are closed, but may still gain faults. The slot at head is open.
+ */
 struct pf_ring {
 	void *slots;
 	size_t slot_size;
 	unsigned int slot_count;
 	unsigned int word_count;
 	u64 head;	/* written by the producer */
+	u64 released;	/* likewise */
 	u64 tail;	/* written by the consumer */
 };
 
@@ -43,8 +47,20 @@ static inline struct pf_snapshot *pf_ring_at(const struct pf_ring *ring, u64 pos
 
 static inline u64 pf_ring_head(const struct pf_ring *ring)
 {
-	/* Pairs with pf_ring_push(): the slots below head are complete. */
+	/* Pairs with pf_ring_push(): the slots below head are closed. */
 	return smp_load_acquire(&ring->head);
+}
+
+static inline void pf_ring_release(struct pf_ring *ring, u64 position)
+{
+	/* Pairs with pf_ring_released(). */
+	smp_store_release(&ring->released, position);
+}
+
+static inline u64 pf_ring_released(const struct pf_ring *ring)
+{
+	/* Pairs with pf_ring_release(): the slots below it are complete. */
+	return smp_load_acquire(&ring->released);
 }
 
 static inline size_t pf_ring_bytes(const struct pf_ring *ring)

@@ -8,12 +8,19 @@
 /* A box's deltas are ORed and checked as one. That can double them, so this leaves a margin. */
 #define JUMP_SHIFT (PF_COUNT_RATE_SHIFT + 2)
 #define STEADY_WIDTH 4
+/* Counts up to this look alike, as their ratios are chance. It is odd, so no product is 0. */
+#define FEW_COUNTS 15
+#define CHANGE_SHIFT 8
+#define NO_CHANGE BIT(CHANGE_SHIFT)
+/* A count that is this near the last is no sign of another event. */
+#define SMALL_CHANGE (NO_CHANGE / 32)
 /*
- * A visit to a steady box takes at most 9 accesses a counter: two for each of three readings,
- * if it stalls, and three to give the box up. Any other visit may take 25 a counter, if reads
- * must be repeated, and so has a stretch to itself.
+ * A plain visit to a steady box, or a check that it passes, takes at most 6 accesses. One that
+ * meets a stall or a fault may take 50, and so ends the stretch. A visit to any other box may take
+ * 25 a counter, if reads must be repeated, and so has a stretch to itself.
  */
-#define STEADY_ACCESSES (9 * STEADY_WIDTH)
+#define STEADY_VISITS 16
+static_assert(STEADY_VISITS * 6 + 50 <= PF_STRETCH_ACCESSES);
 
 /*
  * How the controls read that the last session could not clear, as their box was unreadable. The
@@ -29,8 +36,7 @@ static bool is_steady(const struct pf_planned_box *planned)
 	for (i = 0; i < rotation->width; i++)
 		if (!rotation->controls[i])
 			return false;
-	return planned->box->count_msr && rotation->groups == 1 && !rotation->filters &&
-	       rotation->width == STEADY_WIDTH;
+	return planned->box->count_msr && rotation->groups == 1 && rotation->width == STEADY_WIDTH;
 }
 
 void pf_rotor_init(struct pf_rotor *rotor, const struct pf_planned_box *planned, u64 *words,
@@ -151,6 +157,16 @@ static enum pf_fault_reason set_filter(struct pf_rotor *rotor, u64 filter)
 	return PF_FAULT_NONE;
 }
 
+static enum pf_fault_reason check_filter(const struct pf_rotor *rotor)
+{
+	u64 found;
+
+	if (!rotor->rotation->filters)
+		return PF_FAULT_NONE;
+	found = pf_box_read_filter(rotor->box);
+	return found == rotor->filter ? PF_FAULT_NONE : mismatch_reason(found);
+}
+
 /* Clears the filter, unless another program now counts in the box and may depend on it. */
 static void release_filter(struct pf_rotor *rotor)
 {
@@ -232,6 +248,75 @@ void pf_rotor_mark(struct pf_rotor *rotor, struct pf_sweep *sweep, enum pf_fault
 	sweep->any_fault = true;
 }
 
+/* A box that rotates has its controls checked at every visit, as it must before they change. */
+static bool checks_late(const struct pf_rotor *rotor)
+{
+	return rotor->rotation->groups == 1;
+}
+
+static noinline void give_up(struct pf_rotor *rotor, struct pf_sweep *sweep,
+			     enum pf_fault_reason reason)
+{
+	if (checks_late(rotor) && !rotor->late_fault)
+		rotor->late_fault = reason;
+	pf_rotor_release(rotor, reason);
+	pf_rotor_mark(rotor, sweep, reason);
+}
+
+static __always_inline enum pf_fault_reason check_control(const struct pf_rotor *rotor,
+							  unsigned int index)
+{
+	const struct pf_counter *counter = &rotor->counters[index];
+	u64 found = counter->control ? pf_box_read_control(rotor->box, index) : counter->echo;
+
+	return found == counter->echo ? PF_FAULT_NONE : mismatch_reason(found);
+}
+
+/* Makes up for the checks that visits have left out. Returns false if it gives the box up. */
+static bool check_box(struct pf_rotor *rotor, struct pf_sweep *sweep)
+{
+	unsigned int width = rotor->rotation->width, index;
+	enum pf_fault_reason fault;
+
+	if (rotor->absence || !checks_late(rotor))
+		return true;
+	fault = check_filter(rotor);
+	for (index = 0; index < width && !fault; index++)
+		fault = check_control(rotor, index);
+	if (fault)
+		give_up(rotor, sweep, fault);
+	return !fault;
+}
+
+static noinline void name_suspect(struct pf_suspects *suspects, struct pf_rotor *rotor,
+				  unsigned int pair, u64 change)
+{
+	struct pf_suspect suspect = { rotor, pair };
+
+	if (change < suspects->least_change) {
+		suspects->risen = suspect;
+		suspects->spread += suspects->least_change - change;
+		suspects->least_change = change;
+	} else {
+		suspects->fallen = suspect;
+		suspects->spread = change - suspects->least_change;
+	}
+}
+
+/*
+ * Another program's event would hardly count at the same rate as ours. Watching the product of
+ * two counts halves the work, and it changes by the same factor.
+ */
+static __always_inline void watch_change(struct pf_rotor *rotor, struct pf_sweep *sweep,
+					 unsigned int pair, u64 product)
+{
+	u64 change = rotor->products[pair] / product;
+
+	rotor->products[pair] = product << CHANGE_SHIFT;
+	if (unlikely(change - sweep->suspects.least_change > sweep->suspects.spread))
+		name_suspect(&sweep->suspects, rotor, pair, change);
+}
+
 /* The caller reads the control after the count: if it is still ours, so was the count. */
 static __always_inline enum pf_fault_reason take_count(struct pf_counter *counter, u64 count,
 						       u64 control, u64 mask, u64 *delta)
@@ -297,7 +382,6 @@ static noinline enum pf_fault_reason turn_filtered(struct pf_rotor *rotor, unsig
 {
 	unsigned int width = rotor->rotation->width, i;
 	enum pf_fault_reason fault = PF_FAULT_NONE;
-	u64 found;
 
 	rotor->group = next_group;
 	for (i = 0; i < width && !fault; i++) {
@@ -305,69 +389,88 @@ static noinline enum pf_fault_reason turn_filtered(struct pf_rotor *rotor, unsig
 		sums[i] += rotor->counters[i].delta;
 		*bits |= rotor->counters[i].delta;
 	}
-	if (fault)
-		return fault;
-	found = pf_box_read_filter(rotor->box);
-	if (found != rotor->filter)
-		return mismatch_reason(found);
-
-	fault = set_filter(rotor, rotor->rotation->filters[next_group]);
+	fault = fault ?: check_filter(rotor) ?:
+		set_filter(rotor, rotor->rotation->filters[next_group]);
 	for (i = 0; i < width && !fault; i++)
 		fault = start_counter(rotor, next_group, i);
 	return fault;
 }
 
-/* The same as turn_counters() for a steady rotor, with every choice already made. */
-static __always_inline enum pf_fault_reason read_steady(struct pf_rotor *rotor, u64 *sums,
-							u64 *bits)
+/* For a box with one group: reads the counts alone. If it is steady, that saves every choice. */
+static __always_inline enum pf_fault_reason read_counters(struct pf_rotor *rotor,
+							  struct pf_sweep *sweep, u64 *sums,
+							  u64 *bits, bool steady)
 {
-	u32 control_msr = rotor->box->control_msr, count_msr = rotor->box->count_msr;
-	u64 mask = rotor->count_mask, count, delta;
-	enum pf_fault_reason fault;
-	unsigned int i;
+	unsigned int width = steady ? STEADY_WIDTH : rotor->rotation->width, i;
+	u64 mask = rotor->count_mask, count, delta, product = 1;
+	u32 count_msr = rotor->box->count_msr;
 
 #pragma GCC unroll 4
-	for (i = 0; i < STEADY_WIDTH; i++) {
-		count = pf_msr_read(count_msr + i);
-		fault = take_count(&rotor->counters[i], count, pf_msr_read(control_msr + i), mask,
-				   &delta);
-		if (unlikely(fault))
-			return fault;
+	for (i = 0; i < width; i++) {
+		struct pf_counter *counter = &rotor->counters[i];
+
+		if (steady)
+			count = pf_msr_read(count_msr + i);
+		else
+			count = counter->control ? pf_box_read_count(rotor->box, i) :
+						   counter->count;
+		if (unlikely(count == PF_UNREADABLE))
+			return PF_FAULT_UNREADABLE;
+		delta = pf_count_delta(counter->count, count, mask);
+		counter->count = count;
 		sums[i] += delta;
 		*bits |= delta;
+		product *= delta | FEW_COUNTS;
+		if (i % 2 || i == width - 1) {
+			watch_change(rotor, sweep, i / 2, product);
+			product = 1;
+		}
 	}
 	return PF_FAULT_NONE;
 }
 
-/* Books the visit's time and faults. Returns whether it took more than stall_ns. */
-static __always_inline bool end_visit(struct pf_rotor *rotor, struct pf_sweep *sweep, u64 *ran,
-				      enum pf_fault_reason fault, u64 bits, u64 stall_ns)
+/* Books the visit's time. Returns whether the counts rose faster than any event can. */
+static __always_inline bool time_visit(struct pf_rotor *rotor, struct pf_sweep *sweep, u64 *ran,
+				       u64 bits)
 {
-	u64 since = rotor->visited_ns, arrived = sweep->now_ns;
+	u64 since = rotor->visited_ns;
 
-	if (unlikely(fault)) {
-		pf_rotor_release(rotor, fault);
-		pf_rotor_mark(rotor, sweep, fault);
-	}
 	sweep->moved |= bits;
-	*ran += arrived - since;
-	rotor->visited_ns = arrived;
+	*ran += sweep->now_ns - since;
+	rotor->visited_ns = sweep->now_ns;
 	sweep->now_ns = pf_stopwatch_read(&sweep->stopwatch);
-	if (unlikely(bits >> JUMP_SHIFT > sweep->now_ns - since))
+	return bits >> JUMP_SHIFT > sweep->now_ns - since;
+}
+
+/* Books the visit's faults. Returns whether the box is still ours, but the visit stalled. */
+static noinline bool end_visit(struct pf_rotor *rotor, struct pf_sweep *sweep,
+			       enum pf_fault_reason fault, bool jumped)
+{
+	u64 stall_ns = rotor->rotation->groups > 1 ? sweep->stall_ns : PF_STALL_NS;
+
+	if (fault)
+		give_up(rotor, sweep, fault);
+	/* A program that resets the counts may have taken the controls too, which matters more. */
+	else if (jumped && check_box(rotor, sweep))
 		pf_rotor_mark(rotor, sweep, PF_FAULT_JUMPED);
-	return sweep->now_ns - arrived > stall_ns && !fault;
+	if (fault || jumped)
+		sweep->now_ns = pf_stopwatch_read(&sweep->stopwatch);
+	return sweep->now_ns - rotor->visited_ns > stall_ns && !rotor->absence;
 }
 
 static bool visit(struct pf_rotor *rotor, struct pf_sweep *sweep, unsigned int next_group,
 		  u64 *words)
 {
+	enum pf_fault_reason fault;
 	u64 bits = 0;
-	enum pf_fault_reason fault = unlikely(rotor->rotation->filters) ?
-		turn_filtered(rotor, next_group, words + 1, &bits) :
-		turn_counters(rotor, next_group, words + 1, &bits);
 
-	return end_visit(rotor, sweep, words, fault, bits,
-			 rotor->rotation->groups > 1 ? sweep->stall_ns : PF_STALL_NS);
+	if (checks_late(rotor))
+		fault = read_counters(rotor, sweep, words + 1, &bits, false);
+	else if (unlikely(rotor->rotation->filters))
+		fault = turn_filtered(rotor, next_group, words + 1, &bits);
+	else
+		fault = turn_counters(rotor, next_group, words + 1, &bits);
+	return end_visit(rotor, sweep, fault, time_visit(rotor, sweep, words, bits));
 }
 
 static bool restart_timing(struct pf_rotor *rotor, struct pf_sweep *sweep)
@@ -424,7 +527,7 @@ void pf_rotor_claim(struct pf_rotor *rotor, struct pf_sweep *sweep, bool force)
 		restart_timing(rotor, sweep);
 }
 
-/* Borrows the first counter of a box that is ours, to count its clock for a microsecond. */
+/* Borrows the first counter of a box that is ours and checked, to count its clock briefly. */
 bool pf_rotor_clock_runs(struct pf_rotor *rotor, struct pf_sweep *sweep)
 {
 	const struct pf_box *box = rotor->box;
@@ -439,10 +542,8 @@ bool pf_rotor_clock_runs(struct pf_rotor *rotor, struct pf_sweep *sweep)
 	after = pf_box_read_count(box, 0);
 	pf_box_write_control(box, 0, 0);
 	fault = start_counter(rotor, rotor->group, 0);
-	if (fault) {
-		pf_rotor_release(rotor, fault);
-		pf_rotor_mark(rotor, sweep, fault);
-	}
+	if (fault)
+		give_up(rotor, sweep, fault);
 	return after != before;
 }
 
@@ -453,37 +554,104 @@ static noinline void try_to_return(struct pf_rotor *rotor, struct pf_sweep *swee
 	pf_rotor_claim(rotor, sweep, false);
 }
 
-static __always_inline void visit_steady(struct pf_rotor *rotor, struct pf_sweep *sweep)
+static bool is_quick(const struct pf_rotor *rotor)
 {
-	u64 *words = rotor->words, bits = 0;
-	enum pf_fault_reason fault = read_steady(rotor, words + 1, &bits);
-
-	if (unlikely(end_visit(rotor, sweep, words, fault, bits, PF_STALL_NS)))
-		turn(rotor, sweep);
+	return rotor->steady && !rotor->absence;
 }
 
-/* Books what each box has counted since the last sweep, and moves it on to its next group. */
-void pf_rotors_sweep(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep)
+/* Returns whether the visit was plain. */
+static __always_inline bool visit_steady(struct pf_rotor *rotor, struct pf_sweep *sweep)
 {
-	const unsigned int steady_visits = PF_STRETCH_ACCESSES / STEADY_ACCESSES;
-	unsigned int visits_left = steady_visits;
+	u64 *words = rotor->words, bits = 0;
+	enum pf_fault_reason fault = read_counters(rotor, sweep, words + 1, &bits, true);
+	bool jumped = time_visit(rotor, sweep, words, bits);
+
+	if (likely(!fault && !jumped && sweep->now_ns - rotor->visited_ns <= PF_STALL_NS))
+		return true;
+	if (end_visit(rotor, sweep, fault, jumped))
+		turn(rotor, sweep);
+	return false;
+}
+
+/* Visits steady boxes for one stretch. Returns the first that is left. */
+static noinline struct pf_rotor *sweep_steady(struct pf_rotor *rotor, struct pf_rotor *end,
+					      struct pf_sweep *sweep)
+{
+	end = min(end, rotor + STEADY_VISITS);
+	while (likely(visit_steady(rotor++, sweep)) && rotor < end && likely(is_quick(rotor)))
+		;
+	return rotor;
+}
+
+/* Vouches for the counts that have been read so far, or marks them with a late fault. */
+void pf_rotors_check(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep)
+{
+	unsigned int visits_left = 0;
 	struct pf_rotor *rotor;
 
 	lockdep_assert_irqs_disabled();
 	for (rotor = rotors; rotor < rotors + count; rotor++) {
-		if (rotor->steady && likely(!rotor->absence)) {
-			if (!visits_left--) {
-				pf_sweep_pause(sweep);
-				visits_left = steady_visits - 1;
-			}
-			visit_steady(rotor, sweep);
+		if (!checks_late(rotor))
 			continue;
+		if (!visits_left--) {
+			pf_sweep_pause(sweep);
+			visits_left = STEADY_VISITS - 1;
 		}
-		pf_sweep_pause(sweep);
-		visits_left = 0;
-		if (unlikely(rotor->absence))
-			try_to_return(rotor, sweep);
+		if (!check_box(rotor, sweep) || !rotor->steady)
+			visits_left = 0;
+		sweep->now_ns = pf_stopwatch_read(&sweep->stopwatch);
+	}
+}
+
+static bool is_cleared(const struct pf_suspect *suspect, struct pf_sweep *sweep)
+{
+	enum pf_fault_reason fault;
+
+	if (!suspect->rotor || suspect->rotor->absence)
+		return true;
+	fault = check_control(suspect->rotor, 2 * suspect->pair) ?:
+		check_control(suspect->rotor, 2 * suspect->pair + 1) ?:
+		check_filter(suspect->rotor);
+	if (fault)
+		give_up(suspect->rotor, sweep, fault);
+	return !fault;
+}
+
+/*
+ * A later check cannot see a program that has put our control word back by then. So the two
+ * likeliest pairs are checked after each sweep, and if a counter has been taken, all are.
+ */
+void pf_rotors_check_suspects(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep)
+{
+	bool cleared = is_cleared(&sweep->suspects.risen, sweep) &&
+		       is_cleared(&sweep->suspects.fallen, sweep);
+
+	sweep->now_ns = pf_stopwatch_read(&sweep->stopwatch);
+	if (!cleared)
+		pf_rotors_check(rotors, count, sweep);
+}
+
+/*
+ * Books what each box has counted since the last sweep, and moves it on to its next group.
+ * The counts of a box with one group are not to be trusted until pf_rotors_check().
+ */
+void pf_rotors_sweep(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep)
+{
+	struct pf_rotor *rotor = rotors, *end = rotors + count;
+
+	lockdep_assert_irqs_disabled();
+	sweep->suspects = (struct pf_suspects) {
+		.least_change = NO_CHANGE - SMALL_CHANGE,
+		.spread = 2 * SMALL_CHANGE,
+	};
+	while (rotor < end) {
+		if (rotor > rotors)
+			pf_sweep_pause(sweep);
+		if (is_quick(rotor))
+			rotor = sweep_steady(rotor, end, sweep);
+		else if (rotor->absence)
+			try_to_return(rotor++, sweep);
 		else
-			turn(rotor, sweep);
+			turn(rotor++, sweep);
 	}
 }

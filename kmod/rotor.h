@@ -15,7 +15,7 @@ struct pf_counter {
 	u64 control;	/* what we wrote; 0 if the counter is not ours */
 	u64 echo;	/* how that reads back */
 	u64 count;	/* at the last visit */
-	u64 delta;	/* what the last visit added */
+	u64 delta;	/* what the last visit added, if the box rotates */
 };
 
 struct pf_rotor {
@@ -30,6 +30,8 @@ struct pf_rotor {
 	bool steady;		/* a full MSR box with one group, which is quicker to read */
 	enum pf_fault_reason absence;	/* why the box is not ours now, if it is not */
 	enum pf_fault_reason fault;	/* the first since the words were last taken */
+	enum pf_fault_reason late_fault;	/* spoils all counts since the last check, too */
+	u64 products[PF_COUNTERS_MAX / 2];	/* of each pair's last deltas, in fixed point */
 	struct pf_counter counters[PF_COUNTERS_MAX];
 };
 
@@ -38,6 +40,19 @@ struct pf_rotor {
 
 /* The most register accesses that are made without letting interrupts in. */
 #define PF_STRETCH_ACCESSES 256
+
+/*
+ * Of the boxes with one group, the pairs of counters that have risen and fallen most in a sweep.
+ * A change is the product before, divided by the new one, in fixed point.
+ */
+struct pf_suspects {
+	u64 least_change;
+	u64 spread;		/* from that to the greatest change */
+	struct pf_suspect {
+		struct pf_rotor *rotor;	/* NULL if no count has changed much */
+		unsigned int pair;
+	} fallen, risen;
+};
 
 /* One pass over a socket's rotors, in stretches with interrupts off. */
 struct pf_sweep {
@@ -48,6 +63,7 @@ struct pf_sweep {
 	struct pf_cost cost;	/* since it was last handed to the timeline */
 	u64 moved;		/* nonzero if any count has changed in this pass */
 	bool any_fault;
+	struct pf_suspects suspects;
 };
 
 void pf_rotor_init(struct pf_rotor *rotor, const struct pf_planned_box *planned, u64 *words,
@@ -59,6 +75,8 @@ void pf_rotor_release(struct pf_rotor *rotor, enum pf_fault_reason reason);
 void pf_rotor_mark(struct pf_rotor *rotor, struct pf_sweep *sweep, enum pf_fault_reason reason);
 bool pf_rotor_clock_runs(struct pf_rotor *rotor, struct pf_sweep *sweep);
 void pf_rotors_sweep(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep);
+void pf_rotors_check(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep);
+void pf_rotors_check_suspects(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep);
 void pf_sweep_pause(struct pf_sweep *sweep);
 
 static inline u64 pf_sweep_begin(struct pf_sweep *sweep)

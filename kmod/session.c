@@ -96,7 +96,8 @@ static void adopt(struct pf_session *session, struct sock *owner, u32 port)
 	sock_hold(owner);
 	session->owner_socket = owner;
 	session->owner_process = get_pid(task_tgid(current));
-	session->owner_uid = current_uid();
+	/* Under sudo, pfnl opens files as the user who ran sudo, so this names that user. */
+	session->owner_uid = current_fsuid();
 	session->since = ktime_get_real_seconds();
 	/* Beside the ring, the readers keep two words for each of a snapshot's. */
 	session->bytes = pf_ring_bytes(&session->timeline.ring) +
@@ -229,6 +230,24 @@ void pf_session_start(struct pf_session *session, struct pf_start_time *time)
 	pf_readers_start(&session->readers);
 	session->state = PF_STATE_RUNNING;
 	cpus_read_unlock();
+}
+
+void pf_session_cut(struct pf_session *session)
+{
+	struct pf_timeline *timeline = &session->timeline;
+	u64 end_ns;
+
+	lockdep_assert_held(&pf_session_lock);
+	cpus_read_lock();
+	end_ns = pf_readers_catch_up(&session->readers);
+	cpus_read_unlock();
+
+	raw_spin_lock_irq(&timeline->lock);
+	pf_timeline_cut(timeline, end_ns - timeline->origin_ns);
+	raw_spin_unlock_irq(&timeline->lock);
+	/* The worker closes the core span, which must end before the caller goes on. */
+	pf_delivery_wake(&session->delivery);
+	flush_delayed_work(&session->delivery.work);
 }
 
 void pf_session_stop(struct pf_session *session)

@@ -43,6 +43,7 @@ int pf_session_add_cpu(struct pf_session *session, unsigned int cpu, const struc
 int pf_session_place_readers(struct pf_session *session, const struct genl_info *request,
 			     struct sk_buff *reply);
 void pf_session_start(struct pf_session *session, struct pf_start_time *time);
+void pf_session_cut(struct pf_session *session);
 void pf_session_stop(struct pf_session *session);
 struct pf_owner pf_session_owner(const struct pf_session *session);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
@@ -20,7 +21,7 @@ static unsigned int bucket_count(unsigned int slots)
 
 size_t pf_tasks_bytes(unsigned int slots, unsigned int events)
 {
-	return (PF_FIXED_ROWS + slots) * row_size(events) +
+	return (PF_FIXED_ROWS + slots + PF_POOLS) * row_size(events) +
 	       bucket_count(slots) * sizeof(struct pf_row *);
 }
 
@@ -36,7 +37,7 @@ int pf_tasks_init(struct pf_tasks *tasks, unsigned int cpu, unsigned int slots, 
 	};
 	if (!tasks->rows)
 		return -ENOMEM;
-	tasks->buckets = tasks->rows + tasks->row_limit * tasks->row_size;
+	tasks->buckets = tasks->rows + (tasks->row_limit + PF_POOLS) * tasks->row_size;
 	return 0;
 }
 
@@ -61,15 +62,11 @@ void pf_tasks_clear(struct pf_tasks *tasks)
 	tasks->row_count = PF_FIXED_ROWS;
 }
 
-/* Returns NULL if the table is full. */
-struct pf_row *pf_tasks_add(struct pf_tasks *tasks, s32 tgid, u64 born_ns)
+static struct pf_row *append(struct pf_tasks *tasks, s32 tgid, u64 born_ns)
 {
 	struct pf_row **bucket = &tasks->buckets[tgid & tasks->bucket_mask];
-	struct pf_row *row;
+	struct pf_row *row = pf_tasks_row(tasks, tasks->row_count++);
 
-	if (tasks->row_count == tasks->row_limit)
-		return NULL;
-	row = pf_tasks_row(tasks, tasks->row_count++);
 	row->used = true;
 	row->tgid = tgid;
 	row->task.born_ns = born_ns;
@@ -77,6 +74,41 @@ struct pf_row *pf_tasks_add(struct pf_tasks *tasks, s32 tgid, u64 born_ns)
 	row->next = *bucket;
 	*bucket = row;
 	return row;
+}
+
+/* Returns NULL if the table is full. */
+struct pf_row *pf_tasks_add(struct pf_tasks *tasks, s32 tgid, u64 born_ns)
+{
+	return tasks->row_count < tasks->row_limit ? append(tasks, tgid, born_ns) : NULL;
+}
+
+/* Finds the row of a process that is back in an earlier job, and makes it the newest. */
+struct pf_row *pf_tasks_recall(struct pf_tasks *tasks, s32 tgid, u64 born_ns, struct pf_job job)
+{
+	struct pf_row **bucket = &tasks->buckets[tgid & tasks->bucket_mask], **place, *row;
+
+	for (place = bucket; (row = *place); place = &row->next) {
+		if (row->tgid != tgid || row->task.born_ns != born_ns ||
+		    !pf_job_equal(row->job, job))
+			continue;
+		*place = row->next;
+		row->next = *bucket;
+		*bucket = row;
+		break;
+	}
+	return row;
+}
+
+/* Returns NULL if there is no room. A new pool is still all 0 in its job and flags. */
+struct pf_row *pf_tasks_pool(struct pf_tasks *tasks, struct pf_job job, u32 flags)
+{
+	s32 hash = ~hash_64((unsigned long)job.cgroup + __kuid_val(job.uid), 16);
+	struct pf_row *row;
+
+	for (row = tasks->buckets[hash & tasks->bucket_mask]; row; row = row->next)
+		if (row->task.flags == flags && pf_job_equal(row->job, job))
+			return row;
+	return tasks->row_count < tasks->row_limit + PF_POOLS ? append(tasks, hash, 0) : NULL;
 }
 
 struct pf_row *pf_tasks_fixed(struct pf_tasks *tasks, enum pf_fixed_row which)
@@ -113,6 +145,8 @@ void pf_names_gather(struct pf_names *names, struct pf_tasks *tasks)
 		struct pf_row *row = pf_tasks_row(tasks, i);
 		struct pf_row **place = find_namesake(names, row), *first = *place;
 
+		if (row->task.flags & PF_TASK_OTHER)
+			continue;
 		row->next = NULL;
 		if (!first) {
 			*place = row;
@@ -133,7 +167,7 @@ void pf_names_apply(struct pf_names *names, struct pf_tasks *tasks)
 	for (i = PF_FIXED_ROWS; i < tasks->row_count; i++) {
 		struct pf_row *row = pf_tasks_row(tasks, i), *first = *find_namesake(names, row);
 
-		if (first == row)
+		if (!first || first == row)
 			continue;
 		row->task.flags = first->task.flags;
 		memcpy(row->task.name, first->task.name, PF_COMM_LEN);

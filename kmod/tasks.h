@@ -6,6 +6,11 @@
 #include <linux/types.h>
 #include <uapi/pathfinder.h>
 
+#include "job.h"
+
+/* Once a table is full, processes are pooled by job, in up to this many further rows. */
+#define PF_POOLS 32
+
 /* The rows that every table has, before those of processes. */
 enum pf_fixed_row {
 	PF_ROW_IDLE,
@@ -18,8 +23,10 @@ struct pf_row {
 	struct pf_row *next;	/* in its bucket: the table's, or that of a pf_names */
 	u64 comm[PF_COMM_LEN / sizeof(u64)];	/* the kernel's bytes, to notice a new name */
 	u64 named_ns;		/* when task.name was first seen */
-	s32 tgid;		/* in the initial namespace */
+	struct pf_job job;	/* held by the table's user; the fixed rows have none */
+	s32 tgid;		/* in the initial namespace; a pool's is a negative hash */
 	bool used;
+	u16 turn;		/* the turn log's number at the last booking */
 	/* From here on, a row is the payload of a PF_A_TASK. */
 	struct pf_task task;
 	u64 counts[];
@@ -30,7 +37,7 @@ struct pf_tasks {
 	struct pf_row **buckets;
 	size_t row_size;
 	unsigned int bucket_mask;
-	unsigned int row_limit;
+	unsigned int row_limit;	/* without the pools */
 	unsigned int row_count;
 	unsigned int cpu;
 };
@@ -48,6 +55,8 @@ int pf_tasks_init(struct pf_tasks *tasks, unsigned int cpu, unsigned int slots,
 void pf_tasks_uninit(struct pf_tasks *tasks);
 void pf_tasks_clear(struct pf_tasks *tasks);
 struct pf_row *pf_tasks_add(struct pf_tasks *tasks, s32 tgid, u64 born_ns);
+struct pf_row *pf_tasks_recall(struct pf_tasks *tasks, s32 tgid, u64 born_ns, struct pf_job job);
+struct pf_row *pf_tasks_pool(struct pf_tasks *tasks, struct pf_job job, u32 flags);
 struct pf_row *pf_tasks_fixed(struct pf_tasks *tasks, enum pf_fixed_row which);
 
 /* These overwrite each row's next pointer, so they are only for tables that have closed. */
@@ -59,7 +68,7 @@ static inline struct pf_row *pf_tasks_row(const struct pf_tasks *tasks, unsigned
 	return tasks->rows + index * tasks->row_size;
 }
 
-/* The row of the newest process that had this id, or NULL. */
+/* The newest row that has this id, or NULL. */
 static inline struct pf_row *pf_tasks_find(const struct pf_tasks *tasks, s32 tgid)
 {
 	struct pf_row *row = tasks->buckets[tgid & tasks->bucket_mask];

@@ -9,6 +9,8 @@
 #include "plan.h"
 #include "ring.h"
 
+#define PF_ALL_CHECKED U64_MAX
+
 /* One socket's share of the open snapshot. Times count from the session's start. */
 struct pf_share {
 	struct list_head link;
@@ -18,6 +20,7 @@ struct pf_share {
 	u64 boundary;		/* the last that it has passed */
 	u64 from_ns;		/* when its counts in the open snapshot begin */
 	u64 to_ns;		/* and when they end */
+	u64 unchecked_from;	/* the ring's first position with counts that await a check */
 };
 
 struct pf_timeline {
@@ -30,9 +33,8 @@ struct pf_timeline {
 	struct list_head shares;
 	struct pf_ring ring;
 	struct pf_snapshot *open;
-	u64 boundary;		/* where the open snapshot began, in periods */
-	u64 announced_ns;	/* the end of the last snapshot that delivery was told of */
-	u64 announced_head;
+	u64 boundary;		/* the last on which a snapshot ended, in periods */
+	u64 batch_end;		/* the boundary from which to deliver; read without the lock too */
 	u64 lost_count;
 	struct pf_cost total_cost;
 };
@@ -43,9 +45,17 @@ void pf_timeline_uninit(struct pf_timeline *timeline);
 /* These need the lock. */
 void pf_timeline_add(struct pf_timeline *timeline, struct pf_share *share, u64 *words,
 		     struct pf_cost *cost);
-void pf_timeline_add_fault(struct pf_timeline *timeline, unsigned int planned_box,
+void pf_timeline_add_fault(struct pf_timeline *timeline, u64 from, unsigned int planned_box,
 			   enum pf_fault_reason reason);
+void pf_timeline_vouch(struct pf_timeline *timeline, struct pf_share *share, bool checked);
 bool pf_timeline_advance(struct pf_timeline *timeline, u64 boundary);
+void pf_timeline_cut(struct pf_timeline *timeline, u64 end_ns);
 void pf_timeline_finish(struct pf_timeline *timeline, u64 end_ns);
+
+/* If so, the batch waits until every socket has checked its controls. */
+static inline bool pf_timeline_batch_ends(const struct pf_timeline *timeline, u64 boundary)
+{
+	return boundary >= READ_ONCE(timeline->batch_end);
+}
 
 #endif

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/migrate.h>
 #include <linux/tracepoint.h>
+#include <trace/events/migrate.h>
 #include <trace/events/sched.h>
 
 #include "compat.h"
@@ -18,7 +20,41 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 {
 	struct pf_cores *cores = data;
 
-	pf_watch_inherit(&cores->watch, parent, child);
+	pf_watch_fork(&cores->watch, parent, child);
+}
+
+static void on_exit(void *data, PF_EXIT_TASK)
+{
+	struct pf_cores *cores = data;
+
+	pf_watch_exit(&cores->watch, task);
+}
+
+static void on_migrate(void *data, unsigned long moved, unsigned long failed,
+		       unsigned long huge_moved, unsigned long huge_failed,
+		       unsigned long huge_split, PF_MIGRATE_REST)
+{
+	struct pf_cores *cores = data;
+
+	pf_movers_count(&cores->movers, reason, moved, failed);
+}
+
+/* Switches come last, as only core counters need them. */
+static const struct {
+	const char *name;
+	void *function;
+} hooks[] = {
+	{ "sched_process_fork", on_fork },
+	{ "sched_process_exit", on_exit },
+#ifdef CONFIG_MIGRATION
+	{ "mm_migrate_pages", on_migrate },
+#endif
+	{ "sched_switch", on_switch },
+};
+
+static unsigned int hook_count(const struct pf_cores *cores)
+{
+	return ARRAY_SIZE(hooks) - !cores->plan->core_event_count;
 }
 
 struct search {
@@ -43,31 +79,37 @@ static struct tracepoint *find(const char *name)
 	return search.found;
 }
 
+static void unhook_first(struct pf_cores *cores, unsigned int count)
+{
+	while (count--)
+		tracepoint_probe_unregister(find(hooks[count].name), hooks[count].function, cores);
+	tracepoint_synchronize_unregister();
+}
+
 int pf_tracepoints_hook(struct pf_cores *cores)
 {
-	struct tracepoint *switches = find("sched_switch"), *forks = find("sched_process_fork");
-	int error;
+	unsigned int i;
 
 	/* Registering takes any function, so let the compiler check the prototypes. */
 	check_trace_callback_type_sched_switch(on_switch);
 	check_trace_callback_type_sched_process_fork(on_fork);
+	check_trace_callback_type_sched_process_exit(on_exit);
+	check_trace_callback_type_mm_migrate_pages(on_migrate);
 
-	if (!switches || !forks)
-		return -EOPNOTSUPP;
-	error = tracepoint_probe_register(forks, on_fork, cores);
-	if (error)
-		return error;
-	error = tracepoint_probe_register(switches, on_switch, cores);
-	if (error) {
-		tracepoint_probe_unregister(forks, on_fork, cores);
-		tracepoint_synchronize_unregister();
+	for (i = 0; i < hook_count(cores); i++) {
+		struct tracepoint *point = find(hooks[i].name);
+		int error = point ? tracepoint_probe_register(point, hooks[i].function, cores) :
+				    -EOPNOTSUPP;
+
+		if (error) {
+			unhook_first(cores, i);
+			return error;
+		}
 	}
-	return error;
+	return 0;
 }
 
 void pf_tracepoints_unhook(struct pf_cores *cores)
 {
-	tracepoint_probe_unregister(find("sched_switch"), on_switch, cores);
-	tracepoint_probe_unregister(find("sched_process_fork"), on_fork, cores);
-	tracepoint_synchronize_unregister();
+	unhook_first(cores, hook_count(cores));
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The scheduler's tracepoints. They are hooked only while a session has core counters. */
+/* The scheduler's tracepoints. They are hooked only while there is a session. */
 #ifndef PF_TRACEPOINTS_H
 #define PF_TRACEPOINTS_H
 

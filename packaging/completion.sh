@@ -27,7 +27,7 @@ _pfnl_value() {
 		_pfnl_offer < <("$pfnl" --values "${1#--}" 2>/dev/null)
 		;;
 	--format:* | --processor:*)
-		choices=${choices##*: }
+		choices=${choices%%;*} choices=${choices##*: }
 		_pfnl_offer < <(tr -s ', ' '\n' <<<"${choices/ or /,}")
 		;;
 	*:[a-z]*\|*) _pfnl_offer <<<"${2//|/$'\n'}" ;;

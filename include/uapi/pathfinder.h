@@ -15,10 +15,14 @@
  *   GET_INFO, GET_BOXES     at any time
  *   OPEN                    hand over the plan; nothing counts yet
  *   ADD_CPU                 once for each CPU whose core counters are wanted
+ *   ADD_SAMPLER             optional, after a CPU's ADD_CPU
  *   WATCH                   name the application's processes
+ *   GET_CHANGES             optional, at any time: which of them live
+ *   GET_MOVER               optional, at any time: who has moved pages
  *   PLACE_READERS           optional, and again at any time until STOP
  *   SUBSCRIBE               on the socket that is to receive snapshots
  *   START                   SNAPSHOT messages follow
+ *   CUT                     optional: ends the open snapshot early
  *   STOP                    one last, partial snapshot follows
  *
  * PF_CMD_GET_INFO
@@ -48,16 +52,46 @@
  *   are checked against the box's legal bits too.
  *
  *   PF_A_CORE_GROUPS gives the size of each perf group, its leader included.
+ *   PF_A_CORE_SHARES gives each one's weight; without it, all weigh the same.
+ *
+ *   Pinned groups count throughout. The module switches the others on one at a
+ *   time. It measures their turns in steps of PF_STEP_MS, rounded up to the
+ *   kernel's tick, which pass only while the CPU is busy. Each core span opens
+ *   with a round of one step for each group. In later rounds a group has as
+ *   many turns as its weight, at random, of up to PF_TURN_STEPS_MAX steps.
+ *   Groups whose leaders have counted little of the running process in the span
+ *   go first if that process is watched, for at most four short rounds.
+ *   While another program has core events enabled on the CPU, or on the task
+ *   that runs there, all the rotating groups rest for half of the steps.
  *
  * PF_CMD_ADD_CPU
  *   Request: PF_A_CPU and PF_A_FDS: the descriptors of that CPU's perf events,
  *   group after group, each leader first. They must be counting, CPU-bound
  *   events of the core PMU. The module keeps its own references, so the caller
- *   may close them. Repeat it for a CPU that PF_A_LOST_CPUS has named.
+ *   may close them. Only a leader that is not pinned may be disabled. Repeat it
+ *   for a CPU that PF_A_LOST_CPUS has named.
+ *
+ * PF_CMD_ADD_SAMPLER
+ *   Request: PF_A_CPU, and in PF_A_FDS the leader of one more CPU-bound group of
+ *   the core PMU. The module never reads it, and keeps it enabled just during
+ *   the turns of the groups that have PF_SHARE_SAMPLES. A disabled event tells
+ *   of no fork or mapping, so ask another event for those.
  *
  * PF_CMD_WATCH
  *   Request: PF_A_PIDS. These processes, and all that they fork from now on,
  *   have PF_TASK_WATCHED. Ids that name no process are ignored.
+ *
+ * PF_CMD_GET_CHANGES
+ *   Reply: PF_A_CHANGES, the oldest changes to the watched processes that have
+ *   not been given yet. If it holds PF_CHANGES_IN_REPLY, ask again. A child's
+ *   birth is logged before it runs, and so before its parent's end. A change
+ *   may be told twice. Any socket of the owner's process may ask.
+ *
+ * PF_CMD_GET_MOVER
+ *   Reply: PF_A_JOB and PF_A_MOVER, or nothing. They give the pages that Linux
+ *   has migrated while it ran one process, since OPEN or that process's last
+ *   reply. Once half of PF_MOVERS_KEPT wait, others are pooled as tasks are.
+ *   Any socket of the owner's process may ask.
  *
  * PF_CMD_PLACE_READERS
  *   One CPU of each socket reads its boxes. The module takes one of the
@@ -74,6 +108,12 @@
  *   the boxes that it takes, and a frozen socket on which no other program has
  *   a counter set.
  *
+ * PF_CMD_CUT
+ *   Reads the boxes and ends the open snapshot now, and the core span with it.
+ *   The next snapshot ends on a multiple again. Nothing ends if the snapshot is
+ *   so young that the sockets' times differ from its span by over an eighth.
+ *   Any socket of the owner's process may ask.
+ *
  * PF_CMD_STOP
  *   Stops counting and clears the controls that still hold the session's
  *   values. Snapshots not yet sent follow, the last with PF_PART_FINAL.
@@ -85,9 +125,9 @@
  *   are numbered from 0; if the subscriber falls so far behind that the ring is
  *   full, numbers are skipped. Nothing else skips a number.
  *
- *   A snapshot's span begins where the one before ended, and all but the final
- *   one end on a multiple of tick_ns x ticks_per_snapshot. The boxes are read a
- *   little after that. If a late timer would make the time that a socket really
+ *   A snapshot's span begins where the one before ended. Unless CUT or STOP ends
+ *   it, it ends on a multiple of tick_ns x ticks_per_snapshot. The boxes are read
+ *   just after that. If a late timer would make the time that a socket really
  *   counted differ from the span by more than an eighth, the snapshot runs on
  *   to a later multiple. So take a snapshot's length from its span, and a
  *   count's exact time from its group's nanoseconds.
@@ -96,7 +136,8 @@
  *   box, in the order of GET_BOXES, and each group of its rotation, the
  *   nanoseconds that the group ran, then its PF_ROTATION_A_WIDTH counts. All
  *   are amounts within this snapshot. PF_A_FAULTS names the boxes whose words
- *   must not be used.
+ *   must not be used. A box with one group has its controls checked once for
+ *   each batch, so if another program has written one, the whole batch names it.
  *
  *   PF_A_CORE_SPAN is present when core counts closed with this snapshot. Each
  *   PF_A_TASK then holds what one process counted on one CPU during that span:
@@ -105,7 +146,21 @@
  *   when the CPUs were read, shortly after the snapshot does. PF_A_LOST_CPUS
  *   comes with each core span that ends while a CPU has lost its events, or
  *   has come online and been given none. PF_A_UNCOUNTED_CPUS names those that
- *   were online without events for a part of the span, even if they have gone.
+ *   were online without events for a part of the span, even if they have gone,
+ *   and those where perf stopped a pinned group, which the module then restarts.
+ *
+ *   PF_A_JOB tells of the PF_A_TASK that follows it: the process's real user, and
+ *   its cgroup in the unified hierarchy as the owner's cgroup namespace sees it.
+ *   A path past PF_CGROUP_MAX or PF_CGROUP_LEVELS_MAX is cut to an ancestor's,
+ *   and an unknown one is empty. A process that changes either has a PF_A_TASK
+ *   for each. So has each job with PF_TASK_OTHER; what finds no room even among
+ *   those has no PF_A_JOB, and nor has idle time.
+ *
+ *   PF_A_SHARED_CPUS names the CPUs that rested for another program in the span.
+ *
+ *   After a CPU's tasks, each PF_A_TURN holds what one of them counted in one
+ *   turn, oldest first. They show how rates vary, and are not complete: brief
+ *   visits are left out, and so is all that finds the CPU's log full.
  *
  *   PF_A_COST is in the last part.
  */
@@ -126,8 +181,16 @@
 #define PF_COUNTERS_MAX 8
 #define PF_GROUPS_MAX 64
 #define PF_CORE_EVENTS_MAX 256
+#define PF_STEP_MS 4
+#define PF_TURN_STEPS_MAX 12
+#define PF_TURN_COUNTS 9
 #define PF_TASK_SLOTS_MAX 1024
 #define PF_COMM_LEN 16
+#define PF_CGROUP_MAX 1024
+#define PF_CGROUP_LEVELS_MAX 32
+#define PF_CHANGES_KEPT 8192
+#define PF_CHANGES_IN_REPLY 128
+#define PF_MOVERS_KEPT 1024
 
 enum pf_command {
 	PF_CMD_UNSPEC,
@@ -141,6 +204,10 @@ enum pf_command {
 	PF_CMD_STOP,
 	PF_CMD_PLACE_READERS,
 	PF_CMD_SNAPSHOT,
+	PF_CMD_CUT,
+	PF_CMD_GET_CHANGES,
+	PF_CMD_GET_MOVER,
+	PF_CMD_ADD_SAMPLER,
 };
 
 enum pf_attribute {
@@ -167,6 +234,12 @@ enum pf_attribute {
 	PF_A_READER_CPUS,	/* __u32[] */
 	PF_A_SPARED_CPUS,	/* __u32[] */
 	PF_A_UNCOUNTED_CPUS,	/* __u32[] */
+	PF_A_CHANGES,		/* struct pf_change[] */
+	PF_A_JOB,		/* __u32 uid, then a cgroup's path and a NUL */
+	PF_A_MOVER,		/* struct pf_mover */
+	PF_A_CORE_SHARES,	/* struct pf_core_share[] */
+	PF_A_SHARED_CPUS,	/* __u32[] */
+	PF_A_TURN,		/* struct pf_turn */
 	__PF_A_MAX
 };
 
@@ -247,7 +320,14 @@ struct pf_timing {
 	__u32 ticks_per_snapshot;
 	__u32 snapshots_per_core_span;	/* at least 1 */
 	__u32 task_slots;		/* processes told apart on each CPU, in a core span */
-	__u32 reserved;
+	__u32 first_tick_parts;		/* to cut each tick of the first snapshot into; 0 is 1 */
+};
+
+#define PF_SHARE_SAMPLES 0x1
+
+struct pf_core_share {
+	__u8 weight;		/* at least 1 */
+	__u8 flags;
 };
 
 struct pf_member {
@@ -281,7 +361,7 @@ struct pf_fault {
 };
 
 #define PF_TASK_WATCHED 0x1
-#define PF_TASK_OTHER 0x2	/* all that found the table full; has no pid or name */
+#define PF_TASK_OTHER 0x2	/* those that found the table full; has no pid or name */
 #define PF_TASK_IDLE 0x4
 
 struct pf_task {
@@ -291,6 +371,47 @@ struct pf_task {
 	__s32 parent;
 	__u32 flags;
 	char name[PF_COMM_LEN];	/* the latest; ends in a NUL */
+};
+
+struct pf_turn {
+	__u32 tasks_after;	/* how many of this CPU's PF_A_TASKs came after the task's */
+	__u32 group;
+	__u64 cycles;		/* these two are the task's first counts, whatever they count */
+	__u64 instructions;
+	__u64 counts[PF_TURN_COUNTS];	/* the group's first; 0 past its size */
+};
+
+enum pf_change_kind {
+	PF_CHANGE_JOINED,	/* by WATCH or by fork; the time is that of its birth */
+	PF_CHANGE_ENDED,	/* with its last thread; ignore it for an id of no living member */
+	PF_CHANGE_LOST,		/* the log overflowed: forget all, and the living join again */
+};
+
+struct pf_change {
+	__u64 time_ns;		/* CLOCK_MONOTONIC, outside any time namespace */
+	__s32 pid;		/* as the owner's namespace sees it */
+	__u32 kind;		/* enum pf_change_kind */
+};
+
+/* Of a migration. */
+enum pf_cause {
+	PF_CAUSE_BALANCING,	/* NUMA balancing, which also promotes */
+	PF_CAUSE_DEMOTION,
+	PF_CAUSE_SYSCALL,	/* move_pages(), migrate_pages(), or a change to a cpuset */
+	PF_CAUSE_MBIND,
+	PF_CAUSE_DAMON,
+	PF_CAUSE_OTHER,
+	PF_CAUSE_COMPACTION,
+	PF_CAUSES
+};
+
+/* Its counts are of 4 KiB pages. */
+struct pf_mover {
+	struct pf_task task;	/* without its CPU and parent */
+	__u64 moved[PF_CAUSES];
+	__u64 failed;		/* for any cause but compaction */
+	__u32 left;		/* how many more movers wait */
+	__u32 reserved;
 };
 
 /* What sampling cost during this snapshot, summed over the dies. */

@@ -27,6 +27,9 @@ def reply_to(bucket, body, authorization):
         return 413, "", {}
     if bucket == "conflict" and seen[bucket] == 1:
         return 422, '{"message":"partial write: field type conflict"}', {}
+    if bucket == "expired":
+        dropped = len(body.splitlines())
+        return 422, f'{{"message":"partial write: beyond retention policy dropped={dropped}"}}', {}
     if bucket == "invalid":
         return 400, '{"message":"unable to parse \\u001b[2J"}', {}
     if bucket == "website":

@@ -19,7 +19,8 @@ static int add_snapshot(const struct snapshot *snapshot, void *context, struct e
 	struct reading *reading = context;
 
 	(void)err;
-	if (snapshot->span.start_ns != reading->sum.span.end_ns ||
+	/* Only the first may start late, where the file's start was removed. */
+	if ((snapshot->number && snapshot->span.start_ns != reading->sum.span.end_ns) ||
 	    snapshot->span.end_ns < snapshot->span.start_ns)
 		abort();
 	snapshot_add(&reading->sum, snapshot, reading->run);
@@ -61,7 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!stream || selection_parse(&selection, NULL, NULL, &err))
 		return 0;
-	file = perf_file_open(stream, "input", size % 2 ? "SPR" : NULL, &err);
+	file = perf_file_open(stream, "input", size % 2 ? "SPR" : NULL,
+			      "cpu/event=0xd1,umask=2,name=a-b/u", &err);
 	for (size_t i = 0; file && i < file->nr_runs; i++)
 		read_run(file, i, &selection);
 	if (file)

@@ -49,6 +49,7 @@ u64 pf_msr_read(u32 msr)
 {
 	const u64 *value = reach(msr);
 
+	machine.reads++;
 	return value ? *value : PF_UNREADABLE;
 }
 

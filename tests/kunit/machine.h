@@ -39,6 +39,7 @@ struct machine {
 	u64 stall_ns; /* passes during the next access */
 	bool faulting;
 	u64 box_control; /* bit 0 freezes the CHA */
+	unsigned int reads;
 	unsigned int writes;
 	unsigned int switches_without_stop;
 };

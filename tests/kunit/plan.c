@@ -179,6 +179,9 @@ static void time_has_limits(struct kunit *test)
 	expect_timing(test, CHA0, NSEC_PER_MSEC, 0, "a snapshot");
 	expect_timing(test, NARROW_CHA, NSEC_PER_MSEC, 1, "");
 	expect_timing(test, NARROW_CHA, 20 * NSEC_PER_MSEC, 1, "could wrap");
+	timing.first_tick_parts = 2;
+	expect_timing(test, CHA0, 2 * NSEC_PER_MSEC, 1, "");
+	expect_timing(test, CHA0, 2 * NSEC_PER_MSEC - 1, 1, "a part of a tick");
 }
 
 static void size_has_limits(struct kunit *test)

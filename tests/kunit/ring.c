@@ -96,8 +96,8 @@ static void size_keeps_to_its_limits(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ((struct pf_ring *)test->priv)->slot_count, 8 + 8);
 
 	KUNIT_ASSERT_EQ(test, pf_ring_init(&ring, 1000, 100, NSEC_PER_MSEC), 0);
-	KUNIT_EXPECT_LE(test, pf_ring_bytes(&ring), 3 * SZ_1M);
-	KUNIT_EXPECT_GT(test, pf_ring_bytes(&ring), 2 * SZ_1M);
+	KUNIT_EXPECT_LE(test, pf_ring_bytes(&ring), 2 * SZ_1M);
+	KUNIT_EXPECT_GT(test, pf_ring_bytes(&ring), 15 * SZ_128K);
 	pf_ring_uninit(&ring);
 
 	KUNIT_ASSERT_EQ(test, pf_ring_init(&ring, SZ_256K, 100, NSEC_PER_MSEC), 0);

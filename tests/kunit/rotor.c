@@ -53,11 +53,27 @@ static void sweep(void)
 	WITHOUT_INTERRUPTS(pf_rotors_sweep(&rig.rotor, 1, &rig.sweep));
 }
 
+static void check(void)
+{
+	WITHOUT_INTERRUPTS(pf_rotors_check(&rig.rotor, 1, &rig.sweep));
+}
+
 static void tick(unsigned int times)
 {
 	while (times--) {
 		machine_run(TICK_NS);
 		sweep();
+		check();
+	}
+}
+
+/* As in the midst of a batch. */
+static void tick_unchecked(unsigned int times)
+{
+	while (times--) {
+		machine_run(TICK_NS);
+		sweep();
+		WITHOUT_INTERRUPTS(pf_rotors_check_suspects(&rig.rotor, 1, &rig.sweep));
 	}
 }
 
@@ -234,6 +250,59 @@ static void a_foreign_write_survives_and_is_marked(struct kunit *test)
 	}
 }
 
+static void one_group_takes_one_read_a_counter(struct kunit *test)
+{
+	start(test, 1, 0, false);
+	machine.reads = 0;
+	machine_run(TICK_NS);
+	sweep();
+	KUNIT_EXPECT_EQ(test, machine.reads, CHA_COUNTERS);
+	check();
+	KUNIT_EXPECT_EQ(test, machine.reads, 2 * CHA_COUNTERS);
+	expect_group(test, 0, TICK_NS);
+}
+
+/* The foreign event has another umask, so it counts at the rate of ours. */
+static void a_check_marks_all_since_the_last(struct kunit *test)
+{
+	for (int i = 0; i < CHA_COUNTERS; i++) {
+		machine_reset(test);
+		start(test, 1, 0, false);
+		tick(1);
+		machine.controls[i] |= PF_CONTROL_UMASK;
+		tick_unchecked(3);
+		check();
+		KUNIT_EXPECT_EQ(test, rig.rotor.late_fault, PF_FAULT_OVERWRITTEN);
+		KUNIT_EXPECT_EQ(test, machine.controls[i], controls[0][i] | PF_CONTROL_UMASK);
+	}
+}
+
+/* It counts faster than our event, or not at all. */
+static void a_foreign_write_that_is_undone_is_marked(struct kunit *test)
+{
+	for (int i = 0; i < 2 * CHA_COUNTERS; i++) {
+		machine_reset(test);
+		start(test, 1, 0, false);
+		tick(2);
+		machine.controls[i / 2] = i % 2 ? FOREIGN : 0;
+		tick_unchecked(1);
+		machine.controls[i / 2] = controls[0][i / 2];
+		check();
+		KUNIT_EXPECT_EQ_MSG(test, rig.rotor.late_fault, PF_FAULT_OVERWRITTEN, "case %d", i);
+	}
+}
+
+static void a_reset_does_not_hide_a_foreign_write(struct kunit *test)
+{
+	start(test, 1, 0, false);
+	tick(3);
+	machine.controls[1] |= PF_CONTROL_UMASK;
+	machine.counts[2] = 0;
+	tick_unchecked(1);
+	KUNIT_EXPECT_EQ(test, rig.rotor.fault, PF_FAULT_OVERWRITTEN);
+	KUNIT_EXPECT_EQ(test, rig.rotor.late_fault, PF_FAULT_OVERWRITTEN);
+}
+
 static void a_faulting_box_is_marked_and_returns(struct kunit *test)
 {
 	start(test, 1, 0, false);
@@ -274,6 +343,10 @@ static struct kunit_case rotation_cases[] = {
 	KUNIT_CASE(trying_the_clock_puts_the_event_back),
 	KUNIT_CASE(force_takes_a_busy_box),
 	KUNIT_CASE(a_foreign_write_survives_and_is_marked),
+	KUNIT_CASE(one_group_takes_one_read_a_counter),
+	KUNIT_CASE(a_check_marks_all_since_the_last),
+	KUNIT_CASE(a_foreign_write_that_is_undone_is_marked),
+	KUNIT_CASE(a_reset_does_not_hide_a_foreign_write),
 	KUNIT_CASE(a_faulting_box_is_marked_and_returns),
 	KUNIT_CASE(release_clears_only_our_controls),
 	{},

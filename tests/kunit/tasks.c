@@ -61,6 +61,35 @@ static void a_full_table_still_has_its_other_rows(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, pf_tasks_fixed(tasks, PF_ROW_IDLE)->counts[0], 0);
 }
 
+/* The small kernel has only one user. A table tells cgroups apart by their addresses alone. */
+static struct pf_row *pool(struct pf_tasks *tasks, unsigned int cgroup, u32 flags)
+{
+	static long cgroups[PF_POOLS + 1];
+	struct pf_job job = { .cgroup = (struct cgroup *)&cgroups[cgroup] };
+	struct pf_row *row = pf_tasks_pool(tasks, job, flags);
+
+	if (row) {
+		row->job = job;
+		row->task.flags = flags;
+	}
+	return row;
+}
+
+static void a_full_table_pools_by_job(struct kunit *test)
+{
+	struct pf_tasks *tasks = test->priv;
+	struct pf_row *first;
+
+	fill(test, tasks);
+	first = pool(tasks, 0, PF_TASK_OTHER);
+	KUNIT_EXPECT_PTR_NE(test, pool(tasks, 0, PF_TASK_OTHER | PF_TASK_WATCHED), first);
+	for (unsigned int cgroup = 2; cgroup < PF_POOLS; cgroup++)
+		KUNIT_EXPECT_NOT_NULL(test, pool(tasks, cgroup, PF_TASK_OTHER));
+	KUNIT_EXPECT_NULL(test, pool(tasks, PF_POOLS, PF_TASK_OTHER));
+	KUNIT_EXPECT_NULL(test, pf_tasks_add(tasks, 5, 0));
+	KUNIT_EXPECT_PTR_EQ(test, pool(tasks, 0, PF_TASK_OTHER), first);
+}
+
 static void a_reused_id_gets_a_new_row(struct kunit *test)
 {
 	struct pf_row *first = pf_tasks_add(test->priv, 42, 100);
@@ -68,6 +97,27 @@ static void a_reused_id_gets_a_new_row(struct kunit *test)
 
 	KUNIT_EXPECT_PTR_EQ(test, pf_tasks_find(test->priv, 42), second);
 	KUNIT_EXPECT_EQ(test, first->task.born_ns, 100);
+}
+
+static void a_process_returns_to_the_row_of_its_job(struct kunit *test)
+{
+	static long cgroups[3];
+	struct pf_job jobs[3];
+	struct pf_row *rows[2];
+
+	for (int i = 0; i < ARRAY_SIZE(jobs); i++)
+		jobs[i] = (struct pf_job){ .cgroup = (struct cgroup *)&cgroups[i] };
+	for (int i = 0; i < ARRAY_SIZE(rows); i++) {
+		rows[i] = pf_tasks_add(test->priv, 42, 100);
+		rows[i]->job = jobs[i];
+	}
+	for (int i = 0; i < 2 * SLOTS; i++) {
+		KUNIT_EXPECT_PTR_EQ(test, pf_tasks_recall(test->priv, 42, 100, jobs[i % 2]),
+				    rows[i % 2]);
+		KUNIT_EXPECT_PTR_EQ(test, pf_tasks_find(test->priv, 42), rows[i % 2]);
+	}
+	KUNIT_EXPECT_NULL(test, pf_tasks_recall(test->priv, 42, 100, jobs[2]));
+	KUNIT_EXPECT_NULL(test, pf_tasks_recall(test->priv, 42, 200, jobs[0]));
 }
 
 static void clearing_leaves_nothing(struct kunit *test)
@@ -115,7 +165,9 @@ static void the_latest_name_holds_on_every_cpu(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(tells_colliding_ids_apart),
 	KUNIT_CASE(a_full_table_still_has_its_other_rows),
+	KUNIT_CASE(a_full_table_pools_by_job),
 	KUNIT_CASE(a_reused_id_gets_a_new_row),
+	KUNIT_CASE(a_process_returns_to_the_row_of_its_job),
 	KUNIT_CASE(clearing_leaves_nothing),
 	KUNIT_CASE(the_latest_name_holds_on_every_cpu),
 	{},

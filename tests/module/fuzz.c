@@ -64,7 +64,7 @@ static bool put_request(struct client *client, int command, int perf_event)
 
 	if (command == PF_CMD_OPEN)
 		put_plan(client, request);
-	if (command == PF_CMD_ADD_CPU) {
+	if (command == PF_CMD_ADD_CPU || command == PF_CMD_ADD_SAMPLER) {
 		mnl_attr_put_u32(request, PF_A_CPU, 0);
 		mnl_attr_put(request, PF_A_FDS, sizeof(perf_event), &perf_event);
 	}
@@ -80,8 +80,9 @@ static bool put_request(struct client *client, int command, int perf_event)
 
 static void send_one(struct client *client, int perf_event, struct tally *tally)
 {
-	int command = draw() % 3 ? draw() % (PF_CMD_SNAPSHOT + 2) : PF_CMD_OPEN;
-	bool known = command > PF_CMD_UNSPEC && command < PF_CMD_SNAPSHOT;
+	int command = draw() % 3 ? draw() % (PF_CMD_ADD_SAMPLER + 2) : PF_CMD_OPEN;
+	bool known = command > PF_CMD_UNSPEC && command <= PF_CMD_ADD_SAMPLER &&
+		     command != PF_CMD_SNAPSHOT;
 	int error;
 
 	tally->malformed += put_request(client, command, perf_event) || !known;

@@ -105,7 +105,7 @@ static void check_descriptors(struct client *client)
 {
 	struct perf_event_attr software = { .type = PERF_TYPE_SOFTWARE };
 	struct perf_event_attr sampling = { .sample_period = 1ULL << 40 };
-	struct perf_event_attr disabled = { .disabled = 1 };
+	struct perf_event_attr disabled = { .disabled = 1, .pinned = 1 };
 	int leader = open_perf_event(cycles, -1, 0, -1);
 	int member = open_perf_event(cycles, -1, 0, leader);
 	const struct {
@@ -134,10 +134,47 @@ static void check_descriptors(struct client *client)
 		       cases[i].words);
 }
 
+static int add_sampler(struct client *client, int cpu, int fd)
+{
+	struct nlmsghdr *request = client_begin(client, PF_CMD_ADD_SAMPLER);
+
+	mnl_attr_put_u32(request, PF_A_CPU, cpu);
+	mnl_attr_put(request, PF_A_FDS, sizeof(fd), &fd);
+	return client_send(client);
+}
+
+static void check_samplers(struct client *client)
+{
+	int sampler = open_perf_event(cycles, -1, 0, -1);
+
+	expect(client, client_command(client, PF_CMD_ADD_SAMPLER), EINVAL, "one descriptor");
+	expect(client, add_sampler(client, 1, sampler), ENODEV, "no events");
+	expect(client, add_sampler(client, 0, -1), EBADF, "not open");
+	expect(client, add_sampler(client, 0, STDOUT_FILENO), EINVAL, "not a perf event");
+	expect(client, add_sampler(client, 0, open_perf_event(cycles, 0, 0, -1)), EINVAL, "a task");
+	expect(client, add_sampler(client, 0, open_perf_event(cycles, -1, 0, sampler)), EINVAL,
+	       "group");
+	expect(client, add_sampler(client, 0, sampler), 0, "");
+	expect(client, add_sampler(client, 0, sampler), EEXIST, "already");
+}
+
+static void check_shares(struct client *client, const struct pf_core_share *shares, size_t nr,
+			 int error, const char *words)
+{
+	struct nlmsghdr *request = begin_open(client, good_timing);
+
+	mnl_attr_put(request, PF_A_CORE_GROUPS, 2, (uint8_t[]){ 1, 1 });
+	mnl_attr_put(request, PF_A_CORE_SHARES, nr * sizeof(*shares), shares);
+	expect(client, client_send(client), error, words);
+}
+
 static void check_strangers(void)
 {
-	static const enum pf_command owners_only[] = { PF_CMD_ADD_CPU, PF_CMD_WATCH, PF_CMD_START,
-						       PF_CMD_STOP };
+	static const enum pf_command owners_only[] = { PF_CMD_ADD_CPU, PF_CMD_ADD_SAMPLER,
+						       PF_CMD_WATCH, PF_CMD_START, PF_CMD_STOP };
+	static const enum pf_command owning_process_only[] = { PF_CMD_SUBSCRIBE, PF_CMD_CUT,
+							       PF_CMD_GET_CHANGES,
+							       PF_CMD_GET_MOVER };
 	struct client *stranger = client_new();
 	int status;
 
@@ -146,11 +183,13 @@ static void check_strangers(void)
 		       "another socket");
 	expect(stranger, client_command(stranger, PF_CMD_OPEN), EBUSY, "has a session");
 	fflush(stdout);
-	if (!fork())
-		_exit(client_command(stranger, PF_CMD_SUBSCRIBE));
-	wait(&status);
-	stranger->refusal[0] = '\0';
-	expect(stranger, WEXITSTATUS(status), EACCES, "");
+	for (size_t i = 0; i < COUNT(owning_process_only); i++) {
+		if (!fork())
+			_exit(client_command(stranger, owning_process_only[i]));
+		wait(&status);
+		stranger->refusal[0] = '\0';
+		expect(stranger, WEXITSTATUS(status), EACCES, "");
+	}
 	client_free(stranger);
 }
 
@@ -161,7 +200,9 @@ static void check_order(struct client *client)
 	mnl_attr_put_u16(client_begin(client, PF_CMD_PLACE_READERS), PF_A_SPARED_CPUS, 0);
 	expect(client, client_send(client), EINVAL, "whole list");
 	expect(client, client_command(client, PF_CMD_STOP), EINVAL, "not started");
+	expect(client, client_command(client, PF_CMD_CUT), EINVAL, "not running");
 	expect(client, client_command(client, PF_CMD_START), 0, "");
+	expect(client, client_command(client, PF_CMD_CUT), 0, "");
 	expect(client, client_command(client, PF_CMD_START), EALREADY, "started");
 	expect(client, client_command(client, PF_CMD_STOP), 0, "");
 	expect(client, client_command(client, PF_CMD_START), EALREADY, "stopped");
@@ -179,10 +220,14 @@ int run_refusals(int argc, char **argv)
 	check_timing(client);
 	check_controls(client);
 	check_plans(client);
+	check_shares(client, (struct pf_core_share[]){ { 1, 0 } }, 1, EINVAL, "a share for each");
+	check_shares(client, (struct pf_core_share[]){ { 1, 0 }, { 0, 0 } }, 2, ERANGE,
+		     "no weight");
 
 	mnl_attr_put(begin_open(client, good_timing), PF_A_CORE_GROUPS, 1, (uint8_t[]){ 2 });
 	expect(client, client_send(client), 0, "");
 	check_descriptors(client);
+	check_samplers(client);
 	check_strangers();
 	check_order(client);
 	return failures > 0;

@@ -5,6 +5,7 @@
  *
  *   -t MS tick      -k ticks in a snapshot   -n snapshots (else until SIGTERM)
  *   -g groups       -a all box types         -b busy policy
+ *   -f parts of each tick in the first snapshot
  *   -c task slots, and so core counters      -w PID to watch      -q print nothing
  */
 #include <err.h>
@@ -230,13 +231,15 @@ static void interrupt(int signal)
 
 static void take_options(int argc, char **argv)
 {
-	for (int option; (option = getopt(argc, argv, "t:k:n:g:ab:c:w:q")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "t:k:f:n:g:ab:c:w:q")) != -1;) {
 		unsigned int value = optarg ? strtol(optarg, NULL, 10) : 0;
 
 		if (option == 't')
 			timing.tick_ns = value * 1000000ULL;
 		else if (option == 'k')
 			timing.ticks_per_snapshot = value;
+		else if (option == 'f')
+			timing.first_tick_parts = value;
 		else if (option == 'n')
 			wanted = value;
 		else if (option == 'g' && value <= PF_GROUPS_MAX)

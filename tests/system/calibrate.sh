@@ -7,7 +7,10 @@ guest_finds_the_filter_and_later_runs_use_it() {
 	pfnl calibrate --format json >calibration.json
 	pfnl topo --format json >topology.json
 	start 0 4 gups-r
-	pfnl monitor --app-exist gups-r --path DRd,LD --time 2 --count 1 --format json >figures.json
+	pfnl monitor --app-exist gups-r --path DRd,LD --time 2 --count 1 --savename later \
+		--format json >figures.json
+	pfnl list later >list.txt
+	pfnl list later --format json >list.json
 }
 
 check_finds_the_filter_and_later_runs_use_it() {
@@ -15,6 +18,8 @@ check_finds_the_filter_and_later_runs_use_it() {
 	[[ $PWD != */spr-exp,* ]] || filter=exp
 	[[ $PWD != */spr-nocxl,* ]] || filter=remote
 
+	has list.txt "slow-tier filter: $filter"
+	has list.txt 'node4 peak-read: [0-9]'
 	holds 'def idle($place): $calibration | value({metric: "idle_latency", place: $place});
 		def reads($component): $figures
 			| value({component: $component, path: "DRd", place: "CXL", metric: "requests"}
@@ -26,6 +31,11 @@ check_finds_the_filter_and_later_runs_use_it() {
 		within("CHA against core"; reads("socket0-CHA"); reads("core_LLC"); 10),
 		if $filter == "remote" then empty else
 			idle("CXL") > 2 * idle("DRAM"),
+			within("from the other socket"; $calibration | value({metric: "far_idle_latency"}); 405; 3),
+			($list[0].calibration.node4 | same("learnt"; [.socket, .cxlcm, .cha, ."far-cha", .core,
+					."far-core", ."retired-loads", ."write-bytes", ."port-reads"];
+				["1", "socket1-CXLCM2", (range(2) | [$filter, $filter, $filter] | join(",")),
+					"cxl,cxl,cxl", "cxl,cxl,cxl", "cxl", "32.0", "yes"])),
 			($figures | value({component: "socket1-PCIe5", path: "LD", metric: "requests"}))
 				>= 0.9 * reads("socket0-CHA")
 		end' --arg filter "$filter"

@@ -84,7 +84,8 @@ check_socket_without_cpus() {
 guest_open_files_do_not_grow_with_cpus() {
 	local events
 
-	events=$(pfnl monitor --time 0.5 --quiet -- grep core_groups /sys/kernel/debug/pathfinder/plan |
+	# These limits leave no room for samples, and the plan depends on whether it has them.
+	events=$(pfnl monitor --no-samples --quiet -- grep core_groups /sys/kernel/debug/pathfinder/plan |
 		awk '{ for (i = 2; i <= NF; i++) sum += $i; print sum }')
 	((events > 32))
 	(ulimit -n $((events + 32)) && pfnl monitor --time 0.5 --count 1 --quiet)

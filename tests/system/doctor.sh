@@ -10,6 +10,7 @@ guest_ready() {
 	modprobe intel_uncore
 	finds 0 "$perf_case"
 	lacks out 'unchecked'
+	has out 'same-tier.*node 4'
 	controls_in_use 0
 }
 

@@ -147,6 +147,31 @@ check_foreign_write_reset_and_freeze() {
 		(reads("socket0-CHA") | cover | goes("the other socket"; "32 of 32"))'
 }
 
+# Neither event counts anything here, so only the check at the end of a batch can find the write.
+guest_foreign_write_within_a_batch() {
+	modprobe msr allow_writes=on
+	pfnl monitor --savename r --time 0.01 --quiet 2>notes \
+		'--event=uncore_cha/event=0x35,umask=0x10c8'{17,07,97,87}8201/ &
+	sampler=$!
+	await_snapshots 30
+	wrmsr -p 1 "$(cha3_control 2)" 0x10ccd78200000135
+	read_number
+	echo "$number" >written.json
+	pass_snapshots 45
+	wrmsr -p 1 "$(cha3_control 2)" 0
+	pass_snapshots
+	end_sample
+	controls_in_use 0
+}
+check_foreign_write_within_a_batch() {
+	pfnl export --app r --pmu socket0-CHA3,socket0-CHA4 --format json >counts.json
+	holds "$faults"'def states($box): $counts | where({component: $box}) | group_by(.time)
+			| map(.[0].reason // "counted");
+		(states("socket0-CHA3") | (changes | goes("CHA 3"; "counted, [^,]* overwrote [^,]*, counted")),
+			same("after the write"; .[$written[0] + 2:][:45] | map(select(. == "counted")); [])),
+		(states("socket0-CHA4") | changes | goes("its neighbour"; "counted"))'
+}
+
 counts_cores() { grep -qx "core_cpus $1" $debugfs/plan; }
 
 # CPU 3 reads socket 1's boxes. CPU 1 is offline when the run begins.
@@ -169,5 +194,5 @@ check_cpus_come_and_go() {
 	figures_hold '(reads("socket1-CHA") | cover | goes("CHAs"; "32 of 32")),
 		(reads("core_LLC") | where({scope: "machine"}) | match_ledger("cores"; {scope: "socket"}),
 			(whole | map(.reason // "counted" | select(test("counted"))) | changes
-			 | goes("cores"; "counted(, a CPU ran uncounted after coming back online, counted)+")))'
+			 | goes("cores"; "counted(, a CPU ran uncounted[^,]*, counted)+")))'
 }

@@ -32,6 +32,13 @@ guest_perfmon_is_enough() {
 }
 check_perfmon_is_enough() { holds "$stream"'$stream | rates_are_true, (tasks | length > 0)'; }
 
+guest_perfmon_is_told_of_paranoia() {
+	echo 3 >/proc/sys/kernel/perf_event_paranoid
+	exits 1 as_alice --inh-caps +perfmon --ambient-caps +perfmon \
+		pfnl monitor --time 0.1 --count 1 --quiet
+	has err 'CAP_PERFMON is enough only if kernel.perf_event_paranoid is at most 2'
+}
+
 guest_sys_admin_is_enough() {
 	cp "$client" client
 	as_alice --inh-caps +sys_admin --ambient-caps +sys_admin ./client sample -q -c 16 -n 1

@@ -25,6 +25,12 @@ check_spans_are_what_was_counted() {
 		| {ok: (. < 0.15), note: "9 in 10 snapshots are skewed by less than \(.)"}'
 }
 
+guest_first_ticks_are_cut() { "$client" sample -t 400 -k 2 -f 3 -g 2 -n 2 >stream.json; }
+check_first_ticks_are_cut() {
+	holds "$stream"'$stream | rates_are_true, (snapshots[:2]
+		| same("ticks of two sockets"; sum(.ticks + .missed); 2 * (4 + .[1].end / 4e8)))'
+}
+
 ring_overflowed() { grep -q '^lost_snapshots [1-9]' $debugfs/cost; }
 
 guest_stopped_subscriber() {

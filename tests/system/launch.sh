@@ -49,14 +49,6 @@ guest_loads_the_module() {
 	[ -d /sys/module/pathfinder ]
 }
 
-guest_77_runs_back_to_back() {
-	as_alice sh -ec 'for run in $(seq 77); do
-		sudo pfnl monitor --quiet --time 0.01 --savename "short$run" --app true
-	done'
-	exits 0 as_alice pfnl list
-	equal "$(grep -Eo 'short[0-9]+' out | sort -u | wc -l)" 77 "recorded runs"
-}
-
 # The program has exited by the time of the only snapshot.
 guest_follows_children_threads_and_migration() {
 	local cpu

@@ -56,9 +56,14 @@ guest_waits_for_a_match() {
 }
 check_waits_for_a_match() { holds 'same("watched"; $figures | watched; ["gups-r"])'; }
 
+# A process that shares its CPU is counted only once it has met every group of counters.
 guest_neighbours_are_named() {
 	start_pair 2
-	watch parsec
+	pfnl monitor --quiet --savename run --app-exist parsec &
+	eventually session_runs
+	await_cxl_reads 2 1000000
+	kill -INT $! && wait $!
+	pfnl build run --format json >figures.json
 }
 check_neighbours_are_named() {
 	holds '$figures | same("watched"; watched - ["parsecmgmt"]; ["parsec-compute"]),

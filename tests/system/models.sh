@@ -52,12 +52,14 @@ start_redis() {
 		-t get,set >/dev/null &
 }
 
+# Uncalibrated, redis's own prefetches might be a load on a faster device, and analy says so.
 guest_use_case_2() {
+	printf '%s\n' '[node4]' 'idle-latency = 345' 'far-idle-latency = 405' >idle.ini
 	start_redis
 	local client=$!
 
-	record --app-exist ycsb_redis --time 2
-	await_snapshots 2
+	record --app-exist ycsb_redis --time 4 --config idle.ini
+	await_snapshots 1
 	starting=$(elapsed)
 	start_mbw 2
 	local mbw=$!
@@ -82,7 +84,7 @@ check_use_case_2() {
 		any($series | where({metric: "victim"})[]; .process == "redis-server"),
 		($series | no_check_failed)'
 	holds 'def verdicts($from; $to): $series
-			| map(select(.seconds > 1.5 and .time - .seconds >= $from and .time <= $to))
+			| map(select(.seconds > 3 and .time - .seconds >= $from and .time <= $to))
 			| group_by(.time | round) | map(select(any(.metric == "culprit")) | verdict_of)
 			| unique;
 		$moments[0] as [$starting, $running, $ending, $ended]

@@ -25,7 +25,7 @@ guest_is_the_sudo_users_and_takes_marks() {
 	local mark
 
 	mark="$(command -v pfnl) mark warm"
-	exits 3 as_alice sudo pfnl monitor --quiet --savename r --time 0.1 \
+	exits 3 as_alice sudo pfnl monitor --quiet --savename r --time 0.2 \
 		--app "$wait_at_gate; $mark; touch marked; $wait_at_gate; exit 3" &
 	await_snapshots 6
 	open_gate

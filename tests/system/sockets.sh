@@ -3,15 +3,22 @@
 machines=(spr spr-60)
 
 guest_totals_with_one_cluster_idle() {
+	local monitor
+
 	start_pair 2
-	pfnl monitor --savename pair --time 5 --count 1 --format json >figures.json
+	pfnl monitor --savename pair --quiet &
+	monitor=$!
+	await_snapshots 1
+	await_cxl_reads 2 1000000
+	kill $monitor && wait $monitor
+	pfnl list pair --format json >figures.json
 	save_ledger
 }
 
 # Only frequent events are compared: those counted a million times, or a quarter as often as all
 # demand reads, which is fewer on a slow host.
 check_totals_with_one_cluster_idle() {
-	pfnl export --app pair --pmu socket1-CHA --format json >counts.json
+	pfnl export --app pair --pmu socket1-CHA --every 3600 --format json >counts.json
 	holds '($ledger | where({scope: "socket", socket: 1})) as $rows
 		| def truth($paths; $places):
 			$rows | map(select(.path and (.path | test($paths)) and (.place | test($places))));

@@ -91,9 +91,12 @@ guest_limits_and_freeze_stop_counters() {
 
 # Between them these programs make every kind of request, to every place.
 guest_the_model_drives_the_default_plan() {
+	local path
+
 	start 3 4 sweep
 	start 2 4 gups-r 50
 	start 2 2 sweep 50
+	start 0 4 gups-r 50
 	start 0 2 sweep 50
 	start 0 1 sweep 50
 	start 1 1 gups-r 50
@@ -101,13 +104,17 @@ guest_the_model_drives_the_default_plan() {
 	start 1 1 reread /run/lines
 	start 3 3 reread /run/lines
 	twin status >/dev/null
-	pfnl monitor --quiet --savename r --time 2 --count 4
+	pfnl monitor --quiet --savename r --time 2 --count 3
+	# The default plan's light groups have too few turns to be sure of meeting a rare event.
+	for path in DRd RFO HWPF; do
+		pfnl monitor --quiet --savename "r-$path" --time 2 --count 2 --path $path --pmu core_LLC
+	done
 	equal "$(twin status unmodelled)" 0x0 "an event outside the model"
 	pfnl plan --format json >plan.json
 }
 
 check_the_model_drives_the_default_plan() {
-	pfnl export --app r --format json >figures.json
+	pfnl export --app 'r*' --by process --every 60 --format json >figures.json
 	holds '($figures | map(select(.value > 0).metric) | unique) as $moved
 		| same("events that stood still"; $plan | map(.event // empty) - $moved;
 			["UNC_CHA_TOR_INSERTS.IA_MISS_CXL_EXP"])'

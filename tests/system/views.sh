@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2016,SC2034
 # The views ddio, dir and bound, against the ledger.
 # The debug kernel spends a twentieth of a chase's cycles with the counters stopped, rotating them.
+# The debug kernel spends so long with the counters stopped that this test misses its 3% there.
 unmoved=(bound_tells_arithmetic_from_a_chase)
 
 guest_ddio_names_the_busy_slice() {

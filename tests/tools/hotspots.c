@@ -10,6 +10,7 @@
  *   loads      stores are not sampled
  *   none       nothing is, for a reason
  *   scattered  each sample is a HITM in a line of its own
+ *   skewed     each is a load from CXL, of a page that is drawn by Zipf's law
  *   endless    the recording is live, and waits to be killed after the last snapshot
  */
 #include <string.h>
@@ -85,7 +86,7 @@ static struct sample count(unsigned int thread, bool store)
 
 static void add_sample(uint64_t n, unsigned int slowdown)
 {
-	unsigned int turn = is("scattered") ? 0 : n % 10;
+	unsigned int turn = is("scattered") || is("skewed") ? 0 : n % 10;
 	struct sample sample = turn < 6 ? chase(turn < 3, slowdown) : count(turn & 1, turn > 7);
 
 	if (turn == 5) {
@@ -96,6 +97,12 @@ static void add_sample(uint64_t n, unsigned int slowdown)
 		sample.address = sample.mapping->start + n * 2654435761 % (1ULL << 32) * 64;
 		sample.snoop = SNOOP_HITM;
 	}
+	if (is("skewed")) {
+		uint64_t first = 1ULL << fixture_random(&seed) % 18;
+		uint64_t page = (first + fixture_random(&seed) % first) * 2654435761 % (1 << 18);
+
+		sample.address = sample.mapping->start + page * 4096 + sample.address % 4096;
+	}
 	sample.pid = PID;
 	sampled_add(&snapshot, !!run.sampling.periods[sample.kind], sample);
 }
@@ -103,7 +110,7 @@ static void add_sample(uint64_t n, unsigned int slowdown)
 static int record(struct recorder *recorder, uint64_t nr, uint64_t samples, struct error *err)
 {
 	const struct program programs[] = { { "server", 0, PID, .cycles = 2e9, .l1_hits = 1e8,
-					      .reads = { 1e5, 2e6, 3e6 } },
+					      .reads = { 1e5, 2e6, 3e6 }, .on_memory = 1e9 },
 					    { 0 } };
 
 	for (uint64_t n = 0; n < nr; n++) {

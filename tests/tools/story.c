@@ -54,6 +54,7 @@ static void count_path(size_t task, const char *request, const char *leaving, st
 		{ "SNC_DRAM", 0.2 * load.dram },
 		{ "PMM", load.cxl },
 		{ "L3_MISS", load.dram + load.cxl },
+		{ "L3_HIT", 0.3 * (load.dram + load.cxl) },
 	};
 	char event[EVENT_NAME_MAX];
 
@@ -132,7 +133,7 @@ static void add_pages(double promoted, bool moving)
 		if (run.topology.nodes[n].slow || n == 0)
 			*APPEND(tiering->residency, tiering->nr_residency) = (struct residency){
 				412, run.topology.nodes[n].id,
-				(uint64_t)(8e9 * (n ? 1 - promoted : promoted))
+				.bytes = (uint64_t)(8e9 * (n ? 1 - promoted : promoted))
 			};
 }
 

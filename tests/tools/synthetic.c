@@ -10,6 +10,12 @@
  *   host=NAME        of the machine              raw=1       counts four CHA events only
  *   gate=FILE        must exist before the run ends
  *   until=FILE       ends the run once it exists
+ *   network=TYPE     of the file system that the run says it is on
+ *   start=SECONDS    since the epoch, at which it says that it began
+ *   machine=1        watches no application, as with --service
+ *   brief=N          new processes in each snapshot, of 0.1 ms each; a thousand to a cgroup
+ *   foreign=1        the service's first file has another machine's id
+ *   jobs=N           busy processes that share the CPUs out, each in a cgroup of its own
  *
  * With --format it prints the build model's figures as it goes.
  */
@@ -27,11 +33,13 @@
 #include "base/clock.h"
 #include "cmd/record.h"
 #include "output/output.h"
+#include "store/files.h"
 
 static const struct command command = {
 	.name = "monitor",
 	.arguments = "[KEY=VALUE]...",
-	.options = "app path pmu time count savename overwrite influx config format with-arguments",
+	.options = "app path pmu time count savename overwrite influx config format with-arguments "
+		   "service split max-size max-age by",
 };
 
 static struct options options;
@@ -79,12 +87,19 @@ static void add_noise(uint64_t *words, const struct rotation *rotation, uint64_t
 					       (900 + fixture_random(seed) % 200) / 1000;
 }
 
+static void give_job(struct snapshot *snapshot, size_t task, int job)
+{
+	g_autofree char *cgroup = xasprintf("/system.slice/slurmstepd.scope/job_%d/step_0", job);
+
+	snapshot->tasks[task].job = (struct job){ snapshot_keep_text(snapshot, cgroup), "alice" };
+}
+
 static void add_task(struct snapshot *snapshot, const struct run *run, int cpu, int pid,
 		     const char *name, uint64_t *seed)
 {
 	double cycles = (double)(snapshot->span.covered_ns + fixture_random(seed) % 100000);
-	size_t task =
-		fixture_task(snapshot, run, cpu, pid, name, pid == 412 ? TASK_WATCHED : 0, cycles);
+	size_t task = fixture_task(snapshot, run, cpu, pid, name,
+				   pid == 412 && run->application ? TASK_WATCHED : 0, cycles);
 
 	add_noise(snapshot_task_words(snapshot, run, task), &run->layout.rotations[UNIT_CORE],
 		  seed);
@@ -94,6 +109,7 @@ static void make_snapshot(struct snapshot *snapshot, const struct run *run, uint
 {
 	const struct layout *layout = &run->layout;
 	uint64_t seed = n, fault = (uint64_t)number("fault", "0");
+	size_t jobs = (size_t)number("jobs", "0");
 
 	fixture_snapshot(snapshot, run, n);
 	snapshot->cost = (struct cost){ 4000 + n % 7, 900, layout->ticks_per_snapshot, 0 };
@@ -102,9 +118,20 @@ static void make_snapshot(struct snapshot *snapshot, const struct run *run, uint
 			add_noise(snapshot->words + layout->seats[b].offset,
 				  &layout->rotations[run->topology.boxes[b].unit], &seed);
 	for (size_t i = 0; i < layout->nr_cpus; i++) {
-		add_task(snapshot, run, layout->cpus[i], 412, setting("process", "gups"), &seed);
+		int job = (int)(i * jobs / layout->nr_cpus);
+
+		add_task(snapshot, run, layout->cpus[i], 412 + 100 * job,
+			 setting("process", "gups"), &seed);
+		if (jobs)
+			give_job(snapshot, snapshot->nr_tasks - 1, job);
 		if (i % 4 == 0)
 			add_task(snapshot, run, layout->cpus[i], 500, "neighbour", &seed);
+	}
+	for (int i = 0, brief = number("brief", "0"); i < brief && layout->nr_cpus; i++) {
+		int cpu = layout->cpus[(size_t)i % layout->nr_cpus], born = (int)n * brief + i;
+
+		give_job(snapshot, fixture_task(snapshot, run, cpu, 100000 + born, "brief", 0, 2e5),
+			 1000 + born / 1000);
 	}
 	if (fault && (n + 1) % fault == 0)
 		snapshot_set_fault(snapshot, run, 0, FAULT_OVERWRITTEN);
@@ -114,7 +141,7 @@ static void make_snapshot(struct snapshot *snapshot, const struct run *run, uint
 	snapshot->tiering.promoted_pages = 100;
 	snapshot->tiering.demoted_pages = 7;
 	*APPEND(snapshot->tiering.residency, snapshot->tiering.nr_residency) =
-		(struct residency){ 412, 0, (n + 1) << 20 };
+		(struct residency){ 412, 0, .bytes = (n + 1) << 20 };
 }
 
 static void show(struct output *output, const struct run *run, const struct snapshot *snapshot)
@@ -131,6 +158,7 @@ static void sample(struct record *record, const struct run *run, struct output *
 {
 	int log = open(setting("log", "/dev/null"), O_WRONLY | O_CREAT | O_TRUNC, 0666);
 	uint64_t lose = (uint64_t)number("lose", "0");
+	int64_t started_ns = run->started_ns; /* the service moves that on with each file */
 	struct snapshot snapshot;
 
 	snapshot_init(&snapshot, run);
@@ -138,7 +166,7 @@ static void sample(struct record *record, const struct run *run, struct output *
 		int64_t due_ns;
 
 		make_snapshot(&snapshot, run, n);
-		due_ns = run->started_ns + (int64_t)snapshot.span.end_ns;
+		due_ns = started_ns + (int64_t)snapshot.span.end_ns;
 		if (number("paced", "0"))
 			let_time_pass((double)(due_ns - (int64_t)clock_ns(CLOCK_REALTIME)) / 1e9,
 				      "the span of the snapshot");
@@ -146,11 +174,10 @@ static void sample(struct record *record, const struct run *run, struct output *
 			break;
 		if (lose && (n + 1) % lose == 0)
 			continue;
-		if (recorder_add(record->recorder, &snapshot, &err) ||
-		    recorder_check(record->recorder, &err))
+		if (record_add(record, &snapshot, &err) || recorder_check(record->recorder, &err))
 			break;
 		dprintf(log, "%" PRIu64 " %" PRId64 " %zu\n", n,
-			((int64_t)clock_ns(CLOCK_REALTIME) - run->started_ns) / 1000000,
+			((int64_t)clock_ns(CLOCK_REALTIME) - started_ns) / 1000000,
 			run->layout.nr_words +
 				snapshot.nr_tasks * run->layout.rotations[UNIT_CORE].nr_words);
 		if (output)
@@ -182,25 +209,32 @@ int main(int argc, char **argv)
 
 	must(!options_parse(&options, &command, argc, argv, &err) && !caller_adopt_files(&err) &&
 	     !config_load(&config, options.config, &err));
-	fixture_run(&run, (struct fixture){ .path = options.path,
-					    .pmu = options.pmu,
-					    .cores = (unsigned int)number("cores", "1"),
-					    .chas = (unsigned int)number("chas", "4"),
-					    .seconds = (double)options.time_ns / 1e9 });
+	fixture_run(&run,
+		    (struct fixture){ .path = options.path,
+				      .pmu = options.pmu,
+				      .whole_machine = options.service || number("machine", "0"),
+				      .cores = (unsigned int)number("cores", "1"),
+				      .chas = (unsigned int)number("chas", "4"),
+				      .seconds = (double)options.time_ns / 1e9 });
 	if (number("raw", "0"))
 		keep_one_group(&run);
 	free(run.host);
 	run.host = xstrdup(setting("host", g_get_host_name()));
+	if (setting("network", NULL))
+		run_set_fact(&run, FACT_FILE_SYSTEM, "%s", setting("network", NULL));
 	if (options.apps.nr) {
 		free(run.application);
 		run.application = xstrdup(options.apps.list[0]);
 	}
 	must(!record_open(&record, &run, &options, &config, &err));
+	if (number("foreign", "0"))
+		run_set_fact(&run, "machine", "another");
 	if (options.format) {
 		must((output = output_open(options.format, NULL, &err)));
 		output_begin_run(output, &run);
 	}
-	run.started_ns = (int64_t)clock_ns(CLOCK_REALTIME);
+	run.started_ns = strtoll(setting("start", "0"), NULL, 10) * (int64_t)NS_PER_SECOND ?:
+				 (int64_t)clock_ns(CLOCK_REALTIME);
 	must(!record_start(&record, &err));
 	sample(&record, &run, output);
 	EVENTUALLY(!access(setting("gate", "/"), F_OK));

@@ -37,7 +37,10 @@ def same(path, json_path, *sheets):
     with open(json_path, encoding="utf-8") as lines:
         figures = [json.loads(line) for line in lines]
     want: collections.Counter[tuple] = collections.Counter(
-        (key_of(f), f"{f['metric']} ({f['unit']})", f["value"]) for f in figures if "value" in f
+        (key_of(f), f"{f['metric']}{suffix} ({f['unit']})", f[key])
+        for f in figures
+        for key, suffix in (("value", ""), ("low", " low"), ("high", " high"))
+        if key in f
     )
     got: collections.Counter[tuple] = collections.Counter()
     reasons = collections.defaultdict(list)
@@ -70,7 +73,20 @@ def charts(path, title):
     series = titled[title].series[-1]
     cells = (getattr(series, "yVal", None) or series.val).numRef.f.split("!")[1].replace("$", "")
     assert any(cell.value for row in book["Chart data"][cells] for cell in row)
-    assert any("from CXL" in row["finding"] for row in rows_of(book["Findings"]))
+    assert any(
+        "from CXL" in row["finding"] and "[scaled" in row["finding"]
+        for row in rows_of(book["Findings"])
+    )
+
+
+def bars(path, json_path):
+    """Each slowdown is a bar, with an error bar to each end of its range."""
+    with open(json_path, encoding="utf-8") as lines:
+        figures = [f for f in map(json.loads, lines) if f["metric"] == "slowdown"]
+    (chart,) = openpyxl.load_workbook(path)["Charts"]._charts
+    got = [(s.errBars.errBarType, round(s.errBars.val, 9)) for s in chart.series]
+    ends = [(("minus", f["value"] - f["low"]), ("plus", f["high"] - f["value"])) for f in figures]
+    assert got and got == [(way, round(size, 9)) for pair in ends for way, size in pair], got
 
 
 def lengths(path):

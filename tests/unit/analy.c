@@ -23,7 +23,7 @@ static void calibrate(void)
 {
 	run.topology.tier.idle_llc_ns = paper_timing.llc;
 	run.topology.tier.idle_dram_ns = paper_timing.dram;
-	run.topology.tier.idle_cxl_ns = paper_timing.cxl;
+	run.topology.devices->from[FROM_NEAR].idle_ns = paper_timing.cxl;
 }
 
 static void queues_follow_little_s_law(void **state)

@@ -65,6 +65,37 @@ static void parts_make_one_snapshot(void **state)
 	assembly_free(&assembly);
 }
 
+static struct nlmsghdr *with_turn(const struct run *run, uint32_t tasks_after, uint32_t group)
+{
+	struct nlmsghdr *message = with_words(part(0, PF_PART_LAST), 0, run->layout.nr_words);
+	struct pf_turn turn = { tasks_after, group, .cycles = 1e8, .counts = { 1e8 } };
+	struct {
+		struct pf_task task;
+		uint64_t words[PF_CORE_EVENTS_MAX];
+	} sent = { .words = { 1e9 } };
+
+	mnl_attr_put(message, PF_A_CORE_SPAN, sizeof(struct pf_span), &(struct pf_span){ 0, 3000 });
+	for (sent.task.pid = 1; sent.task.pid <= 3; sent.task.pid++)
+		mnl_attr_put(message, PF_A_TASK,
+			     sizeof(sent.task) + 8 * run->layout.rotations[UNIT_CORE].nr_words,
+			     &sent);
+	mnl_attr_put(message, PF_A_TURN, sizeof(turn), &turn);
+	return message;
+}
+
+static void a_turn_counts_back_to_its_task(void **state)
+{
+	const struct run *run = &((struct scene *)*state)->run;
+	struct assembly assembly;
+	const struct snapshot *snapshot = &assembly.snapshot;
+
+	assembly_init(&assembly, run);
+	assert_int_equal(assembly_add(&assembly, with_turn(run, 2, 1)), 1);
+	assert_true(scatters_find(&snapshot->scatters, &snapshot->tasks[0])->groups[1].clock > 0);
+	assert_false(scatters_find(&snapshot->scatters, &snapshot->tasks[2])->groups[1].clock > 0);
+	assembly_free(&assembly);
+}
+
 static uint64_t covered_with_uncounted(const struct run *run, int cpu)
 {
 	struct nlmsghdr *message = with_words(part(0, PF_PART_LAST), 0, run->layout.nr_words);
@@ -112,6 +143,9 @@ static void what_does_not_fit_the_plan_is_refused(void **state)
 	assert_unsound(run, with_words(part(0, PF_PART_LAST), 0, run->layout.nr_words - 1));
 	assert_unsound(run, with_words(part(0, 0), 0, run->layout.nr_words + 1));
 	assert_unsound(run, part(1, 0));
+	assert_unsound(run, with_turn(run, 3, 1));
+	assert_unsound(run, with_turn(run, 0, 0));
+	assert_unsound(run, with_turn(run, 0, 999));
 	message = part(0, 0);
 	mnl_attr_put(message, PF_A_FAULTS, 4, &(struct pf_fault){ 9999, PF_FAULT_BUSY });
 	assert_unsound(run, message);
@@ -124,6 +158,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		scene_test(parts_make_one_snapshot),
+		scene_test(a_turn_counts_back_to_its_task),
 		scene_test(a_cpu_that_came_and_went_leaves_a_gap),
 		scene_test(what_does_not_fit_the_plan_is_refused),
 	};

@@ -30,6 +30,8 @@ static void serve(struct scene *scene, size_t task, const char *request, const c
 		snprintf(event, sizeof(event), "OCR.%s.%s", request, suppliers[i]);
 		count(scene, task, event, i ? served[i] : misses);
 	}
+	snprintf(event, sizeof(event), "OCR.%s.L3_HIT", request);
+	count(scene, task, event, served[0]);
 	count(scene, task, leaving, served[0] + misses);
 	if (!strcmp(request, "DEMAND_DATA_RD"))
 		count(scene, task, "OFFCORE_REQUESTS_OUTSTANDING.DEMAND_DATA_RD", 500 * misses);
@@ -170,7 +172,8 @@ static void pages_on_cxl_with_silent_counters_are_told(void **state)
 	struct tiering *tiering = &scene->snapshot.tiering;
 
 	add_reader(scene, 1, 10, "gups-r", TASK_WATCHED, 3e6, 0);
-	*APPEND(tiering->residency, tiering->nr_residency) = (struct residency){ 10, 0, 1 << 30 };
+	*APPEND(tiering->residency, tiering->nr_residency) =
+		(struct residency){ 10, 0, .bytes = 1 << 30 };
 	build(scene, NULL, NULL);
 	assert_null(strstr(scene->capture.findings, "no CXL read"));
 	tiering->residency[0].node = 4;

@@ -41,7 +41,7 @@ static void a_stand_in_marks_what_rests_on_it(void **state)
 	assert_non_null(strstr(capture.findings, "from CXL. Here " STAND_IN));
 	stage_play(&model_esti, NULL, NULL);
 	assert_stands_in(APP(.metric = "cxl_share"), STAND_IN);
-	assert_stands_in(APP(.metric = "slowdown"), "stall-share");
+	assert_stands_in(APP(.metric = "slowdown"), "fitted:SKX");
 	stage_play(&model_analy, NULL, "core0");
 	assert_stands_in(APP(.component = "core0-FlexBus+MC", .metric = "queue"), "Little's law");
 }
@@ -65,7 +65,7 @@ static void memory_on_a_stand_in_is_not_measured_cxl(void **state)
 	stage_stand_in();
 	run.topology.nodes[2].slow = true;
 	*APPEND(snapshot.tiering.residency, snapshot.tiering.nr_residency) =
-		(struct residency){ mixed.pid, 2, 1 << 20 };
+		(struct residency){ mixed.pid, 2, .bytes = 1 << 20 };
 	stage_play(&model_tiering, NULL, NULL);
 	assert_stands_in(APP(.component = "node2", .metric = "resident"), STAND_IN);
 	assert_int_equal(APP(.component = "node0", .metric = "resident").status, STATUS_MEASURED);
@@ -77,9 +77,13 @@ static void memory_that_is_neither_tier_is_not_dram(void **state)
 	FILL(mixed);
 	run.topology.nodes[4].slow = false;
 	*APPEND(snapshot.tiering.residency, snapshot.tiering.nr_residency) =
-		(struct residency){ mixed.pid, 4, 1 << 20 };
+		(struct residency){ mixed.pid, 4, .bytes = 1 << 20 };
 	stage_play(&model_tiering, NULL, NULL);
 	assert_string_equal(FOUND(.component = "node4", .metric = "resident")->place, "other");
+
+	run.topology.nodes[0].mixed = true;
+	stage_play(&model_tiering, NULL, NULL);
+	assert_string_equal(FOUND(.component = "node0", .metric = "resident")->place, "memory");
 }
 
 static void a_slowdown_without_some_stalls_is_a_low_estimate(void **state)
@@ -131,11 +135,21 @@ static void what_skylake_merges_is_modelled(void **state)
 static void an_idle_latency_from_the_other_socket_is_partly_assumed(void **state)
 {
 	(void)state;
-	run.topology.tier.port_socket = 1;
-	run.topology.tier.idle_cxl_ns = 300;
+	topology_give_every_device(&run.topology, &(struct ports){ 1, { { 1, 5 } } }, 300);
 	assert_int_equal(idle_latency_from(&run, 1, PLACE_CXL).status, STATUS_MEASURED);
 	assert_int_equal(idle_latency_from(&run, 0, PLACE_CXL).status, STATUS_MODELLED);
 	assert_near(known(idle_latency_from(&run, 0, PLACE_CXL)), 300 + 190 - 109, 0);
+}
+
+static void all_caveats_fit_in_one_text(void **state)
+{
+	char one[CAVEATS_TEXT_MAX], all[CAVEATS_TEXT_MAX];
+
+	(void)state;
+	caveats_text(~0U, all);
+	for (unsigned int bit = 0; bit < 32; bit++)
+		if (caveats_text(1U << bit, one))
+			assert_non_null(strstr(all, one));
 }
 
 int main(void)
@@ -149,6 +163,7 @@ int main(void)
 		STAGED(a_slowdown_says_when_a_tier_was_not_timed),
 		STAGED(what_skylake_merges_is_modelled),
 		STAGED(an_idle_latency_from_the_other_socket_is_partly_assumed),
+		cmocka_unit_test(all_caveats_fit_in_one_text),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/compare/compare.h"
+#include "model/compare/study.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,26 +17,26 @@ enum {
 	RUNS_MAX = 4
 };
 
-static void emit(struct capture *capture, struct comparison *comparison, const struct run *run)
+static void emit(struct capture *capture, struct study *study)
 {
 	capture_init(capture);
-	comparison_emit(comparison, &(struct analysis){ .run = run, .sink = &capture->sink },
-			&(struct figure){ .run = run });
-	comparison_free(comparison);
+	study_emit(study, BASIS_AUTOMATIC, &capture->sink);
+	study_free(study);
 }
 
 /* The first half of the texts are A's. */
 static void compare(struct capture *capture, const char *const *texts, size_t nr)
 {
 	struct imported runs[RUNS_MAX] = { 0 };
-	struct comparison comparison = { 0 };
+	struct study study = { 0 };
 
 	for (size_t i = 0; i < nr; i++) {
 		imported_init(&runs[i], texts[i], NULL);
-		comparison_add(&comparison, i < nr / 2 ? SIDE_A : SIDE_B, runs[i].run,
-			       &runs[i].sum);
+		if (i % (nr / 2) == 0)
+			study_begin_group(&study, i ? "B" : "A");
+		study_add(&study, runs[i].run, &runs[i].sum);
 	}
-	emit(capture, &comparison, runs[0].run);
+	emit(capture, &study);
 	for (size_t i = 0; i < nr; i++)
 		imported_free(&runs[i]);
 }
@@ -104,6 +104,100 @@ static void repeats_give_a_mean_and_a_spread(void **state)
 	assert_near(FIGURE("slowdown").number, 1, 1e-9);
 	assert_near(FIGURE("cycles_a_spread").number, 30 * sqrt(2), 1e-9);
 	assert_near(FIGURE("slowdown_spread").number, 2 * 0.05 * sqrt(2), 1e-9);
+	/* Student's t is 12.71 for two runs, and 4.30 for two and two. */
+	assert_near(FIGURE("cycles", .series = "A").high, 1000 + 12.71 * 30, 1e-9);
+	assert_near(FIGURE("slowdown").low, 2 * exp(-4.30 * 0.05) - 1, 1e-9);
+	assert_near(FIGURE("slowdown").high, 2 * exp(4.30 * 0.05) - 1, 1e-9);
+	assert_near(FIGURE("run_slowdown", .series = "B").number, 0.92, 1e-9);
+	capture_free(&capture);
+}
+
+/* As when the kernel's part of a run varies. */
+static void instructions_that_vary_among_repeats_leave_the_basis_alone(void **state)
+{
+	struct capture capture;
+
+	(void)state;
+	COMPARE(&capture, RUN(1000, 1800, 300, 200), RUN(1000, 2200, 300, 200),
+		RUN(3660, 2150, 900, 800), RUN(3660, 1810, 900, 800));
+	assert_true(FIGURE("per_instruction").number == 0);
+	assert_near(FIGURE("slowdown").number, 2.66, 1e-9);
+	capture_free(&capture);
+}
+
+/* B's runs end with these statuses. One that fails has done a tenth of the work. */
+static void compare_endings(struct capture *capture, const int statuses[3])
+{
+	struct imported runs[RUNS_MAX] = { 0 };
+	struct study study = { 0 };
+
+	for (size_t i = 0; i < RUNS_MAX; i++) {
+		int status = i ? statuses[i - 1] : 0;
+
+		imported_init(&runs[i],
+			      !i     ? RUN(1000, 2000, 300, 200) :
+			      status ? RUN(100, 200, 30, 20) :
+				       RUN(2660, 2000, 900, 800),
+			      NULL);
+		run_set_fact(runs[i].run, "exit_status", "%d", status);
+		if (i < 2)
+			study_begin_group(&study, i ? "B" : "A");
+		study_add(&study, runs[i].run, &runs[i].sum);
+	}
+	emit(capture, &study);
+	for (size_t i = 0; i < RUNS_MAX; i++)
+		imported_free(&runs[i]);
+}
+
+static void settings_that_differ_are_listed(void **state)
+{
+	struct imported runs[RUNS_MAX] = { 0 };
+	struct study study = { 0 };
+	struct capture capture;
+
+	(void)state;
+	for (size_t i = 0; i < RUNS_MAX; i++) {
+		imported_init(&runs[i], RUN(1000, 2000, 300, 200), NULL);
+		run_set_fact(runs[i].run, "numa_balancing", "%d", i < 2 ? 0 : 2);
+		run_set_fact(runs[i].run, "lru_gen", "%d", i == 1);
+		run_set_fact(runs[i].run, "demotion_enabled", "true");
+		if (i)
+			run_set_fact(runs[i].run, "damon", "none");
+		if (i % 2 == 0)
+			study_begin_group(&study, i ? "B" : "A");
+		study_add(&study, runs[i].run, &runs[i].sum);
+	}
+	emit(&capture, &study);
+	assert_non_null(strstr(capture.findings, "numa_balancing is 2 in run"));
+	assert_non_null(strstr(capture.findings, "lru_gen is 1 in run"));
+	assert_false(strstr(capture.findings, "demotion") || strstr(capture.findings, "damon"));
+	capture_free(&capture);
+	for (size_t i = 0; i < RUNS_MAX; i++)
+		imported_free(&runs[i]);
+}
+
+static void a_run_that_failed_is_left_out_and_named_first(void **state)
+{
+	struct capture capture;
+
+	(void)state;
+	for (size_t crashed = 0; crashed < 3; crashed++) {
+		int statuses[3] = { 0 };
+
+		statuses[crashed] = 139;
+		compare_endings(&capture, statuses);
+		assert_near(FIGURE("slowdown").number, 1.66, 1e-9);
+		assert_true(FIGURE("runs", .series = "B").number == 2);
+		assert_true(strstr(capture.findings,
+				   "left out of B: its command failed, with exit status 139") <
+			    strchr(capture.findings, '\n'));
+		assert_non_null(strstr(capture.findings, "left out of B"));
+		capture_free(&capture);
+	}
+	compare_endings(&capture, (int[]){ 130, 130, 130 });
+	assert_true(FIGURE("runs", .series = "B").number == 3);
+	assert_ptr_equal(strstr(capture.findings, "The command failed in every run of B"),
+			 capture.findings);
 	capture_free(&capture);
 }
 
@@ -117,7 +211,7 @@ static void add_process(struct snapshot *snapshot, const struct run *run, int pi
 
 static void programs_are_paired_by_name(void **state)
 {
-	struct comparison comparison = { 0 };
+	struct study study = { 0 };
 	struct snapshot snapshot;
 	struct capture capture;
 	struct run run;
@@ -125,17 +219,16 @@ static void programs_are_paired_by_name(void **state)
 	(void)state;
 	fixture_run(&run, (struct fixture){ 0 });
 	snapshot_init(&snapshot, &run);
-	for (enum side side = 0; side < SIDES; side++) {
+	for (int side = 0; side < 2; side++) {
 		fixture_snapshot(&snapshot, &run, 0);
-		add_process(&snapshot, &run, 10 + (int)side, "gups", TASK_WATCHED,
-			    side ? 3e9 : 1e9);
-		add_process(&snapshot, &run, 20 + (int)side, "gups", TASK_WATCHED, 1e9);
-		add_process(&snapshot, &run, 11 - (int)side, side ? "awk" : "sed", TASK_WATCHED,
-			    2e9);
+		add_process(&snapshot, &run, 10 + side, "gups", TASK_WATCHED, side ? 3e9 : 1e9);
+		add_process(&snapshot, &run, 20 + side, "gups", TASK_WATCHED, 1e9);
+		add_process(&snapshot, &run, 11 - side, side ? "awk" : "sed", TASK_WATCHED, 2e9);
 		add_process(&snapshot, &run, 30, "neighbour", 0, side ? 9e9 : 1e9);
-		comparison_add(&comparison, side, &run, &snapshot);
+		study_begin_group(&study, side ? "B" : "A");
+		study_add(&study, &run, &snapshot);
 	}
-	emit(&capture, &comparison, &run);
+	emit(&capture, &study);
 	assert_near(FIGURE("slowdown", .scope = SCOPE_APPLICATION).number, 0.5, 1e-3);
 	assert_near(FIGURE("slowdown", .process = "gups").number, 1, 1e-3);
 	assert_null(capture_find(&capture, (struct captured){ .process = "sed" }));
@@ -163,6 +256,9 @@ int main(void)
 		cmocka_unit_test(without_instructions_there_is_no_slowdown),
 		cmocka_unit_test(stalls_that_fail_a_check_explain_nothing),
 		cmocka_unit_test(repeats_give_a_mean_and_a_spread),
+		cmocka_unit_test(instructions_that_vary_among_repeats_leave_the_basis_alone),
+		cmocka_unit_test(settings_that_differ_are_listed),
+		cmocka_unit_test(a_run_that_failed_is_left_out_and_named_first),
 		cmocka_unit_test(programs_are_paired_by_name),
 	};
 

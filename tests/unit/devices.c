@@ -288,6 +288,18 @@ static void a_real_granite_rapids_has_two_devices(void **state)
 	assert_found("23", "  dax0.0   CXL, system-ram, 64.0 GiB, node 2, socket 0\n"
 			   "  dax1.0   CXL, system-ram, 64.0 GiB, node 3, socket 1\n");
 	assert_doctor(NULL, "node 2", "");
+
+	assert_int_equal(topology.nr_devices, 2);
+	assert_int_equal(topology.devices[1].sockets, 1 << 1);
+	topology.devices[1].ports[PORT_CXLCM] = (struct ports){ 1, { { 1, 8 } } };
+	topology.devices[1].ports[PORT_CXLDP] = (struct ports){ 1, { { 1, 9 } } };
+	topology.devices[1].from[FROM_FAR].idle_ns = 650.2;
+	draw(false);
+	assert_has(drawing,
+		   "node 3, socket 1\n           behind socket1-CXLCM8 and socket1-CXLDP9\n"
+		   "           an idle read takes 650 ns from another socket\n");
+	draw(true);
+	assert_has(drawing, "\"far_idle_ns\":650,\"cxlcm\":\"socket1-CXLCM8\"");
 }
 
 static void real_clusters_are_no_devices(void **state)
@@ -320,9 +332,7 @@ static void a_real_offline_node_is_to_be_onlined(void **state)
 
 static void real_optane_is_slow_only_by_the_settings(void **state)
 {
-	struct config config = { .has_slow_nodes = true,
-				 .slow_nodes[3] = true,
-				 .tier.port_id = ANY };
+	struct config config = { .has[KEY_NODES] = true, .slow_nodes[3] = true };
 	struct error err;
 
 	(void)state;
@@ -338,7 +348,8 @@ static void real_optane_is_slow_only_by_the_settings(void **state)
 	}
 	assert_int_equal(config_apply(&config, &topology, &err), 0);
 	draw(false);
-	assert_true(topology.nodes[3].slow);
+	assert_true(topology.nodes[3].slow && topology.tier.has_optane);
+	assert_int_equal(topology_device(&topology, 3)->kind, KIND_OPTANE);
 	assert_has(drawing, "node 3   slow ");
 }
 
@@ -508,6 +519,7 @@ static void flat_memory_mode_hides_where_a_page_is(void **state)
 	detect("GNR", "Xeon");
 	assert_found("", flat);
 	assert_has(drawing, "node 0   mixed ");
+	assert_true(topology.tier.flat);
 	assert_doctor("mixed-node",
 		      "Flat Memory Mode, so Linux cannot tell which memory holds a page",
 		      "firmware");
@@ -528,6 +540,7 @@ static void cxl_in_a_node_with_cpus_is_no_tier(void **state)
 	assert_found("", "  dax0.0   CXL, system-ram, 64.0 GiB, node 1, socket 1\n"
 			 "           Linux cannot tell whether this or DRAM holds a page\n");
 	assert_doctor("mixed-node", "dax0.0 shares node 1 with DRAM", "a node of its own");
+	assert_true(topology.nodes[1].mixed && !topology.nodes[0].mixed);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, finish)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Holds the event tables against Intel's lists, which are in ../shared when that is there. */
 #include "support/fixture.h"
+#include "support/intel_lists.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -8,24 +9,6 @@
 #include <unistd.h>
 
 #include "machine/processor.h"
-
-#define INTEL_LISTS "../shared/data/intel-events"
-
-enum {
-	NAME,
-	UNIT,
-	CODE,
-	UMASK,
-	EXT,
-	CMASK,
-	INVERT,
-	EDGE,
-	MSR,
-	MSR_VALUE,
-	FILTER,
-	COUNTER,
-	FIELDS
-};
 
 struct listed {
 	char *line;

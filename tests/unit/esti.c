@@ -10,6 +10,8 @@ static void estimate(const char *path, const char *pmu)
 	stage_play(&model_esti, path, pmu);
 }
 
+#define BY_STALL_SHARE .metric = "slowdown", .value.method = "stall-share"
+
 static const struct program mixed = {
 	"mixed", 0, 10, .cycles = 1e10, .on_memory = 5e9, .reads = { 1e6, 3e7, 1e7 }
 };
@@ -22,19 +24,18 @@ static void the_worked_example_comes_out(void **state)
 	assert_near(known(APP(.metric = "cxl_weight")), 0.5344, 1e-4);
 	assert_near(known(APP(.metric = "cxl_stall")), 2.672e9, 2e-4);
 	assert_near(known(APP(.metric = "excess")), 1.896e9, 2e-4);
-	assert_near(known(APP(.metric = "slowdown")), 0.234, 1e-3);
-	assert_string_equal(APP(.metric = "slowdown").method, "stall-share");
+	assert_near(known(APP(BY_STALL_SHARE)), 0.234, 1e-3);
+	assert_string_equal(APP(.metric = "slowdown").method, "fitted:SKX");
 	assert_int_equal(capture.figures[0].scope, SCOPE_APPLICATION);
-	assert_near(NUMBER(.process = "mixed", .metric = "slowdown"), 0.234, 1e-3);
-	assert_non_null(strstr(capture.findings, "about 23% longer"));
+	assert_near(NUMBER(.process = "mixed", BY_STALL_SHARE), 0.234, 1e-3);
+	assert_non_null(strstr(capture.findings,
+			       "about 20% longer than it would on DRAM alone (4% to 35%)"));
 }
 
 static void a_request_s_parts_add_up(void **state)
 {
 	(void)state;
-	run.topology.tier.port_socket = 0;
-	run.topology.tier.port_id = 1;
-	run.topology.tier.idle_cxl_ns = 300;
+	topology_give_every_device(&run.topology, &(struct ports){ 1, { { 0, 1 } } }, 300);
 	FILL(mixed);
 	fixture_boxes(&snapshot, &run, 0, "UNC_M2P_RxC_INSERTS.ALL", 1e7);
 	fixture_boxes(&snapshot, &run, 0, "UNC_M2P_RxC_CYCLES_NE.ALL", 1e7 * 12 * TRAFFIC_CHA_GHZ);
@@ -66,12 +67,21 @@ static void late_prefetches_and_stores_count(void **state)
 	       .rfos = { 0, 1e7, 1e7 }, .prefetches = { 0, 0, 5e7 }, .on_memory = 1e9,
 	       .on_llc = 2e9, .on_l2 = 1e9, .on_stores = 1e9 });
 	estimate(NULL, NULL);
-	assert_near(known(APP(.component = "L2", .metric = "stall")), 2e9 - 1e6 * 32.6 * ghz, 1e-4);
-	assert_near(known(APP(.component = "L1D", .metric = "stall")), 1e9 - 1e7 * 4.4 * ghz, 1e-4);
+	assert_near(known(APP(.component = "L2", .metric = "stall")), 1e9 - 1e7 * 4.4 * ghz, 1e-4);
+	assert_near(known(APP(.component = "core_LLC", .metric = "stall_caused")),
+		    2e9 - 1e6 * 32.6 * ghz, 1e-4);
+	assert_near(known(APP(.component = "core_LLC", .metric = "stall")),
+		    2e9 - 1e6 * 32.6 * ghz + 1e9 * 15 / 370.3, 1e-4);
 	assert_near(known(APP(.component = "SB", .metric = "stall")), 1e9 * 355.3 / (355.3 + 109),
 		    1e-4);
 	assert_near(known(APP(.component = "L2", .metric = "stall_nested")), 3e9 - 1e6 * 32.6 * ghz,
 		    1e-4);
+}
+
+/* The share of the cycles that DRAM would save. */
+static double saved(struct value slowdown)
+{
+	return 1 - 1 / (1 + known(slowdown));
 }
 
 /* By pooled counts the stream's many cheap misses would take the chaser's stalls. */
@@ -83,6 +93,92 @@ static void the_total_is_the_sum_of_unlike_processes(void **state)
 	estimate(NULL, NULL);
 	assert_true(NUMBER(.process = "chase", .metric = "slowdown") == 0);
 	assert_near(known(APP(.metric = "cxl_stall")), 2e9, 1e-4);
+	assert_near(saved(APP(.metric = "slowdown")),
+		    saved(CAPTURED(&capture, .process = "stream", .metric = "slowdown")) / 2, 1e-6);
+}
+
+/* Two of the chasers are too many for a table, and have no figures of their own. */
+static void a_crowd_on_dram_is_not_charged_for_its_neighbour(void **state)
+{
+#define CHASER(pid) { "chase", 0, pid, .cycles = 1e10, .reads = { 0, 3e7, 0 }, .on_memory = 8e9 }
+	(void)state;
+	FILL({ "stream", 0, 9, .cycles = 3e10, .reads = { 0, 0, 1e8 }, .on_memory = 2e9 },
+	     CHASER(10), CHASER(11), CHASER(12), CHASER(13), CHASER(14), CHASER(15), CHASER(16));
+	estimate(NULL, NULL);
+	assert_near(known(APP(.metric = "cxl_stall")), 2e9, 1e-4);
+	assert_near(saved(APP(.metric = "slowdown")),
+		    0.3 * saved(CAPTURED(&capture, .process = "stream", .metric = "slowdown")),
+		    1e-4);
+}
+
+/* Its stalls between the L1D and the L2 look like waits for late prefetches. */
+static void a_program_that_lives_in_the_l2_is_not_slowed(void **state)
+{
+	(void)state;
+	FILL({ "small", 0, 10, .cycles = 1e10, .reads = { 0, 0, 2e4 }, .prefetches = { 0, 0, 2e4 },
+	       .l2_hits = 5e8, .on_l2 = 5e9 });
+	estimate(NULL, NULL);
+	assert_true(known(APP(.metric = "slowdown")) < 0.002);
+}
+
+static void a_what_if_takes_the_idle_latency_and_not_a_neighbour_s(void **state)
+{
+	const struct program on_dram = {
+		"calm", 0, 10, .cycles = 1e10, .on_memory = 2e9, .reads = { 0, 3e7, 0 }
+	};
+	const struct program noisy = {
+		"noisy", 1, 11, .neighbour = true, .cycles = 1e10, .reads = { 0, 0, 1e8 }
+	};
+	struct timing loaded = paper_timing;
+	double when_idle;
+
+	(void)state;
+	run.topology.devices[0].from[FROM_NEAR].idle_ns = paper_timing.cxl;
+	FILL(on_dram, noisy);
+	estimate(NULL, NULL);
+	when_idle = known(APP(.metric = "slowdown_if_cxl"));
+	loaded.cxl = 900;
+	fixture_snapshot(&snapshot, &run, 0);
+	FILL_AT(loaded, on_dram, noisy);
+	estimate(NULL, NULL);
+	assert_near(known(APP(.metric = "slowdown_if_cxl")), when_idle, 1e-6);
+	assert_non_null(strstr(capture.findings, "at 3.4 times DRAM's latency, as calibrated"));
+}
+
+static void a_what_if_beyond_the_device_s_bandwidth_is_a_lower_bound(void **state)
+{
+	/* 6.4 GB in the 5 s of the snapshot. */
+	const struct program stream = { "stream",
+					0,
+					10,
+					.cycles = 5 * run.topology.tsc_hz,
+					.reads = { 0, 1e6, 0 },
+					.prefetches = { 0, 9.9e7, 0 },
+					.on_l2 = 2e9 };
+
+	(void)state;
+	run.topology.devices[0].from[FROM_NEAR].idle_ns = paper_timing.cxl;
+	FILL(stream);
+	for (int beyond = 0; beyond < 2; beyond++) {
+		run.topology.devices[0].peak_mb_s = beyond ? 1200 : 1400;
+		estimate(NULL, NULL);
+		assert_int_equal(!!(APP(.metric = "slowdown_if_cxl").caveats & CAVEAT_MAY_SATURATE),
+				 beyond);
+		assert_int_equal(!!strstr(capture.findings, "would take at least"), beyond);
+	}
+}
+
+static void a_stream_at_the_fit_s_ceiling_is_a_lower_bound(void **state)
+{
+	(void)state;
+	FILL({ "stream", 0, 10, .cycles = 1e10, .reads = { 0, 0, 1e6 }, .on_memory = 2e9,
+	       .prefetches = { 0, 0, 9e7 }, .on_l2 = 7.9e9 });
+	fixture_count(&snapshot, &run, 0, "OFFCORE_REQUESTS_OUTSTANDING.CYCLES_WITH_DEMAND_DATA_RD",
+		      7e8);
+	estimate(NULL, NULL);
+	assert_near(known(APP(.metric = "slowdown")), 355.3 / 109 - 1, 1e-3);
+	assert_true(APP(.metric = "slowdown").caveats & CAVEAT_MAY_SATURATE);
+	assert_non_null(strstr(capture.findings, "take at least"));
 }
 
 static void a_latency_needs_1000_inserts_and_sums_before_dividing(void **state)
@@ -94,7 +190,8 @@ static void a_latency_needs_1000_inserts_and_sums_before_dividing(void **state)
 			    "fewer than 1000 requests were counted");
 
 	/* One CHA has nearly all the requests, and its own latency. */
-	FILL({ "many", 0, 11, .cycles = 1e10, .reads = { 0, 0, 1e6 } });
+	FILL_AT(((struct timing){ .cxl = 355.3, .mesh = 200 }),
+		{ "many", 0, 11, .cycles = 1e10, .reads = { 0, 0, 1e6 } });
 	for (size_t g = 0, at = run.layout.seats[0].offset;
 	     g < run.layout.rotations[UNIT_CHA].nr_groups; g++) {
 		const struct group *group = &run.layout.rotations[UNIT_CHA].groups[g];
@@ -121,7 +218,7 @@ static void a_process_has_its_own_socket_s_latency(void **state)
 	fixture_boxes(&snapshot, &run, 1, "UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD_CXL_ACC",
 		      1e8 * 900 * TRAFFIC_CHA_GHZ);
 	estimate(NULL, NULL);
-	assert_near(known(APP(.metric = "slowdown")), 0.234, 1e-3);
+	assert_near(known(APP(BY_STALL_SHARE)), 0.234, 1e-3);
 }
 
 static void a_stranger_with_its_pid_does_not_move_a_process_to_another_socket(void **state)
@@ -133,7 +230,7 @@ static void a_stranger_with_its_pid_does_not_move_a_process_to_another_socket(vo
 	fixture_boxes(&snapshot, &run, 1, "UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD_CXL_ACC",
 		      1e8 * 900 * TRAFFIC_CHA_GHZ);
 	estimate(NULL, NULL);
-	assert_near(NUMBER(.process = "mixed", .metric = "slowdown"), 0.234, 1e-3);
+	assert_near(NUMBER(.process = "mixed", BY_STALL_SHARE), 0.234, 1e-3);
 }
 
 static void a_narrow_plan_says_what_is_missing(void **state)
@@ -142,7 +239,7 @@ static void a_narrow_plan_says_what_is_missing(void **state)
 	stage_reset((struct fixture){ .path = "DRd" });
 	FILL(mixed);
 	estimate(NULL, NULL);
-	assert_near(known(APP(.metric = "slowdown")), 0.234, 1e-3);
+	assert_near(known(APP(BY_STALL_SHARE)), 0.234, 1e-3);
 	assert_false(value_known(APP(.path = "DWr", .metric = "stall")));
 	assert_non_null(strstr(capture.findings, "low estimate"));
 }
@@ -165,7 +262,7 @@ static void the_selection_chooses_rows_only(void **state)
 	(void)state;
 	FILL(mixed);
 	estimate("DRd", "core0-L2,socket0-CHA3");
-	assert_near(known(APP(.metric = "slowdown")), 0.234, 1e-3);
+	assert_near(known(APP(BY_STALL_SHARE)), 0.234, 1e-3);
 	assert_near(NUMBER(.component = "socket0-CHA3", .path = "DRd", .metric = "waiting"),
 		    1e-2 * 355.3 / 32, 1e-3);
 	assert_non_null(capture_find(&capture, (struct captured){ .component = "core0-L2" }));
@@ -272,6 +369,11 @@ int main(void)
 		STAGED(a_request_s_parts_add_up),
 		STAGED(late_prefetches_and_stores_count),
 		STAGED(the_total_is_the_sum_of_unlike_processes),
+		STAGED(a_crowd_on_dram_is_not_charged_for_its_neighbour),
+		STAGED(a_program_that_lives_in_the_l2_is_not_slowed),
+		STAGED(a_what_if_takes_the_idle_latency_and_not_a_neighbour_s),
+		STAGED(a_what_if_beyond_the_device_s_bandwidth_is_a_lower_bound),
+		STAGED(a_stream_at_the_fit_s_ceiling_is_a_lower_bound),
 		STAGED(a_latency_needs_1000_inserts_and_sums_before_dividing),
 		STAGED(a_process_has_its_own_socket_s_latency),
 		STAGED(a_stranger_with_its_pid_does_not_move_a_process_to_another_socket),

@@ -30,6 +30,9 @@ static int start_ready(void **state)
 			    .checksum = "A" },
 		.claim.tried = true,
 		.clock.tried = true,
+		.tiers = "memory_tier4=0-3 memory_tier22=4",
+		.balancing = "2",
+		.demotion = "true",
 		.cha_mask = "config:8-15,32-63",
 	};
 	return 0;
@@ -238,6 +241,38 @@ static void a_narrow_mask_concerns_only_perf_and_cxl(void **state)
 	assert_int_equal(health_check(&health, CHECK_PERF).grade, GRADE_UNCHECKED);
 }
 
+static void a_network_store_is_named(void **state)
+{
+	(void)state;
+	SET(health.store_network, "nfs4");
+	assert_case(GRADE_WARNING, "network-store", "nfs4");
+}
+
+static void the_slow_node_must_be_in_a_lower_tier(void **state)
+{
+	(void)state;
+	SET(health.tiers, "memory_tier4=0-4");
+	assert_case(GRADE_WARNING, "same-tier", "node 4");
+	SET(health.tiers, "memory_tier2=5 memory_tier4=0-1,2,3-4 memory_tier22=14");
+	assert_case(GRADE_WARNING, "same-tier", "daxctl");
+	SET(health.tiers, "memory_tier2=5 memory_tier4=0-3 memory_tier22=4,6");
+	assert_int_equal(health_check(&health, CHECK_TIERS).grade, GRADE_OK);
+	SET(health.tiers, "none");
+	assert_int_equal(health_check(&health, CHECK_TIERS).grade, GRADE_UNCHECKED);
+}
+
+static void balancing_needs_its_tiering_bit_and_demotion(void **state)
+{
+	(void)state;
+	SET(health.balancing, "1");
+	assert_case(GRADE_WARNING, "no-tiering-bit", "kernel.numa_balancing=2");
+	SET(health.balancing, "3");
+	SET(health.demotion, "false");
+	assert_case(GRADE_WARNING, "no-demotion", "demotion_enabled");
+	SET(health.balancing, "0");
+	assert_int_equal(health_check(&health, CHECK_BALANCING).grade, GRADE_OK);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start_ready, finish)
 
 int main(void)
@@ -255,6 +290,9 @@ int main(void)
 		TEST(free_counters_must_also_tick),
 		TEST(rivals_are_known_by_name_events_or_device),
 		TEST(missing_cxl_is_traced_to_its_stage),
+		TEST(the_slow_node_must_be_in_a_lower_tier),
+		TEST(balancing_needs_its_tiering_bit_and_demotion),
+		TEST(a_network_store_is_named),
 		TEST(a_narrow_mask_concerns_only_perf_and_cxl),
 	};
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "machine/bind.h"
 #include "model/audit.h"
 #include "support/stage.h"
 
@@ -69,7 +70,7 @@ static void each_check_catches_its_fault(void **state)
 		{ 1, "EXE_ACTIVITY.BOUND_ON_STORES", 8e11 },
 		{ 2, "MEM_LOAD_RETIRED.L1_HIT", 5e10 },
 		{ 3, "MEM_LOAD_RETIRED.L2_HIT", 2e10 },
-		{ 3, "MEM_LOAD_RETIRED.L3_HIT", 1e9 },
+		{ 3, "MEM_LOAD_RETIRED.L3_HIT", 2e9 },
 		{ 4, "OCR.DEMAND_DATA_RD.PMM", 0 },
 		{ 4, "OFFCORE_REQUESTS.DEMAND_RFO", 1e7 },
 		{ 6, TOR "INSERTS.IA_DRD", 3e9 },
@@ -119,6 +120,21 @@ static void a_masked_filter_is_not_read_as_no_traffic(void **state)
 	assert_non_null(strstr(CAPTURED(&capture, .metric = "culprit").reason, "check 7"));
 	stage_play(&model_counter, NULL, NULL);
 	assert_true(NUMBER(.metric = TOR "INSERTS.IA_MISS_DRD_CXL_ACC") == 0);
+}
+
+static void chas_that_take_cxl_for_dram_are_to_blame(void **state)
+{
+	(void)state;
+	start_long_run();
+	set_count(TOR "INSERTS.IA_MISS_DRD_CXL_ACC", 0);
+	set_count(TOR "INSERTS.IA_MISS_DRD_LOCAL_DDR", 1.3e9);
+	set_count(TOR "OCCUPANCY.IA_MISS_DRD_LOCAL_DDR", 1.3e9 * 100);
+	assert_non_null(strstr(failure(TOR "INSERTS.IA_MISS_DRD_LOCAL_DDR"), "check 9:"));
+	assert_string_equal(failure("UNC_M_CAS_COUNT.RD"), "");
+
+	run.topology.devices->from[FROM_NEAR].cha[PATH_DRD] = SEEN_AS_DRAM;
+	run_bind(&run);
+	assert_string_equal(failure("UNC_M_CAS_COUNT.RD"), "");
 }
 
 /* A program that is busy in a random few of the turns: each group sees its own share of that. */
@@ -176,6 +192,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		STAGED(each_check_catches_its_fault),
 		STAGED(a_masked_filter_is_not_read_as_no_traffic),
+		STAGED(chas_that_take_cxl_for_dram_are_to_blame),
 		STAGED(bursts_under_multiplexing_raise_no_alarm),
 		STAGED(small_counts_raise_no_alarm),
 	};

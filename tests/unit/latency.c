@@ -50,7 +50,7 @@ static void percentiles_are_those_of_a_sort(void **state)
 
 	(void)state;
 	for (unsigned int round = 0; round < 60; round++) {
-		size_t nr = 500 + 50 * (fixture_random(&seed) % 20) + round % 2, total = 0;
+		size_t nr = 650 + 50 * (fixture_random(&seed) % 20) + round % 2, total = 0;
 		uint32_t *all = xcalloc(4 * nr, sizeof(*all)), range = 2U << round % 20;
 
 		fixture_snapshot(&snapshot, &run, 0);
@@ -102,6 +102,44 @@ static void a_percentile_needs_samples_above_it(void **state)
 	assert_false(value_known(APP(.place = "DRAM", .metric = "p50")));
 }
 
+/* Latencies are even from 1 to 1,000 cycles, and a third of the loads are CXL's. */
+static void ranges_hold_the_truth_nineteen_times_in_twenty(void **state)
+{
+	static const struct {
+		const char *metric;
+		double truth;
+	} figures[] = { { "share", 1.0 / 3 },
+			{ "wait_share", 1.0 / 3 },
+			{ "p50_cycles", 500.5 },
+			{ "p90_cycles", 900.5 },
+			{ "mean_cycles", 500.5 } };
+	unsigned int held[ARRAY_SIZE(figures)] = { 0 };
+	uint64_t seed = 1;
+
+	(void)state;
+	start();
+	for (int round = 0; round < 500; round++) {
+		snapshot.samples.nr = 0;
+		for (int i = 0; i < 400; i++) {
+			struct sample sample = from_cxl(1 + fixture_random(&seed) % 1000);
+
+			if (fixture_random(&seed) % 3)
+				sample.node = CPU;
+			sample.period = 1 + fixture_random(&seed) % 4;
+			sampled_add(&snapshot, 1, sample);
+		}
+		stage_play(&model_latency, NULL, NULL);
+		for (size_t f = 0; f < ARRAY_SIZE(figures); f++) {
+			struct value value = APP(.place = "CXL", .metric = figures[f].metric);
+
+			assert_true(value.ranged);
+			held[f] += value.low <= figures[f].truth && figures[f].truth <= value.high;
+		}
+	}
+	for (size_t f = 0; f < ARRAY_SIZE(figures); f++)
+		assert_in_range(held[f], 460, 495);
+}
+
 static void memory_is_told_apart_by_its_node(void **state)
 {
 	static const char *const places[] = { "memory", "remote-DRAM", "remote-DRAM",
@@ -151,7 +189,8 @@ static void processes_cpus_and_the_rest_are_kept_apart(void **state)
 	stage_play(&model_latency, NULL, NULL);
 	assert_int_equal(capture.figures[0].scope, SCOPE_APPLICATION);
 	assert_true(known(APP(.place = "CXL", .metric = "samples")) == 50);
-	assert_true(NUMBER(.scope = SCOPE_REST, .place = "CXL", .metric = "samples") == 1);
+	assert_null(FOUND(.scope = SCOPE_REST));
+	assert_true(NUMBER(.metric = "samples_taken") == 50);
 	assert_near(NUMBER(.process = "server", .metric = "p50"), 300, 1e-6);
 	/* It has no counts, so its frequency is not known. */
 	assert_true(NUMBER(.pid = 11, .metric = "p50_cycles") == 900);
@@ -262,6 +301,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		STAGED(percentiles_are_those_of_a_sort),
 		STAGED(a_percentile_needs_samples_above_it),
+		STAGED(ranges_hold_the_truth_nineteen_times_in_twenty),
 		STAGED(memory_is_told_apart_by_its_node),
 		STAGED(a_tier_is_not_cleared_by_loads_of_no_known_node),
 		STAGED(processes_cpus_and_the_rest_are_kept_apart),

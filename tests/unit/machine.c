@@ -97,7 +97,7 @@ static int apply(struct topology *topology, const char *text, struct error *err)
 static void assert_overridden(const struct topology *topology)
 {
 	assert_true(topology->nodes[2].slow && topology->nodes[3].slow && !topology->nodes[4].slow);
-	assert_true(topology->tier.port_socket == 1 && topology->tier.port_id == 5);
+	assert_true(ports_have(&topology->devices->ports[PORT_M2PCIE], 1, 5));
 	assert_int_equal(topology->tier.filter, CXL_FILTER_EXP);
 }
 
@@ -142,7 +142,7 @@ static void bad_settings_name_their_line_and_cause(void **state)
 		{ "[slow-tier]\nport = socket1-PCIe9\n", "no such box" },
 		{ "[idle-latency]\ncxl = 355,3\n", "decimal point" },
 		{ "[idle-latency]\ncxl = 0.355\n", ":2: cxl takes nanoseconds" },
-		{ "My settings\n[slow-tier]\n", ":1: expected [section]" },
+		{ "[slow-tier]\nMy settings\n", ":2: expected [section]" },
 	};
 
 	(void)state;

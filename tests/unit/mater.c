@@ -70,6 +70,36 @@ static void windows_have_phases_means_and_culprits(void **state)
 	assert_string_equal(FOUND(.metric = "correlation")->versus, "hog (pid 11)");
 }
 
+static void slower_at_a_steady_rate(uint64_t number)
+{
+	double ns = number >= 20 && number < 40 ? 900 : 355;
+
+	FILL_AT(((struct timing){ 20, 103.2, ns, 15 }),
+		{ "service", 2, 10, .cycles = 4e9 + 5e6 * ns, .on_memory = 5e6 * ns,
+		  .reads = { 1e6, 0, 2e6 } });
+}
+
+static void latency_and_slowdown_cut_windows_too(void **state)
+{
+	(void)state;
+	materialise("cluster", NULL, 60, slower_at_a_steady_rate);
+	assert_true(known(APP(.metric = "windows")) == 3 && known(APP(.metric = "phases")) == 2);
+	assert_near(window("window_latency", SCOPE_APPLICATION, 100)->value.number,
+		    915 * 2 / 3.0 + 35 / 3.0, 1e-2);
+	assert_true(window("window_slowdown", SCOPE_APPLICATION, 100)->value.number >
+		    2 * window("window_slowdown", SCOPE_APPLICATION, 200)->value.number);
+	assert_non_null(strstr(capture.findings, "rise in latency is at 100 s"));
+}
+
+static void four_snapshots_tell_no_phases(void **state)
+{
+	(void)state;
+	materialise("cluster", NULL, 4, hog_in_the_middle);
+	assert_non_null(strstr(APP(.metric = "phases").reason, "it takes 6 snapshots"));
+	assert_false(value_known(APP(.metric = "windows")));
+	assert_near(known(APP(.path = "DRd", .place = "CXL", .metric = "window_mean")), 4e6, 1e-4);
+}
+
 static void pid_used_twice(uint64_t number)
 {
 	bool later = number >= 10;
@@ -89,13 +119,13 @@ static void a_later_process_with_the_same_pid_has_its_own_series(void **state)
 		    1e-4);
 }
 
-/* The program is steady, and so has one window. No stage is its culprit for half of it. */
+/* No change lasts, so the program has one window. No stage is its culprit for half of it. */
 static void three_verdicts(uint64_t number)
 {
 	struct program server = { "server", 2, 10, .cycles = 1e10, .reads = { 1e6, 9e7, 2e7 } };
-	double cxl = number < 2 ? 800 : number < 4 ? 1000 : 355.3;
+	static const double cxl[] = { 800, 355.3, 355.3, 1000, 355.3, 800, 355.3, 355.3, 1000 };
 
-	FILL_AT(((struct timing){ 20, number >= 4 && number < 7 ? 300 : 103.2, cxl, 15 }), server);
+	FILL_AT(((struct timing){ 20, number % 3 == 1 ? 300 : 103.2, cxl[number], 15 }), server);
 }
 
 static void a_window_has_its_commonest_culprit(void **state)
@@ -186,6 +216,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		STAGED(windows_have_phases_means_and_culprits),
+		STAGED(latency_and_slowdown_cut_windows_too),
+		STAGED(four_snapshots_tell_no_phases),
 		STAGED(a_later_process_with_the_same_pid_has_its_own_series),
 		STAGED(a_window_has_its_commonest_culprit),
 		STAGED(lost_snapshots_are_neither_zeros_nor_a_shift),

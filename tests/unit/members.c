@@ -1,25 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who is the application's, when Linux gives a pid to one process after another. */
-#include <unistd.h>
-
 #include "support/fixture.h"
 
 #include "base/clock.h"
 #include "collect/members.h"
-#include "collect/proc.h"
 
 enum {
-	ROOT = 1 << 23, /* no real process has such a pid */
-	CHILD,
-	OUTSIDER
+	ROOT = 10,
+	CHILD
 };
 
-static void learn(struct members *members, uint64_t start_ns, struct task task)
+static void tell(struct members *members, enum pf_change_kind kind, int pid, uint64_t time_ns)
 {
-	members_learn(
-		members,
-		&(struct snapshot){ .core_span.start_ns = start_ns, .tasks = &task, .nr_tasks = 1 },
-		0);
+	members_change(members, (struct pf_change){ time_ns, pid, kind });
+}
+
+static size_t living(struct members *members)
+{
+	g_autoptr(GArray) pids = members_list(members);
+
+	return pids->len;
+}
+
+static void tidy(struct members *members, uint64_t seconds)
+{
+	struct error err;
+
+	assert_int_equal(members_tidy(members, seconds * NS_PER_SECOND, &err), 0);
 }
 
 static struct task member(int pid, uint64_t born_ns)
@@ -35,7 +42,8 @@ static struct task stranger(int pid, uint64_t born_ns)
 static int begin(void **state)
 {
 	*state = members_new();
-	learn(*state, 0, member(ROOT, 1));
+	tell(*state, PF_CHANGE_JOINED, ROOT, 1);
+	tell(*state, PF_CHANGE_JOINED, CHILD, 10);
 	return 0;
 }
 
@@ -45,52 +53,40 @@ static int end(void **state)
 	return 0;
 }
 
-static void a_late_snapshot_does_not_give_a_pid_back(void **state)
+/* The module reports the pid as ended once more, when a stranger gets it. */
+static void a_pid_is_a_members_only_for_its_life(void **state)
 {
-	members_fork(*state, ROOT, (struct process_id){ CHILD, 11 });
-	assert_int_equal(members_judge(*state, CHILD, 15), MEMBERSHIP_MEMBER);
-	members_fork(*state, OUTSIDER, (struct process_id){ CHILD, 21 });
-	learn(*state, 0, member(CHILD, 10));
-	assert_int_equal(members_judge(*state, CHILD, 25), MEMBERSHIP_STRANGER);
-	assert_int_equal(members_judge(*state, CHILD, 15), MEMBERSHIP_UNKNOWN);
+	tell(*state, PF_CHANGE_ENDED, CHILD, 20);
+	tell(*state, PF_CHANGE_ENDED, CHILD, 30);
+	assert_false(members_has(*state, CHILD, 5));
+	assert_true(members_has(*state, CHILD, 15));
+	assert_false(members_has(*state, CHILD, 25));
+	assert_int_equal(living(*state), 1);
+
+	tell(*state, PF_CHANGE_JOINED, CHILD, 40);
+	assert_true(members_has(*state, CHILD, 45));
+	assert_int_equal(living(*state), 2);
 }
 
-static void the_younger_of_a_snapshots_tasks_has_the_pid(void **state)
+static void after_a_loss_only_those_told_of_again_live(void **state)
 {
-	learn(*state, 0, stranger(CHILD, 20));
-	learn(*state, 0, member(CHILD, 10));
-	assert_int_equal(members_judge(*state, CHILD, 25), MEMBERSHIP_STRANGER);
-}
-
-static void the_module_makes_up_for_lost_forks(void **state)
-{
-	members_fork(*state, OUTSIDER, (struct process_id){ CHILD, 11 });
-	learn(*state, 12, member(CHILD, 10));
-	assert_int_equal(members_judge(*state, CHILD, 15), MEMBERSHIP_MEMBER);
-	learn(*state, 12, stranger(CHILD, 20));
-	assert_int_equal(members_judge(*state, CHILD, 25), MEMBERSHIP_STRANGER);
-}
-
-static void an_older_holder_of_my_pid_does_not_run(void **state)
-{
-	(void)state;
-	assert_true(proc_runs((struct process_id){ getpid(), clock_ns(CLOCK_MONOTONIC) }));
-	assert_false(proc_runs((struct process_id){ getpid(), 1 }));
+	tell(*state, PF_CHANGE_LOST, 0, 20);
+	tell(*state, PF_CHANGE_JOINED, CHILD, 10);
+	tell(*state, PF_CHANGE_JOINED, CHILD, 10);
+	assert_true(members_has(*state, CHILD, 25));
+	assert_int_equal(living(*state), 1);
+	assert_false(members_has(*state, ROOT, 25));
 }
 
 static void the_ended_are_forgotten_but_not_at_once(void **state)
 {
-	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-
-	members_add(*state, getpid());
-	for (int pid = CHILD; pid < CHILD + 100; pid++)
-		members_fork(*state, ROOT, (struct process_id){ pid, 10 });
-	members_tidy(*state, now_ns);
-	members_tidy(*state, now_ns);
-	assert_int_equal(members_judge(*state, CHILD, 15), MEMBERSHIP_MEMBER);
-	members_tidy(*state, UINT64_MAX);
-	assert_int_equal(members_judge(*state, CHILD, 15), MEMBERSHIP_UNKNOWN);
-	assert_int_equal(members_judge(*state, getpid(), UINT64_MAX), MEMBERSHIP_MEMBER);
+	tell(*state, PF_CHANGE_ENDED, CHILD, 20);
+	tidy(*state, 5);
+	tidy(*state, 5);
+	assert_true(members_has(*state, CHILD, 15));
+	tidy(*state, 6);
+	assert_false(members_has(*state, CHILD, 15));
+	assert_true(members_has(*state, ROOT, 15));
 }
 
 static void rows_and_samples_find_their_own_process(void **state)
@@ -112,11 +108,9 @@ static void rows_and_samples_find_their_own_process(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		MEMBERS_TEST(a_late_snapshot_does_not_give_a_pid_back),
-		MEMBERS_TEST(the_younger_of_a_snapshots_tasks_has_the_pid),
-		MEMBERS_TEST(the_module_makes_up_for_lost_forks),
+		MEMBERS_TEST(a_pid_is_a_members_only_for_its_life),
+		MEMBERS_TEST(after_a_loss_only_those_told_of_again_live),
 		MEMBERS_TEST(the_ended_are_forgotten_but_not_at_once),
-		cmocka_unit_test(an_older_holder_of_my_pid_does_not_run),
 		cmocka_unit_test(rows_and_samples_find_their_own_process),
 	};
 

@@ -34,6 +34,7 @@ static struct figure sample(void)
 				.pid = 412,
 				.component =
 					core_component(COMPONENT_L2, &(struct range){ ANY, 1, 1 }),
+				.node = ANY,
 				.path = PATH_DRD,
 				.place = PLACE_CXL,
 				.metric = METRIC_REQUESTS,
@@ -81,7 +82,7 @@ static char *written(const char *format, const struct figure *figures, size_t nr
 		emit(output, figures[i]);
 	output_sink(output)->finding(
 		output_sink(output),
-		&(struct finding){ figures, "A finding.", figures->value.caveats });
+		&(struct finding){ figures, "A finding.", figures->value.caveats, 0 });
 	assert_int_equal(output_end_span(output, &err), 0);
 	assert_int_equal(output_close(output, &err), 0);
 	text = contents(path);
@@ -136,11 +137,12 @@ static void csv_has_fixed_columns_and_no_formulas(void **state)
 		"csv", figures, 2,
 		"run,model,time,seconds,scope,process,pid,component,path,place,metric,value,unit,"
 		"status,coverage,boxes,boxes_total,method,reason,series,versus,tid,address,"
-		"offset,instruction,function,source,object,mapping,sharing,cpus,nodes,caveat\n"
+		"offset,instruction,function,source,object,mapping,sharing,cpus,nodes,caveat,low,high,headline,node,"
+		"cgroup,user,address_end,dram_bytes\n"
 		"r1,build,5.0,5.0,process,'=1+1,412,core1-L2,DRd,CXL,requests,-9007199254740991,"
-		"requests,measured,,,,,,,,,,,,,,,,,,,\n"
+		"requests,measured,,,,,,,,,,,,,,,,,,,,,,,,,,,\n"
 		"r1,build,5.0,5.0,process,\"' @a,\"\"b\"\"��\",412,core1-L2,DRd,CXL,requests,,"
-		"requests,unavailable,,,,,no,,,,,,,,,,,,,,\n");
+		"requests,unavailable,,,,,no,,,,,,,,,,,,,,,,,,,,,,\n");
 }
 
 static void tables_round_counts_but_not_queues(void **state)
@@ -231,7 +233,7 @@ static void every_text_format_gives_a_caveat(void **state)
 #define STAND_IN "remote DRAM stands in for CXL"
 	static const char *const cases[][2] = {
 		{ "json", ",\"caveat\":\"" STAND_IN "\"}\n" },
-		{ "csv", ",," STAND_IN "\n" },
+		{ "csv", ",," STAND_IN "," },
 		{ "influx", ",caveat=\"" STAND_IN "\" 17" },
 		{ "table", " !12.0M\n" },
 		{ "table", "\n  ! caveat: " STAND_IN "\n" },
@@ -247,6 +249,50 @@ static void every_text_format_gives_a_caveat(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		g_autofree char *with = written(cases[i][0], &marked, 1);
 		g_autofree char *without = written(cases[i][0], &plain, 1);
+
+		assert_has(with, cases[i][1]);
+		assert_null(strstr(without, cases[i][1]));
+	}
+}
+
+static void every_format_gives_a_range_and_the_headline(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "json", ",\"low\":11000000,\"high\":14000000,\"headline\":true}\n" },
+		{ "csv", ",11000000,14000000,true,,,,,\n" },
+		{ "influx", ",low=11000000,high=14000000,headline=true," },
+		{ "table", " 12.0M (11.0M to 14.0M)\n" },
+		{ "table", "\n  in brackets: the 95% range\n" },
+		{ "html", ">12.0M <small>(11.0M to 14.0M)</small></td>" },
+	};
+	struct figure plain = sample(), ranged = plain;
+
+	(void)state;
+	ranged.value = value_with_range(plain.value, 11e6, 14e6);
+	ranged.headline = true;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		g_autofree char *with = written(cases[i][0], &ranged, 1);
+		g_autofree char *without = written(cases[i][0], &plain, 1);
+
+		assert_has(with, cases[i][1]);
+		assert_null(strstr(without, cases[i][1]));
+	}
+}
+
+static void only_a_devices_figure_has_a_node(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "json", ",\"node\":2}\n" },
+		{ "csv", ",2,,,,\n" },
+		{ "influx", ",metric=requests,node=2,path=DRd," },
+	};
+	struct figure sum = sample(), part = sum;
+
+	(void)state;
+	part.node = 2;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		g_autofree char *with = written(cases[i][0], &part, 1);
+		g_autofree char *without = written(cases[i][0], &sum, 1);
 
 		assert_has(with, cases[i][1]);
 		assert_null(strstr(without, cases[i][1]));
@@ -437,7 +483,7 @@ static void a_file_lasts_until_there_is_a_figure(void **state)
 		kept = contents(path);
 		assert_string_equal(kept, old);
 
-		output = output_open(NULL, path, &err);
+		output = output_open_live(NULL, path, &err);
 		assert_false(output_is_for_programs(output));
 		output_begin_run(output, &run);
 		emit(output, sample());
@@ -515,6 +561,8 @@ int main(void)
 		cmocka_unit_test(line_protocol_keeps_namesakes_apart),
 		cmocka_unit_test(a_table_tells_each_status),
 		cmocka_unit_test(every_text_format_gives_a_caveat),
+		cmocka_unit_test(only_a_devices_figure_has_a_node),
+		cmocka_unit_test(every_format_gives_a_range_and_the_headline),
 		cmocka_unit_test(a_workbook_gives_a_caveat_only_to_its_numbers),
 		cmocka_unit_test(twelve_places_fit_and_more_columns_are_split),
 		cmocka_unit_test(any_name_stays_text),

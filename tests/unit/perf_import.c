@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "data/counts.h"
+#include "data/binding.h"
 #include "support/imported.h"
 
 #define HEADER " Performance counter stats for './a':\n\n"
@@ -92,7 +92,6 @@ static void each_form_gives_the_count_and_its_share(void **state)
 static void an_unreadable_line_is_named(void **state)
 {
 	static const char *const cases[][2] = {
-		{ "1,234 cycles\n", "line 1: its count is ambiguous" },
 		{ HEADER "1.234 cycles\n 0.5 seconds time elapsed\n",
 		  "line 3: its count is ambiguous" },
 		{ HEADER "5 cycles\n12x34 instructions\n", "line 4" },
@@ -100,15 +99,15 @@ static void an_unreadable_line_is_named(void **state)
 		{ HEADER "5 cycles\n1,234,567\n", "line 4" },
 		{ HEADER "5 cycles\n-7 instructions\n", "line 4" },
 		{ HEADER "5 cycles (150.00%)\n", "line 3" },
-		{ HEADER "5 cycles user.slice\n", "line 3" },
-		{ HEADER "gups-412 5 cycles\n", "line 3" },
+		{ HEADER "5 cycles before\n", "line 3" },
+		{ HEADER "S0-D0-L3-ID0 2 5 cycles\n", "--per-cache" },
 		{ HEADER "5 cycles\n1x5 seconds time elapsed\n", "line 4" },
 		{ "1.000000001 5 cycles\n2.000000001 ? cycles\n", "line 2" },
-		{ "5,,cycles,9,100.00,,\n7,,cpu-cyc", "line 2" },
+		{ "5,,cycles,9,100.00,,\n7,,cpu-cyc\n", "line 2" },
 		{ "5,,cycles,9,100.00,,\n#REF!,,branches,9,100.00,,\n", "line 2" },
 		{ "5,,cycles,9,100.00,,\n1,234,,branches,9,100.00,,\n", "line 2" },
 		{ "1.0,18446744073709551615,,cycles,9,100.00\n2.0,9,,cycles,9,100.00\n", "line 2" },
-		{ JSON("1.0", "5", "100.00") "{\"counter-value\" : \"7.0", "line 2" },
+		{ JSON("1.0", "5", "100.00") "{\"counter-value\" : \"7.0\n", "line 2" },
 		{ JSON("null", "5", "100.00"), "line 1" },
 		{ "Hello\n", "no line with a count" },
 	};
@@ -154,7 +153,7 @@ static void places_stay_apart(void **state)
 	assert_is(exported(cores, "socket0-CHA", "unc_cha_x.y"), 11);
 	assert_is(exported(cores, "socket1-CHA", "unc_cha_x.y"), 7);
 	assert_is(exported(cores, "socket0-die0-core1", "cycles"), 200);
-	assert_is(modelled(cores, NULL, UNIT_CORE, EVENT_CYCLES), 300);
+	assert_is(modelled(cores, NULL, UNIT_CORE, "cycles"), 300);
 	assert_is(exported("CPU36 2 unc_m_x.y\nCPU0 1 unc_m_x.y\n", "socket1-MC", "unc_m_x.y"), 2);
 	assert_is(exported(boxes, "CHA12", "unc_cha_x.y"), 4);
 	assert_is(modelled(boxes, NULL, UNIT_CHA, "UNC_CHA_X.Y"), 7);
@@ -162,34 +161,57 @@ static void places_stay_apart(void **state)
 
 static void a_repeated_event_is_not_added(void **state)
 {
-	static const char text[] = "5 cycles\n7 cycles\n";
+	static const char text[] = HEADER "5 cycles\n7 cycles\n";
 
 	(void)state;
 	assert_is(exported(text, "core", "cycles"), 5);
 	assert_is(exported(text, "core", "cycles#2"), 7);
-	assert_is(modelled(text, NULL, UNIT_CORE, EVENT_CYCLES), 5);
+	assert_is(modelled(text, NULL, UNIT_CORE, "cycles"), 5);
 }
 
 static void models_find_events_under_other_names(void **state)
 {
 	static const char raw[] = "5 cpu/event=0x47,umask=0x9,cmask=9/u\n6 rc0:u\n";
-	static const char imc[] =
-		"1.50 MiB uncore_imc_0/cas_count_read/\n2.00 MiB uncore_imc_1/cas_count_read/\n";
 
 	(void)state;
-	assert_is(modelled("5 cycles:k\n7 cycles\n", NULL, UNIT_CORE, EVENT_CYCLES), 7);
-	assert_is(modelled("5 cpu_atom/cycles/\n7 cpu_core/cycles/u\n", NULL, UNIT_CORE,
-			   EVENT_CYCLES),
+	assert_is(modelled("5 cycles:k\n7 cycles\n", NULL, UNIT_CORE, "cycles"), 7);
+	assert_is(modelled("0 cpu_atom/cycles/\n7 cpu_core/cycles/u\n", NULL, UNIT_CORE, "cycles"),
 		  7);
-	assert_false(value_known(
-		modelled("5 cycles:u\n7 instructions\n", NULL, UNIT_CORE, EVENT_CYCLES)));
+	assert_false(
+		value_known(modelled("5 cycles:u\n7 instructions\n", NULL, UNIT_CORE, "cycles")));
 	assert_is(modelled(raw, "spr", UNIT_CORE, "MEMORY_ACTIVITY.STALLS_L3_MISS"), 5);
 	assert_is(modelled(raw, "spr", UNIT_CORE, "INST_RETIRED.ANY"), 6);
 	assert_false(
 		value_known(modelled(raw, "SKX", UNIT_CORE, "MEMORY_ACTIVITY.STALLS_L3_MISS")));
-	assert_is(modelled(imc, NULL, UNIT_IMC, "UNC_M_CAS_COUNT.RD"), 3.5 * 16384);
-	assert_false(value_known(
-		modelled("9.00 MB unc_m_cas_count.rd\n", NULL, UNIT_IMC, "UNC_M_CAS_COUNT.RD")));
+}
+
+static void the_lines_of_an_alias_are_read_from_its_unit(void **state)
+{
+	static const struct {
+		const char *text, *processor;
+		double lines; /* 0 if unavailable */
+	} cases[] = {
+		{ "1.50 MiB uncore_imc_0/cas_count_read/\n2.00 MiB uncore_imc_1/cas_count_read/\n",
+		  NULL, 3.5 * 16384 },
+		{ "7 uncore_imc/cas_count_read/\n", "SKX", 7 },
+		{ "1.50 MiB uncore_imc/cas_count_read/\n", "GNR", 0 },
+		{ "1.50 MiB uncore_imc/cas_count_read_sch0/\n", "GNR", 0 },
+		{ "9.00 MB unc_m_cas_count.rd\n", NULL, 0 },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct imported imported;
+		struct counts counts;
+
+		imported_init(&imported, cases[i].text, cases[i].processor);
+		counts_init(&counts, imported.run);
+		counts_of_boxes(&counts, &imported.sum, UNIT_IMC, &RANGE_ALL);
+		assert_true(value_number(counts_quantity(&counts, Q_MC_LINES(PATH_LD))) ==
+			    cases[i].lines);
+		counts_free(&counts);
+		imported_free(&imported);
+	}
 }
 
 static void running_times_tell_how_many_boxes_were_merged(void **state)
@@ -247,6 +269,7 @@ int main(void)
 		cmocka_unit_test(places_stay_apart),
 		cmocka_unit_test(a_repeated_event_is_not_added),
 		cmocka_unit_test(models_find_events_under_other_names),
+		cmocka_unit_test(the_lines_of_an_alias_are_read_from_its_unit),
 		cmocka_unit_test(running_times_tell_how_many_boxes_were_merged),
 		cmocka_unit_test(the_tsc_event_gives_its_rate),
 		cmocka_unit_test(each_run_of_a_file_is_its_own),

@@ -70,15 +70,13 @@ static void doubtful_spellings_are_refused(void **state)
 		unsigned int marks;
 		const char *why;
 	} cases[] = {
-		{ "1,234", 0, "ambiguous" },
-		{ "1.234", 0, "ambiguous" },
 		{ "1.234", MARK_POINT, "ambiguous" },
 		{ "1,234", MARK_POINT | MARK_COMMA, "ambiguous" },
 		{ "1,2345", MARK_POINT | MARK_COMMA, "ambiguous" },
 		{ "1,234,56", MARK_POINT, "not a number" },
 		{ "12,34,567,890", MARK_POINT, "not a number" },
 		{ "1234,567,890", MARK_POINT, "not a number" },
-		{ "1.5E+11", MARK_POINT, "not a number" },
+		{ "1.5E+21", MARK_POINT, "64 bits" },
 		{ "-5", MARK_POINT, "not a number" },
 		{ "18446744073709551616", MARK_POINT, "64 bits" },
 	};

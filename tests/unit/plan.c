@@ -55,7 +55,7 @@ static void groups_keep_the_counter_limits(void **state)
 	for (enum unit unit = 0; unit < UNITS; unit++)
 		for (size_t g = 0; g < run.layout.rotations[unit].nr_groups; g++)
 			check_limits(&run.layout, unit, &run.layout.rotations[unit].groups[g]);
-	assert_int_equal(run.layout.rotations[UNIT_CORE].nr_groups, 1 + 17);
+	assert_int_equal(run.layout.rotations[UNIT_CORE].nr_groups, 1 + 31);
 	assert_true(plan_coverage(&run.layout, layout_find(&run.layout, "UNC_M_CAS_COUNT.RD")) ==
 		    1);
 	run_free(&run);
@@ -185,7 +185,7 @@ static void short_snapshots_close_core_counts_once_a_rotation(void **state)
 	fixture_run(&run, (struct fixture){ .seconds = 0.001 });
 	assert_int_equal(run.layout.tick_ns, 1000000);
 	assert_int_equal(run.layout.ticks_per_snapshot, 1);
-	assert_int_equal(run.layout.snapshots_per_core_span, 18 * 4);
+	assert_int_equal(run.layout.snapshots_per_core_span, 32 * 4);
 	run_free(&run);
 }
 

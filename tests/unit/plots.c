@@ -30,7 +30,7 @@ static void fill(uint64_t number)
 	fixture_snapshot(&snapshot, &run, number);
 	FILL({ "server", 2, 10, .cycles = 1e10, .reads = { 1e6, 1e6, 2e7 }, .on_memory = 3e9 });
 	*APPEND(snapshot.tiering.residency, snapshot.tiering.nr_residency) =
-		(struct residency){ 10, sampled_slow_node(&run), 4096 };
+		(struct residency){ 10, sampled_slow_node(&run), .bytes = 4096 };
 	sampled_expose(&snapshot, &run);
 }
 

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "machine/calibration.h"
 #include "machine/config.h"
 #include "machine/detect.h"
 #include "plan/plan.h"
@@ -108,25 +107,9 @@ static void events_that_would_count_something_else_are_refused(void **state)
 	}
 }
 
-static void every_processor_can_be_calibrated(void **state)
-{
-	(void)state;
-	for (size_t p = 0; processor_at(p); p++) {
-		struct topology topology;
-		struct error err;
-		struct run run;
-
-		topology_example_of(&topology, processor_at(p), 2, 28);
-		assert_int_equal(
-			plan_on(&run, processor_at(p), calibration_events(&topology), &err), 0);
-		run_free(&run);
-		topology_free(&topology);
-	}
-}
-
 static void without_cxl_remote_dram_stands_in_only_when_asked(void **state)
 {
-	struct config config = { .tier = { .port_socket = ANY, .port_id = ANY } };
+	struct config config = { 0 };
 	struct topology topology;
 	struct error err;
 
@@ -135,11 +118,11 @@ static void without_cxl_remote_dram_stands_in_only_when_asked(void **state)
 	assert_int_equal(config_apply(&config, &topology, &err), 0);
 	assert_false(topology_has_slow_tier(&topology));
 
-	config.has_slow_nodes = config.slow_nodes[2] = true;
+	config.has[KEY_NODES] = config.slow_nodes[2] = true;
 	assert_int_equal(config_apply(&config, &topology, &err), 0);
 	assert_int_equal(topology.tier.filter, CXL_FILTER_REMOTE);
 
-	config.has_filter = true;
+	config.has[KEY_FILTER] = true;
 	assert_int_equal(config_apply(&config, &topology, &err), -1);
 	assert_non_null(strstr(err.text, "has no CXL"));
 	topology_free(&topology);
@@ -151,7 +134,6 @@ int main(void)
 		cmocka_unit_test(a_skylake_group_has_one_filter_and_few_core_events),
 		cmocka_unit_test(raw_events_share_a_group_only_under_one_filter),
 		cmocka_unit_test(events_that_would_count_something_else_are_refused),
-		cmocka_unit_test(every_processor_can_be_calibrated),
 		cmocka_unit_test(without_cxl_remote_dram_stands_in_only_when_asked),
 	};
 

@@ -37,7 +37,7 @@ static void plan_everything(struct run *run, const struct processor *processor,
 	*run = (struct run){ 0 };
 	topology_example_of(topology, processor, 2, 28);
 	if (variant == CALIBRATED && processor_has_cxl(processor))
-		topology->tier = (struct slow_tier){ CXL_FILTER_EXP, 1, 5, .port_splits = true };
+		topology->tier = (struct slow_tier){ CXL_FILTER_EXP, .port_splits = true };
 	if (variant == STAND_IN)
 		topology->tier.filter = CXL_FILTER_REMOTE;
 	if (variant == ONE_NODE)
@@ -224,7 +224,7 @@ static void each_socket_has_its_own_recipes(void **state)
 		fixture_boxes(&scene->snapshot, &scene->run, socket, HITS, 1e6);
 		fixture_boxes(&scene->snapshot, &scene->run, socket, MISSES, 3e6);
 	}
-	scene->run.topology.tier.port_socket = 1;
+	scene->run.topology.devices->sockets = BIT(1);
 	run_bind_table(&scene->run, &(struct recipe_table){ rows, ARRAY_SIZE(rows) });
 	assert_near(read_socket(scene, 0, split).number, 6e6, 0.01);
 	assert_near(read_socket(scene, 1, split).number, 1e6, 0.01);

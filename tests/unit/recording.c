@@ -30,14 +30,17 @@ static void odd_topology(struct topology *topology)
 		2.1e9,
 		2,
 		4,
-		.tier = { CXL_FILTER_REMOTE, ANY, 3, true, 31.5, 110.25, 190, 255.125 },
+		.tier = { CXL_FILTER_REMOTE, true, 31.5, 110.25, 190 },
 	};
 	*APPEND(topology->cpus, topology->nr_cpus) = (struct cpu){ 0, 1, 2 };
 	*APPEND(topology->cpus, topology->nr_cpus) = (struct cpu){ 223, ANY, ANY };
-	*APPEND(topology->nodes, topology->nr_nodes) = (struct node){ 4, ANY, 1ULL << 40, true };
+	*APPEND(topology->nodes, topology->nr_nodes) =
+		(struct node){ 4, ANY, 1ULL << 40, .slow = true };
 	*APPEND(topology->boxes, topology->nr_boxes) = (struct box){ UNIT_CHA, 1, 59, 3, 4 };
 	*APPEND(topology->boxes, topology->nr_boxes) = (struct box){ UNIT_IMC, 1, 0, 0, 5 };
 	*APPEND(topology->boxes, topology->nr_boxes) = (struct box){ UNIT_CXLDP, ANY, ANY, ANY, 8 };
+	topology_match_devices(topology);
+	topology->devices->from[FROM_NEAR].idle_ns = 255.125;
 }
 
 static void add_group(struct layout *layout, enum unit unit, struct group group)
@@ -58,15 +61,15 @@ static void odd_run(struct run *run)
 				   .ticks_per_snapshot = 9,
 				   .snapshots_per_core_span = 2 };
 	layout_add_event(layout, &(struct event){ "x' OR 1=1", UNIT_CHA, UINT64_MAX, 7, true, false,
-						  0, "" });
+						  0, 0, "" });
 	layout_add_event(layout,
-			 &(struct event){ "reads", UNIT_CXLDP, 1, 0, false, true, 2, "MiB" });
+			 &(struct event){ "reads", UNIT_CXLDP, 1, 0, false, true, 0, 2, "MiB" });
 	layout_add_event(layout, &(struct event){ .name = EVENT_CYCLES, .unit = UNIT_CORE });
-	add_group(layout, UNIT_CHA, (struct group){ 2, { 0, NO_EVENT } });
+	add_group(layout, UNIT_CHA, (struct group){ 2, .events = { 0, NO_EVENT } });
 	for (int i = 0; i < 6; i++)
-		add_group(layout, UNIT_CHA, (struct group){ 2, { NO_EVENT, 0 } });
-	add_group(layout, UNIT_CXLDP, (struct group){ 1, { 1 } });
-	add_group(layout, UNIT_CORE, (struct group){ 1, { 2 } });
+		add_group(layout, UNIT_CHA, (struct group){ 2, .events = { NO_EVENT, 0 } });
+	add_group(layout, UNIT_CXLDP, (struct group){ 1, .events = { 1 } });
+	add_group(layout, UNIT_CORE, (struct group){ 1, .events = { 2 } });
 	layout->seats = xcalloc(3, sizeof(struct seat));
 	layout->seats[0] = (struct seat){ .counted = true, .phase = 1 };
 	layout->seats[2] = (struct seat){ .counted = true };
@@ -101,7 +104,7 @@ static void odd_snapshot(struct snapshot *snapshot, const struct run *run, uint6
 	snapshot->core_span = (struct span){ n * 500, n * 1000 + 1000, n * 500 + 1000 };
 	for (size_t t = 0; t < n % 5; t++) {
 		struct task task = { n << 40, (int)t - 1,      INT_MAX - (int)t,
-				     -1,      (unsigned int)t, "\xff\n fifteen byte" };
+				     -1,      (unsigned int)t, .name = "\xff\n fifteen byte" };
 		uint64_t *words = snapshot_add_task(snapshot, run, &task);
 
 		for (size_t i = 0; i < run->layout.rotations[UNIT_CORE].nr_words; i++)
@@ -112,7 +115,7 @@ static void odd_snapshot(struct snapshot *snapshot, const struct run *run, uint6
 	tiering->demoted_pages = n + 6;
 	for (size_t i = 0; i < n % 3; i++)
 		*APPEND(tiering->residency, tiering->nr_residency) =
-			(struct residency){ 412, (int)i, n << 33 };
+			(struct residency){ 412, (int)i, .bytes = n << 33 };
 }
 
 static void assert_same_topology(const struct topology *a, const struct topology *b)
@@ -128,14 +131,15 @@ static void assert_same_topology(const struct topology *a, const struct topology
 	assert_memory_equal(a->boxes, b->boxes, a->nr_boxes * sizeof(*a->boxes));
 	for (const struct node *x = a->nodes, *y = b->nodes; x != a->nodes + a->nr_nodes; x++, y++)
 		assert_true(x->id == y->id && x->socket == y->socket && x->bytes == y->bytes &&
-			    x->slow == y->slow);
+			    x->slow == y->slow && x->mixed == y->mixed);
 	assert_true(a->tier.filter == b->tier.filter && a->tier.port_splits == b->tier.port_splits);
-	assert_true(a->tier.port_socket == b->tier.port_socket &&
-		    a->tier.port_id == b->tier.port_id);
+	assert_true(a->tier.flat == b->tier.flat && a->tier.has_optane == b->tier.has_optane);
 	assert_true(a->tier.idle_llc_ns == b->tier.idle_llc_ns &&
 		    a->tier.idle_dram_ns == b->tier.idle_dram_ns);
-	assert_true(a->tier.idle_remote_ns == b->tier.idle_remote_ns &&
-		    a->tier.idle_cxl_ns == b->tier.idle_cxl_ns);
+	assert_true(a->tier.idle_remote_ns == b->tier.idle_remote_ns);
+	assert_int_equal(a->nr_devices, b->nr_devices);
+	for (size_t d = 0; d < a->nr_devices; d++)
+		assert_memory_equal(&a->devices[d], &b->devices[d], sizeof(*a->devices));
 }
 
 static void assert_same_layout(const struct layout *a, const struct layout *b, size_t nr_boxes)
@@ -153,8 +157,10 @@ static void assert_same_layout(const struct layout *a, const struct layout *b, s
 	}
 	for (size_t unit = 0; unit < UNITS; unit++) {
 		assert_same(a, b, rotations[unit].nr_groups);
-		assert_memory_equal(a->rotations[unit].groups, b->rotations[unit].groups,
-				    a->rotations[unit].nr_groups * sizeof(struct group));
+		for (size_t g = 0; g < a->rotations[unit].nr_groups; g++)
+			assert_memory_equal(&a->rotations[unit].groups[g],
+					    &b->rotations[unit].groups[g],
+					    offsetof(struct group, samples));
 	}
 	for (size_t box = 0; box < nr_boxes; box++)
 		assert_true(a->seats[box].counted == b->seats[box].counted &&
@@ -191,6 +197,8 @@ static void assert_same_snapshot(const struct snapshot *a, const struct snapshot
 	assert_same(a, b, tiering.promoted_pages);
 	assert_same(a, b, tiering.demoted_pages);
 	assert_same(a, b, tiering.nr_residency);
+	assert_same(a, b, tiering.movers_span);
+	assert_same(a, b, tiering.movers.nr);
 	assert_memory_equal(a->words, b->words, run->layout.nr_words * sizeof(uint64_t));
 	assert_memory_equal(a->faults, b->faults, run->topology.nr_boxes);
 	assert_memory_equal(a->tasks, b->tasks, a->nr_tasks * sizeof(struct task));
@@ -258,6 +266,33 @@ static void round_trip(struct run *run, enum recorder_mode mode, uint64_t nr)
 	run_free(run);
 }
 
+/* What the stored sample is too old to have. */
+static void add_odd_devices(struct topology *topology)
+{
+	topology->tier.flat = topology->tier.has_optane = true;
+	topology->nodes->mixed = true;
+	for (int node = ANY; node < 1; node++) {
+		struct slow_device *device = APPEND(topology->devices, topology->nr_devices);
+
+		memset(device, 0, sizeof(*device));
+		device->node = node;
+		device->kind = KIND_OPTANE;
+		device->sockets = 3;
+		device->claim = (struct claim){ 250, 16000 };
+		device->ports[PORT_CXLDP] = (struct ports){ 2, { { 1, 3 }, { 0, 7 } } };
+		device->from[FROM_FAR].cha[PATH_HWPF] = SEEN_AS_REMOTE_DRAM;
+		device->from[FROM_FAR].core[PATH_RFO] = SEEN_AS_DRAM;
+		device->from[FROM_NEAR].retired = SEEN_AS_CXL;
+		device->from[FROM_NEAR].idle_ns = 255.125;
+		device->idle_shared = true;
+		device->write_bytes = 16;
+		device->port_reads = PORT_READS_YES;
+		device->peak_mb_s = 9000.5;
+		strcpy(device->sample_label, "pmem");
+		device->sample_one_in = 56.7;
+	}
+}
+
 static void every_field_comes_back(void **state)
 {
 	static const uint64_t lengths[] = { 0, 1, 20000 };
@@ -266,6 +301,8 @@ static void every_field_comes_back(void **state)
 	(void)state;
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(lengths); i++) {
 		odd_run(&run);
+		add_odd_devices(&run.topology);
+		run.layout.rotations[UNIT_CORE].groups->weight = 13;
 		round_trip(&run, i % 2 ? RECORDER_LIVE : RECORDER_WHOLE, lengths[i / 2]);
 	}
 }
@@ -293,10 +330,11 @@ static void format_1_can_still_be_read(void **state)
 static void no_field_is_new(void **state)
 {
 	(void)state;
-	assert_int_equal(sizeof(struct run), 808);
+	assert_int_equal(sizeof(struct run), 824);
+	assert_int_equal(sizeof(struct slow_device), 576);
 	assert_int_equal(sizeof(struct event), 176);
-	assert_int_equal(sizeof(struct snapshot), 288);
-	assert_int_equal(sizeof(struct sample), 64);
+	assert_int_equal(sizeof(struct snapshot), 368);
+	assert_int_equal(sizeof(struct sample), 80);
 }
 
 static void an_unfinished_overwrite_replaces_nothing(void **state)

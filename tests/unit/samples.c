@@ -41,7 +41,7 @@ static struct sample odd_sample(struct symbols *symbols, uint64_t *seed)
 	sample.level = (uint8_t)(fixture_random(seed) % LEVELS);
 	sample.kind = fixture_random(seed) % SAMPLE_KINDS;
 	sample.snoop = fixture_random(seed) % SNOOPS;
-	sample.flags = fixture_random(seed) % 4;
+	sample.flags = fixture_random(seed) % 8;
 	sample.halvings = (uint8_t)(fixture_random(seed) % 3);
 	return sample;
 }
@@ -151,12 +151,12 @@ static void the_settings_come_back(void **state)
 	struct run read = { 0 };
 
 	(void)state;
-	run.sampling = (struct sampling){ { 1ULL << 40, 7 }, 30, "no \xff" };
+	run.sampling = (struct sampling){ { 1ULL << 40, 7 }, 30, 250, "no \xff", false };
 	opening_encode(&bytes, &run, &identity);
 	assert_true(opening_decode((struct cursor){ bytes.data, bytes.data + bytes.size, false },
 				   &read, &read_identity));
 	assert_true(read.sampling.periods[0] == 1ULL << 40 && read.sampling.periods[1] == 7 &&
-		    read.sampling.threshold == 30);
+		    read.sampling.threshold == 30 && read.sampling.rate == 250);
 	assert_string_equal(read.sampling.missing, "no \xff");
 	free(read_identity.asked_name);
 	run_free(&read);

@@ -17,6 +17,7 @@ static struct figure reads(uint64_t second, enum path path, struct value value)
 				(second + 1) * SECOND,
 				SCOPE_APPLICATION,
 				.component = core_component(COMPONENT_CORE_LLC, &RANGE_ALL),
+				.node = ANY,
 				.path = path,
 				.place = PLACE_CXL,
 				.metric = METRIC_BANDWIDTH,
@@ -120,7 +121,7 @@ static void raw_counts_become_rates_and_no_box_counts_twice(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(boxes); i++)
 		add((struct figure){ &run, MODEL_COUNTER, 0, 2 * SECOND,
-				     .component = unit_component(UNIT_CHA, &boxes[i]),
+				     .component = unit_component(UNIT_CHA, &boxes[i]), .node = ANY,
 				     .metric = METRIC_EVENT, .own_name = "E", .unit = "events",
 				     .value = value_measured(10) });
 	chart = only_chart();

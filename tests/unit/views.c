@@ -63,6 +63,8 @@ static void ddio_totals(void **state)
 	assert_near(AT("socket1-CHA", .path = "IO-read", .metric = "miss_ratio"), 0.8, 1e-4);
 	assert_near(AT("socket1-CHA", .path = "IO-write", .metric = "hits"), 9.6e6, 1e-4);
 	assert_true(AT("socket1-CHA", .path = "IO-partial", .metric = "miss_ratio") == 0);
+	assert_int_equal(CAPTURED(&capture, .path = "IO-partial", .metric = "bandwidth").caveats,
+			 CAVEAT_PARTIAL_LINES);
 	assert_near(AT("socket1-CHA", .metric = "miss_ratio_with_rfo"), 0.5, 1e-4);
 	assert_near(AT("socket1-CHA", .metric = "imbalance"), 1, 1e-4);
 	assert_false(
@@ -259,6 +261,21 @@ static void bound_judges_each_process(void **state)
 		FOUND(.process = "chase", .metric = "slowdown_at_lower_clock")->value.caveats, 0);
 }
 
+static void bound_counts_late_prefetches_as_off_core(void **state)
+{
+	double hits_cycles = 1.8e7 * 4.4 * run.topology.tsc_hz / 1e9;
+
+	(void)state;
+	stage_reset((struct fixture){ .view = "bound" });
+	stage_process(100, "stream", 0.3e9, 0);
+	fixture_count(&snapshot, &run, 0, "MEMORY_ACTIVITY.STALLS_L1D_MISS", 2.4e9);
+	fixture_count(&snapshot, &run, 0, "EXE_ACTIVITY.BOUND_ON_LOADS", 2.5e9);
+	fixture_count(&snapshot, &run, 0, "CYCLE_ACTIVITY.STALLS_TOTAL", 2.6e9);
+	stage_play(&model_bound, NULL, NULL);
+	assert_string_equal(FOUND(.process = "stream", .metric = "verdict")->place, "off-core");
+	assert_near(OF("stream", .metric = "off_core_share"), (2.4e9 - hits_cycles) / 3e9, 1e-4);
+}
+
 static void bound_gives_no_verdict_on_counts_that_fail_a_check(void **state)
 {
 	(void)state;
@@ -295,6 +312,7 @@ int main(void)
 		STAGED(dir_adds_both_kinds_of_box),
 		STAGED(dir_knows_granite_rapids_names),
 		STAGED(bound_judges_each_process),
+		STAGED(bound_counts_late_prefetches_as_off_core),
 		STAGED(bound_gives_no_verdict_on_counts_that_fail_a_check),
 		STAGED(a_view_is_planned_only_when_asked_for),
 	};

@@ -52,7 +52,7 @@ static struct answer ask(const char *text, const char *processor, const char *pl
 	return answer;
 }
 
-static void the_fit_leads_only_on_its_processor(void **state)
+static void the_fit_leads_wherever_its_events_are(void **state)
 {
 	char text[512], bare[512];
 	struct answer home, away;
@@ -63,15 +63,28 @@ static void the_fit_leads_only_on_its_processor(void **state)
 	home = ask(text, "SKX", "cxl", 2);
 	away = ask(text, "ICX", "cxl", 2);
 	assert_string_equal(home.first.method, "fitted");
-	assert_string_equal(away.first.method, "share");
-	assert_true(home.first.number == away.second.number);
+	assert_string_equal(away.first.method, "fitted");
+	assert_true(home.first.number == away.first.number);
 	/* 400 stalled cycles, of which DRAM saves half. */
-	assert_near(away.first.number, 200.0 / 800, 1e-9);
-	assert_near(ask(text, NULL, "dram", 2).first.number, 0.4, 1e-9);
+	assert_near(away.second.number, 200.0 / 800, 1e-9);
+	assert_near(ask(text, NULL, "dram", 2).second.number, 0.4, 1e-9);
 	assert_string_equal(ask(bare, "SKX", "cxl", 2).first.method, "share");
 	assert_false(value_known(ask(bare, "SKX", "cxl", 2).second));
 	assert_false(value_known(ask(text, "SKX", "cxl", 0).first));
 	assert_false(value_known(ask(text, "SKX", NULL, 2).first));
+}
+
+static void a_pointer_chase_slows_as_latency_does(void **state)
+{
+	struct value if_slow;
+	char text[512];
+
+	(void)state;
+	snprintf(text, sizeof(text), SKYLAKE WAITS, 1000, 990, 990, 990, 0, 700);
+	assert_near(ask(text, "SKX", "cxl", 3.5).first.number, 2.5, 1e-9);
+	if_slow = ask(text, "SKX", "dram", 3.5).first;
+	assert_near(if_slow.number, 2.5, 1e-9);
+	assert_int_equal(if_slow.caveats, CAVEAT_MAY_SATURATE);
 }
 
 static int below(uint64_t *seed, int limit)
@@ -97,8 +110,10 @@ static void estimates_stay_physical(void **state)
 			struct answer now = ask(text, "SKX", i % 2 ? "cxl" : "dram", ratios[r]);
 
 			assert_true(value_known(now.first) && value_known(now.second));
-			assert_true(now.first.number >= 0 &&
-				    now.first.number <= 1.2 * (ratios[r] - 1));
+			assert_true(now.first.number <= ratios[r] - 1 + 1e-9);
+			assert_true(now.first.ranged && 0 <= now.first.low &&
+				    now.first.low <= now.first.number &&
+				    now.first.number <= now.first.high);
 			assert_true(now.second.number >= before.second.number);
 			assert_true(now.second.number <= ratios[r] - 1 + 1e-9);
 			before = now;
@@ -133,7 +148,8 @@ static void the_slow_tiers_share_gives_the_placement(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(the_fit_leads_only_on_its_processor),
+		cmocka_unit_test(the_fit_leads_wherever_its_events_are),
+		cmocka_unit_test(a_pointer_chase_slows_as_latency_does),
 		cmocka_unit_test(estimates_stay_physical),
 		cmocka_unit_test(a_dead_l3_event_is_not_taken_for_no_stalls),
 		cmocka_unit_test(the_slow_tiers_share_gives_the_placement),

@@ -12,6 +12,8 @@
 
 #include "base/memory.h"
 
+#define SERVICE_GROUP "pfnl"
+
 /* NULL unless root was reached through sudo by someone else. */
 static const struct passwd *sudo_user(void)
 {
@@ -24,14 +26,19 @@ static const struct passwd *sudo_user(void)
 	return user && user->pw_uid ? user : NULL;
 }
 
-/* Unlike a chown afterwards, this also works in a home folder on NFS, where root is nobody. */
+/*
+ * Unlike a chown afterwards, this also works in a home folder on NFS, where root is nobody.
+ * Root may read the service's recordings, so their group is added.
+ */
 int caller_adopt_files(struct error *err)
 {
 	const struct passwd *user = sudo_user();
+	const struct group *readers;
 
 	if (!user)
 		return 0;
-	if (initgroups(user->pw_name, user->pw_gid))
+	readers = getgrnam(SERVICE_GROUP);
+	if (initgroups(user->pw_name, readers ? readers->gr_gid : user->pw_gid))
 		return fail(err, "cannot take the groups of %s: %m", user->pw_name);
 	setfsgid(user->pw_gid);
 	setfsuid(user->pw_uid);
@@ -55,7 +62,8 @@ int caller_become(struct error *err)
 	if (!user)
 		return 0;
 	if (setenv("HOME", user->pw_dir, 1) || setenv("USER", user->pw_name, 1) ||
-	    setenv("LOGNAME", user->pw_name, 1) || setgid(user->pw_gid) || setuid(user->pw_uid))
+	    setenv("LOGNAME", user->pw_name, 1) || initgroups(user->pw_name, user->pw_gid) ||
+	    setgid(user->pw_gid) || setuid(user->pw_uid))
 		return fail(err, "cannot become %s: %m", user->pw_name);
 	return 0;
 }
@@ -104,6 +112,14 @@ char *caller_data_folder(void)
 char *caller_config_folder(void)
 {
 	return xdg_folder("XDG_CONFIG_HOME", ".config");
+}
+
+void file_share_with_group(int fd)
+{
+	const struct group *group = getgrnam(SERVICE_GROUP);
+
+	if (group && !fchown(fd, (uid_t)-1, group->gr_gid))
+		fchmod(fd, 0640);
 }
 
 int folder_create(const char *path, struct error *err)

@@ -30,6 +30,9 @@ char *caller_config_folder(void);
 /* The path, with the caller's home in place of a leading ~/. Free the result. */
 char *caller_expand_home(const char *path);
 
+/* Lets the group pfnl read a file, if there is such a group and the file can be given to it. */
+void file_share_with_group(int fd);
+
 /* Creates a folder and its parents. */
 int folder_create(const char *path, struct error *err);
 

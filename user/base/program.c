@@ -75,6 +75,14 @@ static bool skip_wrapper(const char **command, const char *name)
 	return false;
 }
 
+bool program_is_wrapper(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(wrappers); i++)
+		if (!strcmp(name, wrappers[i].name))
+			return true;
+	return false;
+}
+
 /* The STRING of sh -c STRING, or NULL. */
 static char *take_script(const char **command, const char *name)
 {

@@ -12,4 +12,7 @@
  */
 char *program_of_command(const char *command, bool quotes_lost);
 
+/* Whether a process of this name only starts another, as sudo and numactl do. */
+bool program_is_wrapper(const char *name);
+
 #endif

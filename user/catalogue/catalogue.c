@@ -12,8 +12,11 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "influx/source.h"
-#include "store/draft.h"
+#include "store/chain.h"
+#include "store/files.h"
 #include "store/recording.h"
+#include "store/service_files.h"
+#include "store/store.h"
 
 static bool same(const char *a, const char *b)
 {
@@ -108,25 +111,27 @@ static const char *after(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
 }
 
-/* A family is the runs that were saved under one name: NAME, NAME.2 and so on. */
+/* A family is the runs that were saved under one name: NAME, NAME~2 (once NAME.2) and so on. */
 static bool is_of_family(struct entry *entry, const char *word)
 {
 	const char *rest = after(entry->name, word);
 
 	if (!rest || !*rest)
 		return rest;
+	if (repeat_number(entry->name, word))
+		return true;
 	if (rest[0] != '.' || !rest[1] || rest[1 + strspn(rest + 1, "0123456789")])
 		return false;
 	return same(described(entry)->asked_name, word) || (entry->path && !entry->stored_name);
 }
 
-/* The run NAME also answers to NAME.1 and to NAME@HOST. */
+/* The run NAME also answers to NAME~1, NAME.1 and to NAME@HOST. */
 static bool has_longer_name(struct entry *entry, const char *word)
 {
 	const char *rest = after(word, entry->name);
 
-	return rest &&
-	       (same(rest, ".1") || (*rest == '@' && same(rest + 1, described(entry)->host)));
+	return rest && (same(rest, "~1") || same(rest, ".1") ||
+			(*rest == '@' && same(rest + 1, described(entry)->host)));
 }
 
 static bool ran_command(struct entry *entry, const char *word)
@@ -176,6 +181,36 @@ static bool choose_names(struct catalogue *catalogue, const char *pattern)
 		}
 	}
 	return found;
+}
+
+static bool has_service(const char *folder)
+{
+	g_autoptr(GArray) numbers = service_numbers(folder);
+
+	return numbers->len;
+}
+
+static bool choose_service_in(struct catalogue *catalogue, const char *folder, const char *name,
+			      unsigned int era)
+{
+	*APPEND(catalogue->entries, catalogue->nr_entries) =
+		(struct entry){ xstrdup(name), xstrdup(folder), .is_service = true, .era = era };
+	choose(catalogue, catalogue->nr_entries - 1);
+	return true;
+}
+
+/* The service's files in the store, or else the machine's; or those in a folder that is named. */
+static bool choose_service(struct catalogue *catalogue, const char *word)
+{
+	unsigned int era = same(word, SERVICE_RUN "~1") ? 1 : repeat_number(word, SERVICE_RUN);
+
+	if (catalogue->influx)
+		return false;
+	if (era || same(word, SERVICE_RUN))
+		return choose_service_in(
+			catalogue, has_service(catalogue->place) ? catalogue->place : SERVICE_STORE,
+			word, era);
+	return has_service(word) && choose_service_in(catalogue, word, SERVICE_RUN, 0);
 }
 
 static bool choose_path(struct catalogue *catalogue, const char *path)
@@ -229,7 +264,7 @@ int catalogue_choose(struct catalogue *catalogue, const char *word, struct error
 	    choose_newest(catalogue, has_longer_name, word) || choose_path(catalogue, word) ||
 	    choose_names(catalogue, word) || choose_paths(catalogue, word) ||
 	    choose_newest(catalogue, ran_command, word) ||
-	    choose_newest(catalogue, ran_program, word))
+	    choose_newest(catalogue, ran_program, word) || choose_service(catalogue, word))
 		return 0;
 	return no_such_run(catalogue, word, err);
 }
@@ -262,11 +297,20 @@ static char *distinct_name(struct catalogue *catalogue, struct entry *entry, con
 	return xstrdup(name);
 }
 
+static struct source *open_entry(const struct catalogue *catalogue, const struct entry *entry,
+				 struct error *err)
+{
+	if (entry->is_service)
+		return chain_open_service(entry->path, entry->era, err);
+	if (!entry->path)
+		return influx_open_run(catalogue->influx, entry, err);
+	return (catalogue->follows ? chain_open_file : recording_open)(entry->path, err);
+}
+
 struct source *catalogue_open(struct catalogue *catalogue, size_t choice, struct error *err)
 {
 	struct entry *entry = &catalogue->entries[catalogue->chosen[choice]];
-	struct source *source = entry->path ? recording_open(entry->path, err) :
-					      influx_open_run(catalogue->influx, entry, err);
+	struct source *source = open_entry(catalogue, entry, err);
 	char *name;
 
 	if (!source)

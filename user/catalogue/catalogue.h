@@ -14,6 +14,7 @@ struct catalogue {
 	size_t nr_entries;
 	size_t *chosen; /* indices into entries, each once */
 	size_t nr_chosen;
+	bool follows; /* runs are opened for chain_renew() */
 };
 
 /* Takes over the server, if there is one. Free the catalogue whether this fails or not. */

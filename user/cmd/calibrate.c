@@ -26,7 +26,7 @@ static int calibrate(struct prober *prober, const struct options *options, struc
 	struct run *run = &prober->setup.run;
 	int ret;
 
-	if (prober_connect(prober, options, err) || prober_plan(prober, &options->selection, err))
+	if (prober_connect(prober, options, err))
 		return -1;
 	note("moving known traffic to each node; other programs' traffic would spoil this");
 	if (prober_run_all(prober, err))
@@ -34,7 +34,7 @@ static int calibrate(struct prober *prober, const struct options *options, struc
 
 	run->name = xstrdup("calibration");
 	facts_collect(run);
-	ret = calibration_judge(&run->topology.tier, prober->probes, prober->nr_probes, err);
+	ret = prober_learn(prober, err);
 	output_begin_run(output, run);
 	show_calibration(run, prober->probes, prober->nr_probes, !ret, output_sink(output));
 	if (output_end_span(output, err))
@@ -57,7 +57,8 @@ static int calibrate_run(const struct options *options, struct error *err)
 
 const struct command command_calibrate = {
 	.name = "calibrate",
-	.summary = "Check the counters on known traffic; find the CXL filter, port and latencies",
+	.summary =
+		"Learn from known traffic how each CXL device is counted, its port and its speed",
 	.options = "force file format config",
 	.example = "sudo pfnl calibrate --file calibration.json",
 	.run = calibrate_run,

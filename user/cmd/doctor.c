@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <glib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,9 +11,14 @@
 #include "cmd/prober.h"
 #include "cmd/show.h"
 #include "collect/examine.h"
+#include "collect/facts.h"
+#include "collect/precedence.h"
 #include "collect/session.h"
 #include "data/counts.h"
+#include "data/tiering/settings.h"
 #include "machine/detect.h"
+#include "store/files.h"
+#include "store/store.h"
 
 #define CHA_CLOCK "UNC_CHA_CLOCKTICKS"
 
@@ -27,6 +33,7 @@ static void try_counters(struct health *health, struct setup *setup, const struc
 {
 	struct error refusal = { 0 };
 
+	precedence_take();
 	examine_rivals(health, &setup->module);
 	if (*health->claim.owner)
 		return;
@@ -47,7 +54,8 @@ static int count_clocks(struct prober *prober, const struct options *options, st
 	int ret = 0;
 
 	if (prober_connect(prober, options, err) ||
-	    prober_plan_events(prober, &options->selection, CHA_CLOCK, NS_PER_SECOND, err) ||
+	    prober_plan_events(prober, CHA_CLOCK,
+			       (struct plan_request){ .snapshot_ns = NS_PER_SECOND }, err) ||
 	    prober_open(prober, err) || prober_start(prober, err))
 		return -1;
 	usleep(CLOCK_MS * 1000);
@@ -82,12 +90,23 @@ static void try_clocks(struct health *health, const struct options *options)
 	prober_free(&prober);
 }
 
+static void examine_tiering(struct health *health, struct run *run)
+{
+	facts_add_tiering(run);
+	g_strlcpy(health->tiers, run_fact(run, FACT_TIERS) ?: "", FACT_MAX);
+	g_strlcpy(health->balancing, run_fact(run, FACT_BALANCING) ?: "", FACT_MAX);
+	g_strlcpy(health->demotion, run_fact(run, FACT_DEMOTION) ?: "", FACT_MAX);
+}
+
 static void examine(struct health *health, struct setup *setup, const struct options *options)
 {
+	g_autofree char *folder = store_folder(), *network = network_file_system(folder);
 	struct error ignored;
 
 	examine_access(health, &setup->run.topology, &setup->module);
 	examine_rest(health);
+	examine_tiering(health, &setup->run);
+	g_strlcpy(health->store_network, network ?: "", sizeof(health->store_network));
 	detect_clusters(&setup->run.topology);
 	if (health_require(health, 0, CHECK_BOXES, &ignored))
 		config_apply(&setup->config, &setup->run.topology, &ignored);

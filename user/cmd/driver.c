@@ -6,7 +6,7 @@
 struct step {
 	const struct model *model;
 	enum feed feed;
-	void *state; /* of a model of series */
+	void *state; /* of a model of series, or of its watcher */
 };
 
 void driver_add(struct driver *driver, const struct model *model, bool total)
@@ -15,9 +15,27 @@ void driver_add(struct driver *driver, const struct model *model, bool total)
 
 	if (!model->analyse)
 		step = (struct step){ model, FEED_SERIES, model->series_begin(&driver->analysis) };
+	else if (model->watcher)
+		step.state = model->watcher->begin(&driver->analysis);
 	*APPEND(driver->steps, driver->nr_steps) = step;
 	driver->feeds |= step.feed;
 	driver->reads_samples |= model->reads_samples;
+}
+
+void driver_watch(const struct driver *driver, const struct snapshot *snapshot)
+{
+	for (struct step *step = driver->steps; step < driver->steps + driver->nr_steps; step++)
+		if (step->model->watcher)
+			step->model->watcher->watch(step->state, snapshot);
+}
+
+static void analyse(const struct driver *driver, const struct step *step,
+		    const struct snapshot *sum)
+{
+	if (step->model->watcher)
+		step->model->watcher->conclude(step->state, &driver->analysis, sum);
+	else
+		step->model->analyse(&driver->analysis, sum);
 }
 
 void driver_feed(const struct driver *driver, const struct snapshot *span, unsigned int feeds)
@@ -28,7 +46,7 @@ void driver_feed(const struct driver *driver, const struct snapshot *span, unsig
 		if (step->feed == FEED_SERIES)
 			step->model->series_add(step->state, span);
 		else
-			step->model->analyse(&driver->analysis, span);
+			analyse(driver, step, span);
 	}
 }
 
@@ -38,7 +56,9 @@ void driver_end(struct driver *driver, const struct snapshot *sum)
 		if (step->feed == FEED_SERIES)
 			step->model->series_end(step->state);
 		else if (step->feed == FEED_TOTAL && sum)
-			step->model->analyse(&driver->analysis, sum);
+			analyse(driver, step, sum);
+		if (step->model->watcher)
+			step->model->watcher->end(step->state);
 	}
 	free(driver->steps);
 	*driver = (struct driver){ .analysis = driver->analysis };

@@ -24,6 +24,9 @@ struct driver {
 /* With total, a model analyses the run's sum and not each span. A model of series ignores it. */
 void driver_add(struct driver *driver, const struct model *model, bool total);
 
+/* Every snapshot goes through here, before any span that holds it is fed. */
+void driver_watch(const struct driver *driver, const struct snapshot *snapshot);
+
 /* Gives a span to the models that take one of these feeds. */
 void driver_feed(const struct driver *driver, const struct snapshot *span, unsigned int feeds);
 

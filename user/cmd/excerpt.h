@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The part of a run that --from and --to choose. */
+/* The part of a run that --from, --to and --last choose. */
 #ifndef PFNL_CMD_EXCERPT_H
 #define PFNL_CMD_EXCERPT_H
 
@@ -7,10 +7,12 @@
 
 struct excerpt {
 	uint64_t from_ns, to_ns;
+	bool by_clock; /* a time of day or a date was given */
 };
 
+/* The run ends at end_ns so far; that is 0 if it is not known. */
 int excerpt_resolve(struct excerpt *excerpt, const struct options *options, const struct run *run,
-		    struct error *err);
+		    uint64_t end_ns, struct error *err);
 
 /* A snapshot belongs to the excerpt that holds its middle, so never to two adjoining ones. */
 static inline uint64_t span_middle(const struct span *span)

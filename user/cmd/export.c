@@ -3,21 +3,20 @@
 #include <inttypes.h>
 
 #include "cmd/commands.h"
+#include "cmd/jobs/summary.h"
 #include "cmd/offline.h"
 #include "cmd/runs.h"
 #include "cmd/server.h"
-#include "influx/upload.h"
-
-enum {
-	RETRIES = 5 /* their pauses come to eight seconds */
-};
+#include "store/chain.h"
+#include "store/recording.h"
 
 static int send_run(struct source *source, struct influx *influx, bool with_arguments,
 		    struct error *err)
 {
 	struct upload upload = { .influx = influx,
+				 .summarise = summary_write,
 				 .with_arguments = with_arguments,
-				 .retries = RETRIES,
+				 .retries = INFLUX_RETRIES,
 				 .progress = progress_show };
 	enum delivery delivery;
 
@@ -36,6 +35,21 @@ static int send_run(struct source *source, struct influx *influx, bool with_argu
 	return runs_check_damage(source, err);
 }
 
+/* The service's files go one by one, just as the service itself sends them. */
+static int send_files(struct source *chain, struct influx *influx, bool with_arguments,
+		      struct error *err)
+{
+	int ret = 0;
+
+	for (size_t i = 0; !ret && chain_file(chain, i); i++) {
+		struct source *source = recording_open(chain_file(chain, i), err);
+
+		ret = !source || send_run(source, influx, with_arguments, err);
+		source_close(source);
+	}
+	return ret;
+}
+
 static int send_runs(const struct options *options, struct error *err)
 {
 	struct catalogue catalogue FREED_BY(catalogue_free) = { 0 };
@@ -43,16 +57,21 @@ static int send_runs(const struct options *options, struct error *err)
 	int ret;
 
 	if (options->from || options->to || options->every_ns || options->path || options->pmu ||
-	    options->by)
+	    options->by || options->cgroups.nr || options->pids.nr)
 		return fail_usage(
 			err,
 			"export --influx sends whole runs; for a part of one, leave it out and give --format influx");
+	if (options->last_ns || options->follow)
+		return fail_usage(
+			err,
+			"export --influx sends whole runs, once; monitor --influx sends a live one");
 	ret = server_open_if_asked(&influx, options, err) ||
 	      catalogue_read(&catalogue, NULL, err) || runs_choose(&catalogue, options, err);
 	for (size_t i = 0; !ret && i < catalogue.nr_chosen; i++) {
 		struct source *source = catalogue_open(&catalogue, i, err);
 
-		ret = !source || send_run(source, influx, options->with_arguments, err);
+		ret = !source || (chain_file(source, 0) ? send_files : send_run)(
+					 source, influx, options->with_arguments, err);
 		source_close(source);
 	}
 	influx_close(influx);
@@ -65,8 +84,9 @@ static int write_runs(const struct options *options, struct error *err)
 						   &model_marks, NULL };
 	const struct model *all[MODELS_MAX + 1] = { 0 };
 
-	for (size_t i = 0; model_at(i); i++)
-		all[i] = model_at(i);
+	for (size_t i = 0, nr = 0; model_at(i); i++)
+		if (model_suits_series(model_at(i)))
+			all[nr++] = model_at(i);
 	return offline_run(
 		options,
 		&(struct offline_job){ .series = options_want_workbook(options) ? all : raw }, err);

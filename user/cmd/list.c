@@ -4,17 +4,22 @@
 #include <glib.h>
 #include <inttypes.h>
 #include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/moment.h"
 #include "base/text.h"
 #include "cmd/commands.h"
 #include "cmd/runs.h"
 #include "cmd/show.h"
+#include "store/service_files.h"
+#include "store/store.h"
 
 #define ROW "  %-16s  %9s  %9s  %6s  %-10s  %4s  %s\n"
 
 enum {
-	CELL_MAX = 32
+	CELL_MAX = 32,
+	QUICK_MIB = 64 /* a larger file is read through only if it is named */
 };
 
 /* An imported file may give no time. */
@@ -32,7 +37,9 @@ static void print_padded(const char *bytes, size_t width)
 
 static void print_row(const struct source *source, size_t width)
 {
-	g_autofree char *watched = text_printable(source->run.application ?: "(the whole machine)");
+	g_autofree char *watched = text_printable(source->run.application		    ?:
+							  run_fact(&source->run, FACT_CPUS) ?:
+							  "(the whole machine)");
 	char started[CELL_MAX] = "-", seconds[CELL_MAX] = "-", snapshots[CELL_MAX] = "-";
 	char valid[CELL_MAX] = "-", status[CELL_MAX] = "-";
 	const struct tally *tally = &source->tally;
@@ -65,6 +72,21 @@ static void print_detail(const char *key, const char *bytes)
 	putchar('\n');
 }
 
+static void print_calibration(const struct topology *topology)
+{
+	json_t *sections = calibration_json(topology), *settings, *value;
+	const char *section, *name;
+
+	json_object_foreach(sections, section, settings) {
+		json_object_foreach(settings, name, value) {
+			g_autofree char *key = xasprintf("%s %s", section, name);
+
+			print_detail(key, json_string_value(value));
+		}
+	}
+	json_decref(sections);
+}
+
 static void print_details(const struct source *source)
 {
 	const struct run *run = &source->run;
@@ -78,8 +100,17 @@ static void print_details(const struct source *source)
 		print_detail("processor", run->topology.brand);
 	for (size_t i = 0; i < run->nr_facts; i++)
 		print_detail(run->facts[i].key, run->facts[i].text);
+	print_calibration(&run->topology);
 	for (size_t i = 0; i < run->nr_marks; i++) {
-		snprintf(key, sizeof(key), "mark at %.3f s", (double)run->marks[i].time_ns / 1e9);
+		uint64_t time_ns = run->marks[i].time_ns;
+		char clock[MOMENT_TEXT_MAX];
+
+		if (run_fact(run, FACT_SERVICE_FILE))
+			snprintf(
+				key, sizeof(key), "mark at %s",
+				moment_text(clock, (int64_t)((uint64_t)run->started_ns + time_ns)));
+		else
+			snprintf(key, sizeof(key), "mark at %.3f s", (double)time_ns / 1e9);
 		print_detail(key, run->marks[i].text);
 	}
 }
@@ -123,11 +154,14 @@ static void print_json(const struct source *source)
 	json_object_set_new(all, "valid", json_number_if(tallied, tally->valid));
 	json_object_set_new(all, "lost", json_number_if(tallied, tally->lost));
 	json_object_set_new(all, "state", json_string(runs_state(source)));
+	json_object_set_new(all, "damage",
+			    json_text(source->nr_damaged ? source->damage.text : NULL));
 	json_object_set_new(all, "exit_status",
 			    json_number_if(source->ending.exit_status >= 0,
 					   (uint64_t)source->ending.exit_status));
 	json_object_set_new(all, "marks", marks);
 	json_object_set_new(all, "facts", facts);
+	json_object_set_new(all, "calibration", calibration_json(&run->topology));
 	json_dumpf(all, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
 	putchar('\n');
 	json_decref(all);
@@ -154,25 +188,53 @@ static bool is_private(const struct entry *entry)
 	return entry->path && faccessat(AT_FDCWD, entry->path, R_OK, AT_EACCESS) && errno == EACCES;
 }
 
-static int print_runs(struct catalogue *catalogue, bool json, bool details, struct error *err)
+/* Renamed or deleted since the store was read. */
+static bool is_gone(const struct entry *entry)
 {
-	size_t width = json ? 0 : print_heading(catalogue), nr_unread = 0, nr_private = 0;
+	return entry->path && entry->name && !store_has(entry->name);
+}
+
+static bool is_large(const struct entry *entry)
+{
+	struct stat status;
+
+	return entry->path && !stat(entry->path, &status) && status.st_size > QUICK_MIB << 20;
+}
+
+static void print_run(const struct source *source, bool json, size_t width, bool details)
+{
+	if (json) {
+		print_json(source);
+		return;
+	}
+	print_row(source, width);
+	if (source->nr_damaged)
+		print_detail("damage", source->damage.text);
+	if (details)
+		print_details(source);
+}
+
+static int print_runs(struct catalogue *catalogue, bool json, bool named, struct error *err)
+{
+	size_t width = json ? 0 : print_heading(catalogue);
+	size_t nr_unread = 0, nr_private = 0, nr_large = 0;
+	bool details = named && catalogue->nr_chosen == 1;
 
 	for (size_t i = 0; i < catalogue->nr_chosen; i++) {
+		const struct entry *entry = &catalogue->entries[catalogue->chosen[i]];
 		struct source *source = catalogue_open(catalogue, i, err);
+		bool large = source && !named && is_large(entry);
 
-		if (!source && !details && is_private(&catalogue->entries[catalogue->chosen[i]])) {
+		nr_large += large;
+		/* The service's gigabytes are searched only where its files are listed. */
+		if (source && (large || entry->is_service || !source_verify(source, err))) {
+			print_run(source, json, width, details);
+		} else if (!details && is_private(entry)) {
 			nr_private++;
-		} else if (!source) {
+		} else if (named || !is_gone(entry)) {
 			fflush(stdout);
 			note("%s", err->text);
 			nr_unread++;
-		} else if (json) {
-			print_json(source);
-		} else {
-			print_row(source, width);
-			if (details)
-				print_details(source);
 		}
 		source_close(source);
 	}
@@ -181,6 +243,9 @@ static int print_runs(struct catalogue *catalogue, bool json, bool details, stru
 	if (nr_private)
 		note("left out %zu run%s that you may not read; an owner can share one with chmod",
 		     nr_private, nr_private == 1 ? "" : "s");
+	if (nr_large)
+		note("did not search %zu run%s of over %d MiB for damage; pfnl list '*' does",
+		     nr_large, nr_large == 1 ? "" : "s", QUICK_MIB);
 	return nr_unread ? 1 : 0;
 }
 
@@ -195,7 +260,7 @@ static int run_list(const struct options *options, struct error *err)
 	if (!named)
 		catalogue_choose_all(&catalogue);
 	if (catalogue.nr_chosen)
-		return print_runs(&catalogue, json, named && catalogue.nr_chosen == 1, err);
+		return print_runs(&catalogue, json, named, err);
 	note("there are no runs in %s yet; 'pfnl monitor' and 'pfnl import' make them",
 	     catalogue.place);
 	return 0;

@@ -20,7 +20,7 @@ static int channel_open(struct channel *channel, const struct options *options, 
 {
 	if (online_models(&channel->models, options, err))
 		return -1;
-	channel->output = output_open(options->format, path, err);
+	channel->output = output_open_live(options->format, path, err);
 	if (!channel->output)
 		return -1;
 	channel->driver.analysis.sink = output_sink(channel->output);
@@ -32,7 +32,7 @@ int live_open(struct live *live, const struct options *options, const struct run
 {
 	struct analysis analysis = { run, &options->selection, .options = options->model };
 	/* --format describes the file, if there is one. */
-	bool screen = !options->quiet && !(options->file && options->format);
+	bool screen = !options->quiet && !options->service && !(options->file && options->format);
 
 	*live = (struct live){ .screen.driver.analysis = analysis,
 			       .file.driver.analysis = analysis };
@@ -135,6 +135,7 @@ static int channel_show(struct channel *channel, const struct snapshot *snapshot
 
 	if (!channel->output || skips(channel, snapshot))
 		return 0;
+	driver_watch(&channel->driver, snapshot);
 	driver_feed(&channel->driver, snapshot, FEED_SPANS | FEED_SERIES);
 	if (!output_end_span(channel->output, err))
 		return 0;

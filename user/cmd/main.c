@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/caller.h"
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "cmd/commands.h"
@@ -12,26 +13,45 @@ enum {
 	EXIT_USAGE = 2
 };
 
-static const struct command *const commands[] = {
-	&command_monitor, &command_build,  &command_esti, &command_analy,     &command_mater,
-	&command_report,  &command_export, &command_list, &command_mark,      &command_import,
-	&command_compare, &command_topo,   &command_plan, &command_calibrate, &command_doctor,
+/* In the order of the help. The views follow, under the last heading. */
+static const struct {
+	const struct command *command;
+	const char *heading; /* of the group that it begins; or NULL */
+} commands[] = {
+	{ &command_doctor, "What most people need, in this order" },
+	{ &command_calibrate, NULL },
+	{ &command_monitor, NULL },
+	{ &command_report, NULL },
+	{ &command_compare, NULL },
+	{ &command_list, "Keeping runs" },
+	{ &command_mark, NULL },
+	{ &command_import, NULL },
+	{ &command_export, NULL },
+	{ &command_topo, "About this machine" },
+	{ &command_plan, NULL },
+	{ &command_build, "One side of a run, in full" },
+	{ &command_esti, NULL },
+	{ &command_analy, NULL },
+	{ &command_mater, NULL },
 };
 
 /* NULL past the last. */
 static const struct command *command_at(size_t index)
 {
-	return index < ARRAY_SIZE(commands) ? commands[index] :
+	return index < ARRAY_SIZE(commands) ? commands[index].command :
 					      view_command_at(index - ARRAY_SIZE(commands));
 }
 
 static void print_overview(FILE *out)
 {
 	fputs("pfnl: a profiler for CXL memory on Intel Xeons\n\n"
-	      "usage: pfnl COMMAND [OPTION]...\n\n",
+	      "usage: pfnl COMMAND [OPTION]...\n",
 	      out);
-	for (size_t i = 0; command_at(i); i++)
+	for (size_t i = 0; command_at(i); i++) {
+		if (i < ARRAY_SIZE(commands) && commands[i].heading)
+			fprintf(out, "\n%s:\n", commands[i].heading);
 		fprintf(out, "  %-10s %s\n", command_at(i)->name, command_at(i)->summary);
+	}
 	fputs("\npfnl COMMAND --help shows a command's options and an example.\n", out);
 }
 
@@ -72,6 +92,7 @@ static int run_command(const struct options *options, struct error *err)
 
 static int dispatch(int argc, char **argv, struct error *err)
 {
+	int64_t typed_ns = (int64_t)clock_ns(CLOCK_REALTIME);
 	bool help =
 		!strcmp(argv[0], "help") || !strcmp(argv[0], "--help") || !strcmp(argv[0], "-h");
 	const struct command *command;
@@ -92,6 +113,7 @@ static int dispatch(int argc, char **argv, struct error *err)
 		return -1;
 	if (options_parse(&options, command, argc - help, argv + help, err))
 		return -1;
+	options.typed_ns = typed_ns;
 	if (!help && !options.help)
 		return run_command(&options, err);
 	command_print_help(command, stdout);

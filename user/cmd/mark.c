@@ -4,52 +4,33 @@
 #include "base/text.h"
 #include "cmd/commands.h"
 #include "cmd/runs.h"
-#include "store/database.h"
-#include "store/recording.h"
+#include "store/inbox.h"
+#include "store/store.h"
 
-enum {
-	MARK_MAX = 200
-};
-
-/* A store in a shared home may hold other machines' sessions, whose clocks are not ours. */
-static bool is_live_here(const struct source *source)
+static int find_named(GPtrArray *recorders, const struct options *options, struct error *err)
 {
-	return source && source->live && !g_strcmp0(source->run.host, g_get_host_name());
-}
+	struct catalogue catalogue FREED_BY(catalogue_free) = { 0 };
 
-static int mark_live_run(struct catalogue *catalogue, const char *text, struct error *err)
-{
-	struct identity identity = { 0 };
-	const char *path = NULL;
-	size_t nr_live = 0;
+	if (runs_read(&catalogue, options, err))
+		return -1;
+	for (size_t i = 0; i < options->apps.nr; i++)
+		if (catalogue_choose(&catalogue, options->apps.list[i], err))
+			return -1;
+	for (size_t i = 0; i < catalogue.nr_chosen; i++) {
+		const struct entry *entry = &catalogue.entries[catalogue.chosen[i]];
 
-	for (size_t i = 0; i < catalogue->nr_chosen; i++) {
-		const char *candidate = catalogue->entries[catalogue->chosen[i]].path;
-		struct source *source =
-			database_is_claimed(candidate) ? recording_open(candidate, err) : NULL;
-
-		if (is_live_here(source)) {
-			identity.monotonic_ns = source->identity.monotonic_ns;
-			path = candidate;
-			nr_live++;
-		}
-		source_close(source);
+		inbox_find(recorders, entry->is_service ? entry->path : NULL,
+			   entry->is_service ? NULL : entry->path);
 	}
-	if (!nr_live)
-		return fail(
-			err,
-			"no such run in %s is being recorded on this machine; a mark needs a running 'pfnl monitor' with the same PFNL_STORE",
-			catalogue->place);
-	if (nr_live > 1)
-		return fail_usage(err, "%zu runs are being recorded; choose one with --app RUN",
-				  nr_live);
-	return recording_mark(path, &identity, text, err);
+	return 0;
 }
 
 static int run_mark(const struct options *options, struct error *err)
 {
+	g_autoptr(GPtrArray) recorders = g_ptr_array_new_with_free_func(free);
 	g_autoptr(GString) text = g_string_new(NULL);
-	struct catalogue catalogue FREED_BY(catalogue_free) = { 0 };
+	g_autofree char *folder = store_folder();
+	struct letter letter = { .typed_ns = options->typed_ns };
 
 	for (size_t i = 0; i < options->arguments.nr; i++)
 		g_string_append_printf(text, "%s%s", i ? " " : "", options->arguments.list[i]);
@@ -58,14 +39,20 @@ static int run_mark(const struct options *options, struct error *err)
 	if (text->len > MARK_MAX || !text_is_printable(text->str))
 		return fail_usage(err, "a mark is one line of UTF-8 text, of at most %d bytes",
 				  MARK_MAX);
-	if (runs_read(&catalogue, options, err))
-		return -1;
-	for (size_t i = 0; i < options->apps.nr; i++)
-		if (catalogue_choose(&catalogue, options->apps.list[i], err))
-			return -1;
+	g_strlcpy(letter.text, text->str, sizeof(letter.text));
 	if (!options->apps.nr)
-		catalogue_choose_all(&catalogue);
-	return mark_live_run(&catalogue, text->str, err);
+		inbox_find(recorders, folder, NULL);
+	else if (find_named(recorders, options, err))
+		return -1;
+	if (!recorders->len)
+		return fail(
+			err,
+			"no such run in %s is being recorded on this machine; a mark needs a running 'pfnl monitor' with the same PFNL_STORE",
+			folder);
+	if (recorders->len > 1)
+		return fail_usage(err, "%u runs are being recorded; choose one with --app RUN",
+				  recorders->len);
+	return inbox_send(recorders->pdata[0], &letter, err);
 }
 
 const struct command command_mark = {

@@ -7,7 +7,7 @@
 
 /* The options that offline_run() obeys. */
 #define OFFLINE_OPTIONS \
-	"app app-exist path pmu by every from to file format influx config with-arguments"
+	"app app-exist pid cgroup path pmu by every from to last follow file format influx config with-arguments"
 
 /*
  * Each list ends in NULL, or is NULL. A model with series_add() may be in either: it is given
@@ -28,7 +28,7 @@ struct offline_job {
  */
 int offline_run(const struct options *options, const struct offline_job *job, struct error *err);
 
-/* A command's run(), for the model of its name: totals, or a series with --series or --every. */
+/* A command's run(), for the model of its name: totals, or a series if one is asked for. */
 int offline_run_model(const struct options *options, struct error *err);
 
 /* Is given a run and its sum. To keep the run, it copies it and sets the original to all 0. */

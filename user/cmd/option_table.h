@@ -11,6 +11,7 @@ enum option_type {
 	LIST,
 	WORDS,
 	SECONDS,
+	BYTES,
 	COUNT,
 	NUMBER
 };

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/moment.h"
 #include "base/shell.h"
 #include "base/suggest.h"
 #include "cmd/option_table.h"
@@ -30,35 +31,41 @@ static const struct option_spec *find_spec(const struct command *command, const 
 	return NULL;
 }
 
-bool seconds_parse(const char *text, double *ns)
-{
-	static const struct {
-		const char *suffix;
-		double ns;
-	} suffixes[] = { { "", 1e9 }, { "s", 1e9 }, { "ms", 1e6 }, { "m", 60e9 }, { "h", 3600e9 } };
-	char *end;
-	double number = strtod(text, &end);
-
-	for (size_t i = 0; end != text && i < ARRAY_SIZE(suffixes); i++) {
-		*ns = round(number * suffixes[i].ns);
-		if (!strcasecmp(end, suffixes[i].suffix))
-			return true;
-	}
-	return false;
-}
-
 static int parse_seconds(const char *name, const char *text, uint64_t *ns, struct error *err)
 {
 	double value;
 
 	if (!seconds_parse(text, &value))
-		return fail_usage(err, "--%s takes seconds, such as 5 or 0.01, not '%s'", name,
-				  text);
+		return fail_usage(
+			err,
+			"--%s takes seconds, such as 5 or 0.01, or a time such as 10m or 1h30m, not '%s'",
+			name, text);
 	if (!(value >= 1e6 && value <= 1e17))
 		return fail_usage(err,
 				  "--%s %s is out of range; give from 0.001 to 100000000 seconds",
 				  name, text);
 	*ns = (uint64_t)value;
+	return 0;
+}
+
+/* G and GB are powers of 1000, and GiB of 1024. */
+static int parse_bytes(const char *name, const char *text, uint64_t *bytes, struct error *err)
+{
+	static const char prefixes[] = "kmgt";
+	char *unit;
+	double number = strtod(text, &unit);
+	const char *prefix;
+
+	unit += strspn(unit, " ");
+	prefix = *unit ? strchr(prefixes, g_ascii_tolower(*unit)) : NULL;
+	if (prefix)
+		number *= pow(g_ascii_tolower(unit[1]) == 'i' ? 1024 : 1000,
+			      (double)(prefix - prefixes + 1));
+	if (!g_regex_match_simple("^([kmgt]i?)?b?$", unit, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+	    !(number >= 1e6 && number <= 1e18))
+		return fail_usage(err, "--%s takes a size from 1M up, such as 500M or 4G, not '%s'",
+				  name, text);
+	*bytes = (uint64_t)number;
 	return 0;
 }
 
@@ -110,6 +117,8 @@ static int store(struct options *options, const struct option_spec *spec, const 
 		break;
 	case SECONDS:
 		return parse_seconds(spec->name, text, field, err);
+	case BYTES:
+		return parse_bytes(spec->name, text, field, err);
 	case COUNT:
 		return parse_count(spec->name, text, field, err);
 	case NUMBER:
@@ -140,13 +149,17 @@ static int parse_option(struct options *options, char **words, struct error *err
 static int parse_selection(struct options *options, struct error *err)
 {
 	struct selection *selection = &options->selection;
+	const char *by = options->by ?: "";
 
 	if (selection_parse(selection, options->path, options->pmu, err))
 		return -1;
-	selection->by_core = options->by && !strcasecmp(options->by, "core");
-	selection->by_process = options->by && !strcasecmp(options->by, "process");
-	if (options->by && !selection->by_core && !selection->by_process)
-		return fail_usage(err, "--by takes process or core, not '%s'", options->by);
+	selection->by_core = !strcasecmp(by, "core");
+	selection->by_process = !strcasecmp(by, "process");
+	selection->by_job = !strcasecmp(by, "cgroup") ? BY_CGROUP :
+			    !strcasecmp(by, "user")   ? BY_USER :
+							BY_NO_JOB;
+	if (*by && !selection->by_core && !selection->by_process && !selection->by_job)
+		return fail_usage(err, "--by takes process, cgroup, user or core, not '%s'", by);
 	return 0;
 }
 
@@ -256,4 +269,13 @@ void options_free(struct options *options)
 	free(options->arguments.list);
 	free(options->command_line);
 	selection_free(&options->selection);
+}
+
+const struct config *options_settings(const struct options *options, struct error *err)
+{
+	static struct config config;
+	static bool loaded;
+
+	loaded = loaded || !config_load_own(&config, options->config, err);
+	return loaded ? &config : NULL;
 }

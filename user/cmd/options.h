@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "machine/config.h"
 #include "model/model.h"
 
 struct words {
@@ -16,7 +17,7 @@ struct words {
 /* What was not given is NULL, 0 or false. */
 struct options {
 	const struct command *command;
-	struct words apps, app_exists, pids, events;
+	struct words apps, app_exists, pids, cgroups, events;
 	struct words arguments; /* what is not an option */
 	bool dashes; /* there was a "--" */
 	const char *path, *pmu, *by;
@@ -24,15 +25,17 @@ struct options {
 	const char *savename, *influx, *file, *format;
 	const char *cpus, *reader_cpus;
 	const char *config, *write;
-	const char *from, *to;
-	const char *processor;
+	const char *from, *to, *per;
+	const char *processor, *event_list;
 	const char *cutoff, *coalesce;
 	uint64_t time_ns, duration_ns, every_ns, count, sample_period;
 	bool wait, quiet, skip_busy, force, overwrite, no_samples, series, perf, bundle, help;
-	bool with_arguments;
+	uint64_t last_ns, split_ns, max_age_ns, max_bytes;
+	bool with_arguments, follow, service;
 	struct model_options model;
 
 	struct selection selection; /* from path, pmu and by */
+	int64_t typed_ns; /* since the epoch; read before anything that could be slow */
 	char *command_line; /* as typed, quoted for a shell */
 };
 
@@ -52,10 +55,10 @@ int options_parse(struct options *options, const struct command *command, int ar
 		  struct error *err);
 void options_free(struct options *options);
 
+/* The settings of --config, or else the caller's own. They are read once, as it may be a pipe. */
+const struct config *options_settings(const struct options *options, struct error *err);
+
 /* By --format, or else by the ending of --file. */
 bool options_want_workbook(const struct options *options);
-
-/* A number with s, ms, m, h or no suffix. Its range is not checked. */
-bool seconds_parse(const char *text, double *ns);
 
 #endif

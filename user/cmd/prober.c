@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/prober.h"
 
+#include <glib.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "collect/pebs.h"
+#include "collect/precedence.h"
 #include "collect/session.h"
 #include "collect/stream.h"
 #include "collect/traffic.h"
@@ -13,20 +16,31 @@
 #define PROBE_SNAPSHOT_NS (100 * NS_PER_MS)
 
 enum {
-	PROBE_LINES = 500000,
+	BUFFER_BYTES = 32 << 20,
+	PROBE_LINES = 250000, /* one pass over the buffer's even lines */
+	LLC_BUFFER_L2S = 8, /* of which half is visited */
 	SNAPSHOT_WAIT_MS = 10000,
-	/* A buffer is this many times the cache that it is to miss. */
-	CACHES_IN_BUFFER = 4,
+
+	/* Linux does not throttle this, even if every load counts. */
+	SAMPLE_PERIOD = 101,
+	SAMPLE_THRESHOLD_CYCLES = 30,
+	SAMPLED_LINES = 500000,
+	LINES_BETWEEN_DRAINS = 10000,
+
+	PEAK_CPUS_MAX = 32,
+	PEAK_BYTES_EACH = 8 << 20,
 };
 
 int prober_connect(struct prober *prober, const struct options *options, struct error *err)
 {
 	struct setup *setup = &prober->setup;
 
+	prober->everything = &options->selection;
 	/* The saved calibration is not loaded, as it may be of another device. */
 	if (setup_detect_machine(setup, err) ||
 	    config_load_own(&setup->config, options->config, err) || setup_connect(setup, err))
 		return -1;
+	precedence_take();
 	return config_apply(&setup->config, &setup->run.topology, err);
 }
 
@@ -37,28 +51,20 @@ void prober_free(struct prober *prober)
 	setup_free(&prober->setup);
 }
 
-int prober_plan_events(struct prober *prober, const struct selection *everything,
-		       const char *events, uint64_t snapshot_ns, struct error *err)
+int prober_plan_events(struct prober *prober, const char *events, struct plan_request request,
+		       struct error *err)
 {
 	const struct topology *topology = &prober->setup.run.topology;
 	struct raw_events raw = { 0 };
 	int ret = raw_events_parse(&raw, events,
 				   processor_by_model(topology->family, topology->model), err);
 
+	request.selection = prober->everything;
+	request.raw = &raw;
 	if (!ret)
-		ret = setup_plan(&prober->setup,
-				 (struct plan_request){ everything, .raw = &raw,
-							.snapshot_ns = snapshot_ns },
-				 err);
+		ret = setup_plan(&prober->setup, request, err);
 	free(raw.list);
 	return ret;
-}
-
-int prober_plan(struct prober *prober, const struct selection *everything, struct error *err)
-{
-	return prober_plan_events(prober, everything,
-				  calibration_events(&prober->setup.run.topology),
-				  PROBE_SNAPSHOT_NS, err);
 }
 
 /* Ends the session by closing its socket, and connects again. Gives result, or -1. */
@@ -118,25 +124,45 @@ int prober_finish(struct prober *prober, struct snapshot *sum, struct error *err
 	return ret;
 }
 
-static void move_lines(const struct probe *probe, struct traffic *traffic, uint64_t lines)
+int prober_traffic(struct traffic *traffic, int node, const struct cpu *cpu, struct error *err)
 {
-	(probe->kind == PROBE_WRITE ? traffic_write : traffic_read)(traffic, lines);
+	if (traffic_open(traffic, cpu->id, node, BUFFER_BYTES, err))
+		return -1;
+	traffic->flushing = true;
+	return 0;
+}
+
+static int open_traffic(struct traffic *traffic, const struct probe *probe, struct error *err)
+{
+	size_t l2 = cache_bytes(probe->cpu->id, 2);
+
+	if (probe->kind != PROBE_LLC)
+		return prober_traffic(traffic, probe->node, probe->cpu, err);
+	if (!l2)
+		return fail(err, "sysfs does not give the size of CPU %d's caches", probe->cpu->id);
+	return traffic_open(traffic, probe->cpu->id, probe->node, l2 * LLC_BUFFER_L2S, err);
 }
 
 static int count_traffic(struct prober *prober, struct probe *probe, struct traffic *traffic,
 			 struct error *err)
 {
+	static void (*const moves[PROBE_KINDS])(struct traffic *, uint64_t) = {
+		[PROBE_READ] = traffic_read,
+		[PROBE_STREAM] = traffic_stream,
+		[PROBE_WRITE] = traffic_write,
+		[PROBE_LLC] = traffic_read,
+	};
 	struct snapshot sum;
 
 	if (prober_open(prober, err))
 		return -1;
-	/* Warm up: fill the cache with the lines that the probe will come to last. */
-	move_lines(probe, traffic,
-		   probe->kind == PROBE_LLC ? 2 * traffic->lines :
-					      cache_bytes(probe->cpu->id, 3) / LINE_BYTES);
+	/* A read that is timed has the way to itself: it visits no line twice, so flushes none. */
+	traffic->flushing &= probe->kind != PROBE_READ;
+	if (probe->kind == PROBE_LLC)
+		traffic_read(traffic, traffic->lines);
 	if (prober_start(prober, err))
 		return -1;
-	move_lines(probe, traffic, probe->lines);
+	moves[probe->kind](traffic, probe->lines);
 	if (prober_finish(prober, &sum, err))
 		return -1;
 	probe_take_counts(probe, &prober->setup.run, &sum);
@@ -144,41 +170,23 @@ static int count_traffic(struct prober *prober, struct probe *probe, struct traf
 	return 0;
 }
 
-int prober_traffic(struct traffic *traffic, enum probe_kind kind, const struct node *node,
-		   const struct cpu *cpu, struct error *err)
-{
-	size_t cache = cache_bytes(cpu->id, kind == PROBE_LLC ? 2 : 3);
-
-	if (!cache)
-		return fail(err, "sysfs does not give the size of CPU %d's caches", cpu->id);
-	return traffic_open(traffic, cpu->id, node->id, cache * CACHES_IN_BUFFER, err);
-}
-
 /* Appends the probe, with its counts. */
 static int prober_run(struct prober *prober, enum probe_kind kind, const struct node *node,
 		      const struct cpu *cpu, struct error *err)
 {
 	struct probe probe = { kind, node->id, node->slow, cpu, .lines = PROBE_LINES };
+	g_autofree char *events = probe_events(&prober->setup.run.topology, kind);
+	int id = cpu->id, ret;
+	struct plan_request request = { .snapshot_ns = PROBE_SNAPSHOT_NS, .cpus = { &id, 1 } };
 	struct traffic traffic;
-	int ret;
 
-	if (prober_traffic(&traffic, kind, node, cpu, err))
+	if (prober_plan_events(prober, events, request, err) || open_traffic(&traffic, &probe, err))
 		return -1;
 	ret = count_traffic(prober, &probe, &traffic, err);
 	traffic_close(&traffic);
 	if (!ret)
 		*APPEND(prober->probes, prober->nr_probes) = probe;
 	return ret;
-}
-
-/* A probe that a CXL filter saw beats one that only a stand-in saw; then the faster one wins. */
-static bool sees_better(const struct probe *a, const struct probe *b)
-{
-	enum cxl_filter filter = probe_filter(a);
-
-	if (filter != probe_filter(b) || filter == CXL_FILTERS)
-		return filter < probe_filter(b);
-	return probe_latency(a, filter).number < probe_latency(b, filter).number;
 }
 
 const struct cpu *prober_cpu(const struct topology *topology, int socket)
@@ -197,60 +205,130 @@ const struct cpu *prober_cpu(const struct topology *topology, int socket)
 	return NULL;
 }
 
-/* Reads a slow node from each socket, and keeps only the probe that saw it best. */
-static int choose_cpu(struct prober *prober, const struct node *slow, struct error *err)
+static int probe_slow_nodes(struct prober *prober, const struct cpu *cpu, struct error *err)
+{
+	const struct topology *topology = &prober->setup.run.topology;
+	enum probe_kind last =
+		processor_has_cxl(topology_processor(topology)) ? PROBE_WRITE : PROBE_READ;
+
+	for (const struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
+	     node++)
+		for (enum probe_kind kind = PROBE_READ; node->slow && node->bytes && kind <= last;
+		     kind++)
+			if (prober_run(prober, kind, node, cpu, err))
+				return -1;
+	return 0;
+}
+
+static int probe_dram(struct prober *prober, const struct cpu *cpu, struct error *err)
 {
 	const struct topology *topology = &prober->setup.run.topology;
 
-	for (int socket = 0; socket < (int)topology->nr_sockets; socket++) {
-		const struct cpu *cpu = prober_cpu(topology, socket);
-
-		if (!cpu) {
-			note("no CPU of socket %d can be used from here, so latencies are as seen from another",
-			     socket);
+	for (const struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
+	     node++) {
+		/* Memory that is neither tier, such as HBM, must not pass for DRAM. */
+		if (!node->bytes || node->slow || node->socket == ANY)
 			continue;
-		}
-		if (prober_run(prober, PROBE_READ, slow, cpu, err))
+		if (!traffic_may_use(node->id))
+			note("node %d is outside the cpuset, and is left out", node->id);
+		else if (prober_run(prober, PROBE_READ, node, cpu, err) ||
+			 (node->id == cpu->node && prober_run(prober, PROBE_LLC, node, cpu, err)))
 			return -1;
-		if (sees_better(&prober->probes[prober->nr_probes - 1], &prober->probes[0]))
-			prober->probes[0] = prober->probes[prober->nr_probes - 1];
-		prober->nr_probes = 1;
 	}
-	if (!prober->nr_probes)
-		return fail(
-			err,
-			"the cpuset has no CPU together with its own node; add one to cpuset.mems");
 	return 0;
 }
 
 int prober_run_all(struct prober *prober, struct error *err)
 {
 	const struct topology *topology = &prober->setup.run.topology;
-	const struct node *slow = topology->nodes, *end = slow + topology->nr_nodes;
-	const struct cpu *cpu;
+	const struct cpu *beside_dram = NULL;
 
-	while (slow < end && !slow->slow)
-		slow++;
-	if (slow == end)
+	if (!prober_cpu(topology, ANY))
+		return fail(
+			err,
+			"the cpuset has no CPU together with its own node; add one to cpuset.mems");
+	for (int socket = 0; socket < (int)topology->nr_sockets; socket++) {
+		const struct cpu *cpu = prober_cpu(topology, socket);
+
+		if (!cpu)
+			note("no CPU of socket %d can be used from here, so nothing is learnt of its counters",
+			     socket);
+		else if (probe_slow_nodes(prober, cpu, err))
+			return -1;
+		if (cpu && (!beside_dram || topology_device(topology, beside_dram->node)))
+			beside_dram = cpu;
+	}
+	if (!prober->nr_probes || !beside_dram)
 		return fail(
 			err,
 			"the machine has no slow tier. To let another socket's DRAM "
 			"stand in, name its nodes in the settings that pfnl topo --write saves");
-	if (choose_cpu(prober, slow, err))
+	return probe_dram(prober, beside_dram, err);
+}
+
+/* A machine that cannot sample teaches nothing here, and each run says why. */
+static int try_samples(struct prober *prober, struct slow_device *device, int *cpu,
+		       struct error *err)
+{
+	struct plan_request request = { .snapshot_ns = PROBE_SNAPSHOT_NS, .cpus = { cpu, 1 } };
+	struct snapshot whole = { .core_span.end_ns = INT64_MAX };
+	struct run *run = &prober->setup.run;
+	struct traffic traffic;
+	struct pebs *pebs;
+
+	if (prober_plan_events(prober, "INST_RETIRED.ANY", request, err) ||
+	    prober_traffic(&traffic, device->node, topology_cpu(&run->topology, *cpu), err))
 		return -1;
-	cpu = prober->probes[0].cpu;
-	for (const struct node *node = topology->nodes; node < end; node++) {
-		/* Memory that is neither tier, such as HBM, must not pass for DRAM. */
-		if (!node->bytes || (!node->slow && node->socket == ANY))
-			continue;
-		/* A verdict on only some of the slow nodes could name too few ports. */
-		if (!node->slow && !traffic_may_use(node->id)) {
-			note("node %d is outside the cpuset, and is left out", node->id);
-			continue;
-		}
-		if ((node != slow && prober_run(prober, PROBE_READ, node, cpu, err)) ||
-		    (node->slow && prober_run(prober, PROBE_WRITE, node, cpu, err)) ||
-		    (node->id == cpu->node && prober_run(prober, PROBE_LLC, node, cpu, err)))
+	run->sampling = (struct sampling){ .periods = { SAMPLE_PERIOD },
+					   .threshold = SAMPLE_THRESHOLD_CYCLES };
+	pebs = pebs_check(run, &(struct error){ 0 }) ? NULL : pebs_open(run, NULL, NULL);
+	pebs_start(pebs);
+	for (int lines = 0; pebs && lines < SAMPLED_LINES; lines += LINES_BETWEEN_DRAINS) {
+		traffic_read(&traffic, LINES_BETWEEN_DRAINS);
+		pebs_drain(pebs, true);
+	}
+	pebs_fill(pebs, &whole);
+	calibration_judge_samples(device, &whole.samples, getpid(), SAMPLED_LINES);
+	samples_free(&whole.samples);
+	pebs_free(pebs);
+	run->sampling = (struct sampling){ 0 };
+	traffic_close(&traffic);
+	return 0;
+}
+
+/* From the CPUs that the device is meant for: its own socket's, but a stand-in's from the other. */
+static int try_device(struct prober *prober, struct slow_device *device, struct error *err)
+{
+	const struct topology *topology = &prober->setup.run.topology;
+	enum vantage vantage = topology->tier.filter == CXL_FILTER_REMOTE ? FROM_FAR : FROM_NEAR;
+	int cpus[PEAK_CPUS_MAX];
+	struct traffic traffic;
+	size_t nr = 0;
+
+	for (const struct cpu *cpu = topology->cpus;
+	     cpu < topology->cpus + topology->nr_cpus && nr < PEAK_CPUS_MAX; cpu++)
+		if (device_vantage(device, cpu->socket) == vantage && traffic_may_run_on(cpu->id))
+			cpus[nr++] = cpu->id;
+	if (!nr)
+		return 0;
+	if (try_samples(prober, device, cpus, err) ||
+	    traffic_open(&traffic, *cpus, device->node, nr * PEAK_BYTES_EACH, err))
+		return -1;
+	device->peak_mb_s = traffic_peak(&traffic, cpus, nr) / 1e6;
+	traffic_close(&traffic);
+	return 0;
+}
+
+int prober_learn(struct prober *prober, struct error *err)
+{
+	struct topology *topology = &prober->setup.run.topology;
+
+	if (calibration_judge(topology, prober->probes, prober->nr_probes, err))
+		return -1;
+	for (size_t d = 0; d < topology->nr_devices; d++) {
+		const struct node *node = topology_node(topology, topology->devices[d].node);
+
+		if (node && node->bytes && try_device(prober, &topology->devices[d], err))
 			return -1;
 	}
 	return 0;

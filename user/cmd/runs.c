@@ -2,21 +2,29 @@
 #include "cmd/runs.h"
 
 #include <glib.h>
+#include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "base/worker.h"
 #include "cmd/server.h"
+#include "store/chain.h"
+#include "store/service_files.h"
 
 enum {
 	PROGRESS_DELAY_NS = 1000000000,
-	PROGRESS_INTERVAL_NS = 200000000
+	PROGRESS_INTERVAL_NS = 200000000,
+	FOLLOW_AGAIN_US = 250000
 };
 
 static struct {
 	uint64_t next_ns;
 	bool shown;
 } progress;
+
+static bool following;
+static volatile sig_atomic_t interrupted;
 
 int runs_read(struct catalogue *catalogue, const struct options *options, struct error *err)
 {
@@ -44,25 +52,97 @@ int runs_choose(struct catalogue *catalogue, const struct options *options, stru
 	return 0;
 }
 
+/*
+ * A run knows only the name that import was given, perhaps in another folder. A file of that name
+ * that has not changed since is taken for the same.
+ */
+static bool was_imported_from(const struct source *source, const char *path)
+{
+	const char *fact = run_fact(&source->run, "imported from") ?: "";
+	const char *end = g_strrstr(fact, ", from line ");
+	g_autofree char *typed = g_strndup(fact, end ? (size_t)(end - fact) : strlen(fact));
+	g_autofree char *input = realpath(typed, NULL), *output = realpath(path, NULL);
+	struct stat status;
+
+	if (!output || stat(output, &status) || !S_ISREG(status.st_mode))
+		return false;
+	return !g_strcmp0(input, output) ||
+	       (!strcmp(basename(typed), basename(output)) &&
+		status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec <=
+			source->identity.created_ns);
+}
+
+int runs_prepare(struct source *source, const struct options *options, struct error *err)
+{
+	const struct config *config = options->config ? options_settings(options, err) : NULL;
+
+	if (options->file && was_imported_from(source, options->file))
+		return fail_usage(err, "run %s was imported from that file; choose another --file",
+				  source->run.name);
+	if (config)
+		config_apply_latencies(config, &source->run.topology);
+	return options->config && !config ? -1 : 0;
+}
+
+static void interrupt(int number)
+{
+	interrupted = number;
+}
+
+int runs_follow(struct catalogue *catalogue, struct error *err)
+{
+	static const int numbers[] = { SIGINT, SIGTERM };
+	struct sigaction once = { .sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART };
+
+	if (catalogue->influx)
+		return fail_usage(err, "--follow reads a recording's file; leave --influx out");
+	if (catalogue->nr_chosen > 1)
+		return fail_usage(err, "--follow takes one run, and %zu were named",
+				  catalogue->nr_chosen);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		sigaction(numbers[i], &once, NULL);
+	catalogue->follows = following = true;
+	progress.next_ns = FOREVER;
+	return 0;
+}
+
+int runs_next(struct source *source, const struct snapshot **snapshot, struct error *err)
+{
+	int ret = 0, grows = following;
+
+	while (!interrupted && !(ret = source_next(source, snapshot, err)) && grows) {
+		g_usleep(FOLLOW_AGAIN_US);
+		grows = chain_renew(source, err);
+		if (grows < 0)
+			return -1;
+	}
+	return ret;
+}
+
 void runs_note_state(const struct source *source)
 {
 	const char *name = source->run.name;
 	double seconds = (double)source->tally.end_ns / 1e9;
+	const char *hint = source->lacks_log ?
+				   "; if this is a copy, the rest is in the original's -wal file" :
+				   "";
 
 	if (source->newer)
 		note("run %s is from a newer pfnl; reading the parts that this one knows", name);
-	if (source->ending.closed || source->end_unknown)
+	if (source->remote && run_fact(&source->run, FACT_SERVICE_FILE))
+		note("only the newest of the service's files can be read back from InfluxDB");
+	if (source->ending.closed || source->end_unknown || (source->live && chain_file(source, 0)))
 		return;
 	if (source->live)
 		note("run %s is still being recorded; reading its first %.1f s", name, seconds);
+	else if (source->elsewhere)
+		note("run %s is still being recorded on %s, or was cut off; reading its first %.1f s%s",
+		     name, source->run.host, seconds, hint);
 	else if (source->remote)
 		note("run %s is still being recorded, was cut off, or was not all sent; reading its first %.1f s",
 		     name, seconds);
 	else
-		note("run %s was cut off after %.1f s%s", name, seconds,
-		     source->lacks_log ?
-			     "; if this is a copy, the rest is in the original's -wal file" :
-			     "");
+		note("run %s was cut off after %.1f s%s", name, seconds, hint);
 }
 
 const char *runs_state(const struct source *source)
@@ -71,20 +151,21 @@ const char *runs_state(const struct source *source)
 		return "damaged";
 	if (source->ending.closed)
 		return "ended";
-	if (source->remote)
-		return "unfinished";
-	return source->live ? "recording" : "cut off";
+	if (source->live)
+		return "recording";
+	return source->remote || source->elsewhere ? "unfinished" : "cut off";
 }
 
-int runs_check_damage(const struct source *source, struct error *err)
+int runs_check_damage(struct source *source, struct error *err)
 {
 	if (!source->nr_damaged)
 		return 0;
+	if (source_verify(source, err))
+		return -1;
 	return fail(
 		err,
-		"%s is cut short or damaged: %s%s; what can be read was used, and %s may have the rest",
+		"%s is cut short or damaged: %s; what can be read was used, and %s may have the rest",
 		source->origin, source->damage.text,
-		source->nr_damaged > 1 ? ", among other parts" : "",
 		source->remote ? "the recording" : "another copy");
 }
 

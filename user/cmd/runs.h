@@ -14,14 +14,23 @@ bool runs_are_named(const struct options *options);
 /* Chooses those that --app, --app-exist and the arguments name. */
 int runs_choose(struct catalogue *catalogue, const struct options *options, struct error *err);
 
+/* Before a run is analysed: gives it --config's idle latencies, and keeps --file off its input. */
+int runs_prepare(struct source *source, const struct options *options, struct error *err);
+
+/* With --follow: from now on, the first SIGINT or SIGTERM only ends the reading. */
+int runs_follow(struct catalogue *catalogue, struct error *err);
+
+/* As source_next(). After runs_follow(), it waits for as long as the run may grow. */
+int runs_next(struct source *source, const struct snapshot **snapshot, struct error *err);
+
 /* Says so if the run is unfinished, or from a later release. */
 void runs_note_state(const struct source *source);
 
-/* "recording", "ended", "cut off" or "damaged". InfluxDB cannot tell the first from the third, and has "unfinished". */
+/* "recording", "ended", "cut off" or "damaged". Where the first and third look alike, "unfinished". */
 const char *runs_state(const struct source *source);
 
-/* After reading: fails if anything had to be skipped. */
-int runs_check_damage(const struct source *source, struct error *err);
+/* After reading: fails if anything had to be skipped, and says how much. */
+int runs_check_damage(struct source *source, struct error *err);
 
 /* On a terminal, once the work has taken a second. */
 void progress_show(const struct source *source, uint64_t time_ns);

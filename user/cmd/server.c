@@ -44,12 +44,13 @@ struct influx *server_open(const char *url, const struct config *config, struct 
 
 int server_open_if_asked(struct influx **influx, const struct options *options, struct error *err)
 {
-	struct config config;
+	const struct config *config;
 
 	*influx = NULL;
-	if (!options->influx)
+	if (!options->influx && !options->config)
 		return 0;
-	if (!config_load(&config, options->config, err))
-		*influx = server_open(options->influx, &config, err);
-	return *influx ? 0 : -1;
+	config = options_settings(options, err);
+	if (config && options->influx)
+		*influx = server_open(options->influx, config, err);
+	return config && (*influx || !options->influx) ? 0 : -1;
 }

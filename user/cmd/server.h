@@ -10,7 +10,7 @@
 /* With a NULL URL, or the word "config", takes the configuration's address. */
 struct influx *server_open(const char *url, const struct config *config, struct error *err);
 
-/* For the offline commands, which use a server only with --influx. Else sets it to NULL. */
+/* For the offline commands: checks any --config, and gives NULL unless there is --influx. */
 int server_open_if_asked(struct influx **influx, const struct options *options, struct error *err);
 
 #endif

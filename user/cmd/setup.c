@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "base/caller.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cmd/sampling.h"
@@ -49,16 +50,19 @@ int setup_plan(struct setup *setup, struct plan_request request, struct error *e
 	const struct processor *processor = processor_of(setup);
 	struct layout *layout = &setup->run.layout;
 	bool here = setup->module.socket;
-	struct error trial;
+	struct error trial = { 0 };
 
 	request.core_turn_ns = core_events_turn_ns();
 	request.core_group_max = here && !core_events_trusted() ? 0 : processor->core_counters;
 	/* Shrinks the core groups until all run beside other users, such as the NMI watchdog. */
 	for (;; request.core_group_max--) {
 		layout_free(layout);
+		/* If the groups have shrunk until they are too many, the cause is the trial's. */
 		if (plan_make(layout, &request, processor, &setup->run.topology, err))
-			return -1;
-		if (!here || !layout->nr_cpus || !core_events_try(layout, layout->cpus[0], &trial))
+			return *trial.text ? fail(err, "%s", trial.text) : -1;
+		/* A trial would fail beside another run, and take counters from it. */
+		if (!here || !layout->nr_cpus || module_is_owned(&setup->module) ||
+		    !core_events_try(layout, layout->cpus[0], &trial))
 			break;
 		if (request.core_group_max <= 1)
 			return fail(err, "%s", trial.text);
@@ -78,22 +82,72 @@ static int plan_with_samples(struct setup *setup, struct plan_request request,
 	struct run *run = &setup->run;
 
 	request.core_group_max = processor_of(setup)->core_counters;
-	if (plan_make(&run->layout, &request, processor_of(setup), &run->topology, err) ||
-	    sampling_choose(setup, options, models, request.rows, err))
+	if (plan_make(&run->layout, &request, processor_of(setup), &run->topology, err))
 		return -1;
-	request.samples = run->sampling.periods[SAMPLE_LOAD];
+	for (size_t i = 0; i < setup->tickless.nr; i++)
+		setup->spares_tickless |= !layout_has_cpu(&run->layout, setup->tickless.ids[i]);
+	if (sampling_choose(setup, options, models, request.rows, err))
+		return -1;
+	request.samples = run->sampling.periods[SAMPLE_LOAD] && !options->perf;
 	return setup_plan(setup, request, err);
+}
+
+static int parse_events(struct setup *setup, const struct options *options, struct error *err)
+{
+	struct event_names names FREED_BY(event_names_free) = { 0 };
+	g_autofree char *lists =
+		caller_expand_home(options->event_list ?: setup->config.event_list);
+	int ret = 0;
+
+	if (!setup->example)
+		event_names_add_kernels(&names, PERF_PMUS, processor_of(setup));
+	if (*lists)
+		ret = event_names_add_intels(&names, lists, &setup->run.topology, err);
+	setup->typed.names = &names;
+	for (size_t i = 0; !ret && i < options->events.nr; i++)
+		ret = raw_events_parse(&setup->typed, options->events.list[i], processor_of(setup),
+				       err);
+	setup->typed.names = NULL;
+	return ret;
+}
+
+/* An application may come to run on any CPU. Only a run of the whole machine can spare some. */
+static void spare_tickless(struct setup *setup, const struct options *options,
+			   struct plan_request *request)
+{
+	if (setup->example || options->perf)
+		return;
+	setup->tickless = core_events_tickless(&setup->run.topology);
+	if (!setup->run.application && !options->cpus)
+		request->spared = setup->tickless;
+}
+
+static void note_tickless(const struct setup *setup)
+{
+	const struct layout *layout = &setup->run.layout;
+	g_autofree char *text = cpu_list_text(&setup->tickless);
+
+	if (!setup->tickless.nr || !layout->nr_cpus)
+		return;
+	if (setup->spares_tickless)
+		note("of the nohz_full CPUs (%s), pfnl counts only on those that --cpus or --pmu "
+		     "names; with an application and neither, on all",
+		     text);
+	else
+		note("counting interrupts the nohz_full CPUs (%s) while they are busy; --cpus can "
+		     "leave them out",
+		     text);
 }
 
 int setup_plan_options(struct setup *setup, const struct options *options, struct error *err)
 {
-	struct raw_events raw = { 0 };
 	const char *views[MODELS_MAX] = { 0 };
 	struct plan_request request = {
 		.selection = &options->selection,
 		.rows = options->path,
 		.views = views,
-		.raw = options->events.nr ? &raw : NULL,
+		.for_perf = options->perf,
+		.raw = options->events.nr ? &setup->typed : NULL,
 		.snapshot_ns = options->time_ns ? options->time_ns : SNAPSHOT_USUAL_NS,
 	};
 	struct models models;
@@ -109,15 +163,17 @@ int setup_plan_options(struct setup *setup, const struct options *options, struc
 	}
 	if (!ret && request.snapshot_ns > PF_SNAPSHOT_MAX_NS)
 		ret = fail_usage(err, "--time is at most a day; --duration sets the run's length");
-	for (size_t i = 0; !ret && i < options->events.nr; i++)
-		ret = raw_events_parse(&raw, options->events.list[i], processor_of(setup), err);
+	if (!ret && options->events.nr)
+		ret = parse_events(setup, options, err);
 	if (!ret)
 		ret = cpu_list_parse(&request.cpus, "cpus", options->cpus, &setup->run.topology,
 				     err);
+	spare_tickless(setup, options, &request);
 	if (!ret)
 		ret = plan_with_samples(setup, request, options, &models, err);
+	if (!ret)
+		note_tickless(setup);
 	free(request.cpus.ids);
-	free(raw.list);
 	return ret;
 }
 
@@ -125,6 +181,8 @@ void setup_free(struct setup *setup)
 {
 	module_disconnect(&setup->module);
 	run_free(&setup->run);
+	free(setup->typed.list);
+	free(setup->tickless.ids);
 }
 
 void models_add(struct models *models, const struct model *model)

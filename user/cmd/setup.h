@@ -12,6 +12,10 @@ struct setup {
 	struct config config;
 	struct module module; /* its socket is NULL until it is connected */
 	struct run run;
+	struct raw_events typed; /* those of --event */
+	struct cpu_list tickless; /* the nohz_full CPUs */
+	bool spares_tickless; /* the layout leaves some of them out */
+	bool example; /* the run's machine is not this one */
 };
 
 /* Reads all of the topology but its boxes. Always pair with setup_free(). */

@@ -19,7 +19,10 @@ void show_topology(const struct topology *topology, const struct devices *device
 /* As JSON, one event a line. */
 void show_plan(const struct run *run, bool json, FILE *out);
 
-/* The first probe is a read of the slow tier. If judged, the run's topology has the verdict. */
+/* What a calibration or the settings gave, in the words of a settings file, by its sections. */
+json_t *calibration_json(const struct topology *topology);
+
+/* If judged, the run's topology has the verdict. */
 void show_calibration(const struct run *run, const struct probe *probes, size_t nr, bool judged,
 		      struct sink *sink);
 

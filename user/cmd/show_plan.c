@@ -59,8 +59,7 @@ static void print_where(const struct run *run, enum unit unit, FILE *out)
 		print_ids(ids, out);
 	}
 	if (unit == UNIT_CORE)
-		fprintf(out, ": group 0 is pinned, and %zu more take turns\n",
-			groups - 1 + layout->sample_turn);
+		fprintf(out, ": group 0 is pinned, and %zu more take turns\n", groups - 1);
 	else if (groups == 1)
 		fputs(": one group\n", out);
 	else
@@ -107,12 +106,19 @@ static void print_sampling(const struct run *run, FILE *out)
 
 	if (*sampling->missing)
 		fprintf(out, "No samples: %s.\n", sampling->missing);
-	if (!run->layout.sample_turn)
+	if (!sampling->periods[SAMPLE_LOAD])
 		return;
-	fprintf(out, "One core group in %zu samples one in %" PRIu64 " loads of over %u cycles",
-		run->layout.rotations[UNIT_CORE].nr_groups, sampling->periods[SAMPLE_LOAD],
-		sampling->threshold);
-	if (sampling->periods[SAMPLE_STORE])
+	fprintf(out, "In %.0f%% of the core's turns, pfnl samples ",
+		100 * layout_sampled_share(&run->layout));
+	if (sampling->rate)
+		fprintf(out, "about %u", sampling->rate);
+	else
+		fprintf(out, "one in %" PRIu64, sampling->periods[SAMPLE_LOAD]);
+	fprintf(out, " loads of over %u cycles", sampling->threshold);
+	if (sampling->rate)
+		fprintf(out, "%s a second on a busy CPU",
+			sampling->periods[SAMPLE_STORE] ? " and as many stores" : "");
+	else if (sampling->periods[SAMPLE_STORE])
 		fprintf(out, ", and one in %" PRIu64 " stores", sampling->periods[SAMPLE_STORE]);
 	fputs(".\n", out);
 }

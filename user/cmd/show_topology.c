@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
+#include <glib.h>
+#include <math.h>
 
+#include "base/memory.h"
 #include "data/selection.h"
 #include "cmd/show.h"
 #include "machine/processor.h"
@@ -89,11 +91,22 @@ static json_t *cha_ids(const struct topology *topology, const struct node *node)
 	return ids;
 }
 
-static const char *port_name(const struct slow_tier *tier, char name[COMPONENT_NAME_MAX])
+/* The M2PCIe ports of all the devices; NULL unless every device's is known. */
+static char *port_names(const struct topology *topology)
 {
-	struct range port = { tier->port_socket, tier->port_id, tier->port_id };
+	struct ports all = { 0 };
+	char names[PORT_NAMES_MAX];
 
-	return port.first == ANY ? NULL : range_name(UNIT_M2PCIE, &port, name);
+	for (size_t d = 0; d < topology->nr_devices; d++) {
+		const struct ports *own = &topology->devices[d].ports[PORT_M2PCIE];
+
+		if (!own->nr)
+			return NULL;
+		for (const struct port *p = own->list; p < own->list + own->nr; p++)
+			if (all.nr < PORTS_MAX && !ports_have(&all, p->socket, p->id))
+				all.list[all.nr++] = *p;
+	}
+	return all.nr ? xstrdup(ports_name(&all, UNIT_M2PCIE, names)) : NULL;
 }
 
 static json_t *known(json_int_t number, json_int_t unknown)
@@ -101,20 +114,41 @@ static json_t *known(json_int_t number, json_int_t unknown)
 	return number == unknown ? NULL : json_integer(number);
 }
 
-static json_t *device_json(const struct device *d)
+/* What the calibration and the settings say of a device that sysfs shows. */
+static const struct slow_device *learnt_of(const struct topology *topology, const struct device *d)
 {
-	return json_pack("{ss* ss ss so* so* so* so* so* so*}", "name", *d->name ? d->name : NULL,
-			 "kind", device_kind_names[d->kind], "state", device_state_names[d->state],
-			 "node", known(d->node, ANY), "socket", known(device_socket(d), ANY),
-			 "bytes", known((json_int_t)d->bytes, 0), "ways", known(d->ways, 0),
-			 "firmware_read_ns", known(d->claim.ns, 0), "firmware_read_mb_s",
-			 known(d->claim.mb_s, 0));
+	static const struct slow_device nothing;
+	bool in_tier = d->node != ANY && d->state != STATE_DEVDAX;
+
+	return (in_tier ? topology_device(topology, d->node) : NULL) ?: &nothing;
+}
+
+static json_t *device_json(const struct device *d, const struct slow_device *learnt)
+{
+	json_t *all = json_pack("{ss* ss ss so* so* so* so* so* so* so* so* so*}", "name",
+				*d->name ? d->name : NULL, "kind", device_kind_names[d->kind],
+				"state", device_state_names[d->state], "node", known(d->node, ANY),
+				"socket", known(only_socket(learnt->sockets ?: d->sockets), ANY),
+				"bytes", known((json_int_t)d->bytes, 0), "ways", known(d->ways, 0),
+				"firmware_read_ns", known(d->claim.ns, 0), "firmware_read_mb_s",
+				known(d->claim.mb_s, 0), "idle_ns",
+				known(llround(learnt->from[FROM_NEAR].idle_ns), 0), "far_idle_ns",
+				known(llround(learnt->from[FROM_FAR].idle_ns), 0), "peak_read_mb_s",
+				known(llround(learnt->peak_mb_s), 0));
+	char names[PORT_NAMES_MAX];
+
+	for (enum port_kind kind = 0; kind < PORT_KINDS; kind++)
+		if (*ports_name(&learnt->ports[kind], port_unit(kind), names))
+			json_object_set_new(all, kind ? unit_name(port_unit(kind)) : "port",
+					    json_string(names));
+	return all;
 }
 
 json_t *topology_json(const struct topology *topology, const struct devices *devices)
 {
 	json_t *nodes = json_array(), *found = json_array();
 	json_auto_t *boxes = json_array();
+	g_autofree char *port = port_names(topology);
 	char name[COMPONENT_NAME_MAX];
 
 	for (const struct node *n = topology->nodes; n < topology->nodes + topology->nr_nodes;
@@ -137,13 +171,14 @@ json_t *topology_json(const struct topology *topology, const struct devices *dev
 				  "unit", unit_name(b->unit), "socket", b->socket, "id", b->id,
 				  "counters", (int)b->counters));
 	for (size_t i = 0; i < devices->nr; i++)
-		json_array_append_new(found, device_json(&devices->list[i]));
+		json_array_append_new(found, device_json(&devices->list[i],
+							 learnt_of(topology, &devices->list[i])));
 	return json_pack(
 		"{ss* ss* si si ss ss* so so* so}", "brand", topology->brand, "processor",
 		*topology->processor ? topology->processor : NULL, "sockets",
 		(int)topology->nr_sockets, "clusters", (int)topology->nr_clusters, "filter",
-		topology_has_slow_tier(topology) ? cxl_filter_name(topology->tier.filter) : "none",
-		"port", port_name(&topology->tier, name), "nodes", nodes, "boxes",
+		topology_has_slow_tier(topology) ? cxl_filter_names[topology->tier.filter] : "none",
+		"port", port, "nodes", nodes, "boxes",
 		topology->nr_boxes ? json_incref(boxes) : NULL, "devices", found);
 }
 
@@ -171,8 +206,30 @@ static void print_node(const struct topology *topology, const struct node *node,
 	fputc('\n', out);
 }
 
-static void print_device(const struct device *d, FILE *out)
+static void print_learnt(const struct slow_device *learnt, FILE *out)
 {
+	const char *lead = MORE "behind ";
+	char names[PORT_NAMES_MAX];
+
+	for (enum port_kind kind = 0; kind < PORT_KINDS; kind++) {
+		if (!*ports_name(&learnt->ports[kind], port_unit(kind), names))
+			continue;
+		fprintf(out, "%s%s", lead, names);
+		lead = " and ";
+	}
+	for (enum vantage from = 0; from < VANTAGES; from++)
+		if (learnt->from[from].idle_ns > 0)
+			fprintf(out, MORE "an idle read takes %.0f ns from %s socket",
+				learnt->from[from].idle_ns,
+				from == FROM_NEAR ? "its own" : "another");
+	if (learnt->peak_mb_s > 0)
+		fprintf(out, MORE "reads at most %.0f MB/s", learnt->peak_mb_s);
+}
+
+static void print_device(const struct device *d, const struct slow_device *learnt, FILE *out)
+{
+	int socket = only_socket(learnt->sockets ?: d->sockets);
+
 	fprintf(out, "  %-8s %s, %s", *d->name ? d->name : "device",
 		d->kind == KIND_UNKNOWN ? "kind not known" : device_kind_names[d->kind],
 		device_state_names[d->state]);
@@ -180,10 +237,11 @@ static void print_device(const struct device *d, FILE *out)
 		fprintf(out, ", %.1f GiB", (double)d->bytes / (1 << 30));
 	if (d->node != ANY)
 		fprintf(out, ", %snode %d", d->state == STATE_DEVDAX ? "for " : "", d->node);
-	if (device_socket(d) != ANY)
-		fprintf(out, ", socket %d", device_socket(d));
+	if (socket != ANY)
+		fprintf(out, ", socket %d", socket);
 	if (d->ways > 1)
 		fprintf(out, ", interleaved %ld ways", d->ways);
+	print_learnt(learnt, out);
 	if (d->claim.ns)
 		fprintf(out, MORE "firmware claims %ld ns for a read", d->claim.ns);
 	if (d->claim.mb_s)
@@ -210,8 +268,7 @@ static void print_boxes(const struct topology *topology, FILE *out)
 void show_topology(const struct topology *topology, const struct devices *devices, bool json,
 		   FILE *out)
 {
-	char name[COMPONENT_NAME_MAX];
-	const char *port = port_name(&topology->tier, name);
+	g_autofree char *port = port_names(topology);
 
 	if (json) {
 		json_auto_t *all = topology_json(topology, devices);
@@ -232,7 +289,7 @@ void show_topology(const struct topology *topology, const struct devices *device
 		print_node(topology, &topology->nodes[n],
 			   device_in_node(devices, topology->nodes[n].id), out);
 	for (size_t i = 0; i < devices->nr; i++)
-		print_device(&devices->list[i], out);
+		print_device(&devices->list[i], learnt_of(topology, &devices->list[i]), out);
 	if (topology->nr_boxes)
 		print_boxes(topology, out);
 	if (!processor_has_cxl(topology_processor(topology))) {
@@ -242,6 +299,6 @@ void show_topology(const struct topology *topology, const struct devices *device
 				"stands in if the settings name its nodes");
 		return;
 	}
-	fprintf(out, "\nCXL filter: %s. Port: %s.\n", cxl_filter_name(topology->tier.filter),
+	fprintf(out, "\nCXL filter: %s. Port: %s.\n", cxl_filter_names[topology->tier.filter],
 		port ? port : "not known, so every PCIe box is counted");
 }

@@ -3,11 +3,13 @@
 
 #include <fcntl.h>
 #include <glib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "cmd/jobs/focus.h"
 #include "collect/match.h"
 
 enum {
@@ -48,11 +50,12 @@ int target_choose(struct target *target, const struct options *options, char **a
 	if (options->arguments.nr && !options->dashes)
 		return fail_usage(err, "'%s' is no option; to launch it, put -- before it",
 				  options->arguments.list[0]);
-	if (commands + running > 1)
+	if (commands + running + !!options->cgroups.nr > 1)
 		return fail_usage(err, "monitor watches one application: give one command, or name "
-				       "running programs with --app-exist or --pid");
-	if (options->wait && !options->app_exists.nr)
-		return fail_usage(err, "--wait needs --app-exist NAME to wait for");
+				       "running programs with --app-exist, --pid or --cgroup");
+	if (options->wait && !options->app_exists.nr && !options->cgroups.nr)
+		return fail_usage(err,
+				  "--wait needs --app-exist NAME or --cgroup PATH to wait for");
 	for (size_t i = 0; i < options->pids.nr; i++)
 		if (options->pids.list[i][strspn(options->pids.list[i], "0123456789, \n")])
 			return fail_usage(err,
@@ -60,8 +63,11 @@ int target_choose(struct target *target, const struct options *options, char **a
 					  "--app-exist",
 					  options->pids.list[i]);
 
-	target->kind = commands ? TARGET_COMMAND : running ? TARGET_RUNNING : TARGET_MACHINE;
-	target->members = target->kind == TARGET_MACHINE ? NULL : members_new();
+	target->kind = commands		   ? TARGET_COMMAND :
+		       running		   ? TARGET_RUNNING :
+		       options->cgroups.nr ? TARGET_CGROUP :
+					     TARGET_MACHINE;
+	target->members = commands || running ? members_new() : NULL;
 	*application = commands ? command_text(options) : running_text(options);
 	return 0;
 }
@@ -115,6 +121,38 @@ static void tell_matches(struct procs *procs, struct run *run, const char *unmat
 		note("no running process matches %s", unmatched);
 }
 
+/* Beside version 1's hierarchies, the unified one has a folder of its own. */
+static bool cgroup_exists(const char *word)
+{
+	g_autofree char *cgroup = cgroup_of_word(word), *path = NULL;
+	struct stat status;
+
+	path = xasprintf("/sys/fs/cgroup%s%s/cgroup.controllers",
+			 stat("/sys/fs/cgroup/cgroup.controllers", &status) ? "/unified" : "",
+			 cgroup);
+	return !stat(path, &status);
+}
+
+bool target_cgroups_are_gone(const struct options *options)
+{
+	for (size_t i = 0; i < options->cgroups.nr; i++)
+		if (cgroup_exists(options->cgroups.list[i]))
+			return false;
+	return true;
+}
+
+static int attach_to_cgroups(const struct options *options, struct error *err)
+{
+	for (size_t i = 0; i < options->cgroups.nr; i++)
+		if (!cgroup_exists(options->cgroups.list[i]))
+			return options->wait ?
+				       0 :
+				       fail(err,
+					    "there is no cgroup %s; give the path after 0:: in /proc/PID/cgroup, or add --wait",
+					    options->cgroups.list[i]);
+	return 1;
+}
+
 int target_attach(struct target *target, const struct options *options, const struct module *module,
 		  struct run *run, struct error *err)
 {
@@ -123,6 +161,8 @@ int target_attach(struct target *target, const struct options *options, const st
 	struct procs procs;
 	int ret = 0;
 
+	if (target->kind == TARGET_CGROUP)
+		return attach_to_cgroups(options, err);
 	procs_scan(&procs);
 	for (size_t i = 0; !ret && i < options->pids.nr; i++)
 		ret = choose_pids(&procs, options->pids.list[i], err);
@@ -141,6 +181,17 @@ int target_attach(struct target *target, const struct options *options, const st
 	}
 	free(procs.list);
 	return ret;
+}
+
+void target_note_leftovers(const struct target *target)
+{
+	bool ended = target->kind == TARGET_COMMAND && !target->launch.pid;
+	g_autoptr(GArray) pids = ended ? members_list(target->members) : NULL;
+
+	if (pids && pids->len)
+		note("the run ended with the command, which left %u of its processes running; "
+		     "to record such as pid %d, attach with --pid",
+		     pids->len, g_array_index(pids, int, 0));
 }
 
 void target_free(struct target *target)

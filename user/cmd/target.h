@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What monitor watches: a command that it launches, running processes, or the machine. */
+/* What monitor watches: a command that it launches, running processes, cgroups or the machine. */
 #ifndef PFNL_CMD_TARGET_H
 #define PFNL_CMD_TARGET_H
 
@@ -10,12 +10,13 @@
 enum target_kind {
 	TARGET_MACHINE,
 	TARGET_COMMAND,
-	TARGET_RUNNING
+	TARGET_RUNNING,
+	TARGET_CGROUP /* it is not the module that marks its tasks, but cmd/jobs/focus.c */
 };
 
 struct target {
 	enum target_kind kind;
-	struct members *members; /* NULL for the machine */
+	struct members *members; /* NULL for the machine and for cgroups */
 	struct launch launch;
 	struct attachment attachment;
 };
@@ -30,6 +31,11 @@ int target_choose(struct target *target, const struct options *options, char **a
  */
 int target_attach(struct target *target, const struct options *options, const struct module *module,
 		  struct run *run, struct error *err);
+
+bool target_cgroups_are_gone(const struct options *options);
+
+/* Call before the session ends. Says so if a command has ended, but not all that it started. */
+void target_note_leftovers(const struct target *target);
 
 void target_free(struct target *target);
 

@@ -7,6 +7,7 @@
 #include <uapi/pathfinder.h>
 
 #include "base/memory.h"
+#include "collect/sent_task.h"
 
 /* Attributes are only 4-byte aligned, so everything is copied out of them. */
 struct payload {
@@ -25,6 +26,8 @@ void assembly_free(struct assembly *assembly)
 	snapshot_free(&assembly->snapshot);
 	free(assembly->lost_cpus);
 	free(assembly->uncounted_cpus);
+	free(assembly->shared.ids);
+	free(assembly->turns);
 }
 
 static bool take(struct payload *payload, void *to, size_t size)
@@ -54,6 +57,7 @@ static bool take_part(struct assembly *assembly, struct payload *payload, struct
 	snapshot->number = part->snapshot;
 	snapshot->span = whole_span(&part->span);
 	assembly->nr_words = assembly->nr_lost_cpus = assembly->nr_uncounted_cpus = 0;
+	assembly->nr_turns = 0;
 	return part->span.end_ns >= part->span.start_ns;
 }
 
@@ -96,18 +100,30 @@ static bool take_task(struct assembly *assembly, struct payload *payload)
 
 	if (!take(payload, &sent, sizeof(sent)))
 		return false;
-	task = (struct task){
-		.born_ns = sent.born_ns,
-		.cpu = (int)sent.cpu,
-		.pid = sent.pid,
-		.parent = sent.parent,
-		.flags = (sent.flags & PF_TASK_WATCHED ? TASK_WATCHED : 0) |
-			 (sent.flags & PF_TASK_OTHER ? TASK_OTHER : 0) |
-			 (sent.flags & PF_TASK_IDLE ? TASK_IDLE : 0),
-	};
-	memcpy(task.name, sent.name, strnlen(sent.name, sizeof(task.name) - 1));
+	task = task_from_module(&sent);
+	task.job = assembly->job;
+	assembly->job = (struct job){ 0 };
 	return take(payload, snapshot_add_task(&assembly->snapshot, run, &task),
 		    run->layout.rotations[UNIT_CORE].nr_words * sizeof(uint64_t));
+}
+
+static bool take_turn(struct assembly *assembly, struct payload *payload)
+{
+	size_t nr_tasks = assembly->snapshot.nr_tasks;
+	struct pf_turn sent;
+	struct turn *turn;
+
+	_Static_assert(sizeof(turn->words) == sizeof(sent.counts), "a turn holds a whole group");
+	if (!take(payload, &sent, sizeof(sent)) || sent.tasks_after >= nr_tasks || !sent.group ||
+	    sent.group >= assembly->run->layout.rotations[UNIT_CORE].nr_groups)
+		return false;
+	turn = APPEND(assembly->turns, assembly->nr_turns);
+	*turn = (struct turn){ .task = nr_tasks - 1 - sent.tasks_after,
+			       .group = sent.group,
+			       .cycles = sent.cycles,
+			       .instructions = sent.instructions };
+	memcpy(turn->words, sent.counts, sizeof(turn->words));
+	return true;
 }
 
 static bool take_attribute(struct assembly *assembly, uint16_t type, struct payload *payload)
@@ -120,8 +136,12 @@ static bool take_attribute(struct assembly *assembly, uint16_t type, struct payl
 		return take_words(assembly, payload);
 	case PF_A_FAULTS:
 		return take_faults(assembly, payload);
+	case PF_A_JOB:
+		return job_from_module(&assembly->job, payload->bytes, payload->size);
 	case PF_A_TASK:
 		return take_task(assembly, payload);
+	case PF_A_TURN:
+		return take_turn(assembly, payload);
 	case PF_A_CORE_SPAN:
 		if (!take(payload, &span, sizeof(span)))
 			return false;
@@ -134,6 +154,10 @@ static bool take_attribute(struct assembly *assembly, uint16_t type, struct payl
 	case PF_A_UNCOUNTED_CPUS:
 		for (int cpu; take(payload, &cpu, sizeof(cpu));)
 			*APPEND(assembly->uncounted_cpus, assembly->nr_uncounted_cpus) = cpu;
+		return true;
+	case PF_A_SHARED_CPUS:
+		for (int cpu; take(payload, &cpu, sizeof(cpu));)
+			cpu_list_add(&assembly->shared, cpu);
 		return true;
 	case PF_A_COST:
 		if (!take(payload, &cost, sizeof(cost)))
@@ -157,6 +181,8 @@ static int finish(struct assembly *assembly, const struct pf_part *part)
 		if (snapshot->faults[b])
 			snapshot_set_fault(snapshot, run, b, snapshot->faults[b]);
 	snapshot_check_clocks(snapshot, run);
+	if (assembly->nr_turns)
+		snapshot_digest_turns(snapshot, run, assembly->turns, assembly->nr_turns);
 	assembly->final = part->flags & PF_PART_FINAL;
 	assembly->has_faults = false;
 	assembly->next_part = 0;
@@ -169,6 +195,7 @@ int assembly_add(struct assembly *assembly, const struct nlmsghdr *message)
 	struct pf_part part = { 0 };
 	bool has_part = false;
 
+	assembly->job = (struct job){ 0 };
 	mnl_attr_for_each(attribute, message, GENL_HDRLEN) {
 		struct payload payload = { mnl_attr_get_payload(attribute),
 					   mnl_attr_get_payload_len(attribute) };

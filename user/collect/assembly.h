@@ -5,7 +5,8 @@
 
 #include <linux/netlink.h>
 
-#include "data/snapshot.h"
+#include "data/cpu_list.h"
+#include "data/range/turns.h"
 
 struct assembly {
 	const struct run *run;
@@ -15,9 +16,13 @@ struct assembly {
 	size_t nr_lost_cpus;
 	int *uncounted_cpus; /* they ran without events for a part of the core span */
 	size_t nr_uncounted_cpus;
+	struct cpu_list shared; /* those that have rested for another program, in the whole run */
 
 	uint32_t next_part; /* 0 between snapshots */
 	size_t nr_words;
+	struct job job; /* of the next task; its texts are in the message */
+	struct turn *turns;
+	size_t nr_turns;
 	bool has_faults;
 };
 

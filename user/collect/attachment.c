@@ -4,7 +4,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "collect/session.h"
 
@@ -13,26 +12,18 @@ enum {
 	SCAN_ROUNDS_MAX = 4
 };
 
-static bool is_member(const struct attachment *attachment, const struct proc *proc)
-{
-	return members_judge(attachment->members, proc->pid, clock_ns(CLOCK_MONOTONIC)) ==
-	       MEMBERSHIP_MEMBER;
-}
-
 /* Gives how many were new, or -1. */
 static int watch_chosen(struct attachment *attachment, const struct module *module,
 			const struct procs *procs, struct error *err)
 {
 	int *pids = xcalloc(procs->nr, sizeof(*pids));
+	uint64_t now_ns = module_clock_ns();
 	size_t nr = 0;
 	int ret;
 
-	for (const struct proc *proc = procs->list; proc < procs->list + procs->nr; proc++) {
-		if (proc->chosen && !is_member(attachment, proc)) {
-			members_add(attachment->members, proc->pid);
+	for (const struct proc *proc = procs->list; proc < procs->list + procs->nr; proc++)
+		if (proc->chosen && !members_has(attachment->members, proc->pid, now_ns))
 			pids[nr++] = proc->pid;
-		}
-	}
 	ret = session_watch(module, pids, nr, err);
 	free(pids);
 	return ret ? -1 : (int)nr;
@@ -47,10 +38,12 @@ int attachment_begin(struct attachment *attachment, struct members *members,
 	added = watch_chosen(attachment, module, chosen, err);
 	for (int round = 0; added > 0 && round < SCAN_ROUNDS_MAX; round++) {
 		struct procs procs;
+		uint64_t now_ns;
 
 		procs_scan(&procs);
+		now_ns = module_clock_ns();
 		for (size_t i = 0; i < procs.nr; i++)
-			procs.list[i].chosen = is_member(attachment, &procs.list[i]);
+			procs.list[i].chosen = members_has(members, procs.list[i].pid, now_ns);
 		procs_choose_descendants(&procs);
 		added = watch_chosen(attachment, module, &procs, err);
 		free(procs.list);
@@ -66,19 +59,18 @@ int attachment_begin(struct attachment *attachment, struct members *members,
 
 bool attachment_follow(struct attachment *attachment)
 {
-	g_autoptr(GArray) ids = members_list(attachment->members);
-
-	for (guint i = 0; i < ids->len; i++) {
-		struct process_id id = g_array_index(ids, struct process_id, i);
+	for (;;) {
+		g_autoptr(GArray) pids = members_list(attachment->members);
 
 		attachment_close(attachment);
-		attachment->fd = (int)syscall(SYS_pidfd_open, id.pid, 0);
+		if (!pids->len)
+			return false;
+		attachment->fd = (int)syscall(SYS_pidfd_open, g_array_index(pids, int, 0), 0);
 		/* Checked after opening, as until then the pid could pass to another process. */
-		if (proc_runs(id))
+		if (members_has(attachment->members, g_array_index(pids, int, 0),
+				module_clock_ns()))
 			return true;
 	}
-	attachment_close(attachment);
-	return false;
 }
 
 void attachment_close(struct attachment *attachment)

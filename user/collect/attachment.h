@@ -12,7 +12,7 @@ struct attachment {
 	int fd; /* readable once one living member ends; -1 if none lives */
 };
 
-/* Makes the chosen processes and their descendants members, and has the module watch them. */
+/* Has the module watch the chosen processes and their descendants. */
 int attachment_begin(struct attachment *attachment, struct members *members,
 		     const struct module *module, const struct procs *chosen, struct error *err);
 

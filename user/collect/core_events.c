@@ -2,17 +2,20 @@
 #include "collect/core_events.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
+#include <uapi/pathfinder.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/memory.h"
+#include "data/selection.h"
 
-enum {
-	USUAL_TURN_MS = 4
-};
+#define FACT_SHARED "shared_cpus"
 
 bool core_events_trusted(void)
 {
@@ -21,8 +24,37 @@ bool core_events_trusted(void)
 
 uint64_t core_events_turn_ns(void)
 {
-	return (uint64_t)file_read_number(USUAL_TURN_MS, CORE_PMU "/perf_event_mux_interval_ms") *
-	       NS_PER_MS;
+	struct timespec tick;
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	return roundup(PF_STEP_MS * NS_PER_MS, (uint64_t)tick.tv_nsec);
+}
+
+/* The kernel's list may name offline CPUs, and reads "(null)" if there are none. */
+struct cpu_list core_events_tickless(const struct topology *topology)
+{
+	g_autofree char *text = file_read(NULL, "/sys/devices/system/cpu/nohz_full");
+	struct cpu_list list = { 0 };
+	struct range range = RANGE_ALL;
+
+	for (const char *rest = text; rest && range_take(&rest, &range); rest += *rest == ',')
+		for (size_t i = 0; i < topology->nr_cpus; i++)
+			if (range_has(&range, ANY, topology->cpus[i].id))
+				*APPEND(list.ids, list.nr) = topology->cpus[i].id;
+	return list;
+}
+
+void core_events_tell_shared(struct run *run, const struct cpu_list *cpus)
+{
+	g_autofree char *text = cpus->nr ? cpu_list_text(cpus) : NULL;
+
+	if (!text)
+		return;
+	if (!run_fact(run, FACT_SHARED))
+		note("another program uses the core's counters on CPU %s; wherever it does, pfnl "
+		     "leaves it half the time, so coverage is at least halved",
+		     text);
+	run_set_fact(run, FACT_SHARED, "%s", text);
 }
 
 void core_events_close(const int *fds, size_t nr)
@@ -39,6 +71,8 @@ static int open_event(const struct event *event, int cpu, int leader, bool pinne
 		.size = sizeof(attr),
 		.config = event->config,
 		.config1 = event->config1,
+		.exclude_user = !!(event->config & CORE_KERNEL),
+		.exclude_kernel = !!(event->config & CORE_USER),
 		.disabled = leader < 0,
 		.pinned = leader < 0 && pinned,
 	};
@@ -49,12 +83,12 @@ static int open_event(const struct event *event, int cpu, int leader, bool pinne
 			    "too many open files for one CPU's events; allow 1024 with ulimit -n");
 	if (fd < 0)
 		return fail(err, "Linux perf will not count %s on CPU %d: %m; %s", event->name, cpu,
-			    errno == EACCES ? "run pfnl with sudo" :
+			    errno == EACCES ? PERF_DENIED_CURE :
 					      "--pmu CHA,MC,PCIe,CXL does without the cores");
 	return fd;
 }
 
-/* Fills fds with the leader, which counts cycles, and then the group's events. */
+/* Fills fds with the leader, which counts cycles, and the group's events. Starts it if pinned. */
 static int open_group(const struct layout *layout, const struct group *group, int cpu, bool pinned,
 		      int *fds, struct error *err)
 {
@@ -67,7 +101,7 @@ static int open_group(const struct layout *layout, const struct group *group, in
 			return -1;
 		}
 	}
-	if (ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0)) {
+	if (pinned && ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0)) {
 		error_set(err, false, "cannot start the core's counters on CPU %d: %m", cpu);
 		core_events_close(fds, 1 + group->size);
 		return -1;

@@ -39,9 +39,11 @@ static char *run_kmod(const char *program, char complaint[FACT_MAX])
 
 	if (g_spawn_sync(NULL, words, environment, G_SPAWN_SEARCH_PATH_FROM_ENVP, NULL, NULL,
 			 &output, &errors, &status, &error) &&
-	    g_spawn_check_wait_status(status, &error))
+	    !status)
 		return output;
-	keep_line(complaint, errors && *errors ? errors : error->message);
+	keep_line(complaint, error   ? error->message :
+			     *errors ? errors :
+				       "it failed, and said nothing");
 	g_free(output);
 	return NULL;
 }

@@ -8,13 +8,8 @@
 #include <unistd.h>
 
 #include "base/caller.h"
+#include "base/shell.h"
 #include "collect/proc.h"
-
-/* As a shell has them. */
-enum {
-	STATUS_CANNOT_RUN = 126,
-	STATUS_SIGNALLED = 128
-};
 
 static bool begins_with_sudo(const char *command)
 {

@@ -65,9 +65,10 @@ static struct candidate describe(struct proc *proc)
 {
 	struct candidate candidate = { proc, .names[NAME_COMM] = xstrdup(proc->name) };
 	char link[64], target[PATH_MAX] = "";
+	int thread = proc_memory(proc->pid).thread;
 	size_t size = 0;
 
-	candidate.arguments = file_read(&size, "/proc/%d/cmdline", proc->pid);
+	candidate.arguments = file_read(&size, "/proc/%d/cmdline", thread);
 	if (!candidate.arguments)
 		candidate.arguments = xstrdup("");
 	/* A server may rewrite its first argument into a whole title. */
@@ -78,7 +79,7 @@ static struct candidate describe(struct proc *proc)
 		if (!candidate.arguments[i])
 			candidate.arguments[i] = ' ';
 
-	snprintf(link, sizeof(link), "/proc/%d/exe", proc->pid);
+	snprintf(link, sizeof(link), "/proc/%d/exe", thread);
 	if (readlink(link, target, sizeof(target) - 1) > 0)
 		candidate.names[NAME_EXECUTABLE] = xstrdup(basename(target));
 	return candidate;

@@ -1,131 +1,151 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/members.h"
 
+#include <netlink/attr.h>
+
 #include "base/clock.h"
-#include "collect/proc.h"
 
 /* Longer than a sample waits in perf's ring, so that a process's last ones are still judged. */
 #define TIDY_NS NS_PER_SECOND
+#define LIVING UINT64_MAX
 
-enum {
-	TIDY_SIZE_MIN = 64
-};
-
-/* The latest process that is known to have had a pid. */
-struct holder {
-	struct process_id id;
-	bool member;
-	bool expired; /* a stranger, or ended, at the last tidying; the next one forgets it */
+/* The latest member that has had a pid. */
+struct member {
+	int pid;
+	uint64_t born_ns, ended_ns;
+	bool expired; /* it had ended at the last tidying, and the next one forgets it */
 };
 
 struct members {
-	GHashTable *holders; /* by pid */
+	GMutex lock; /* guards all below */
+	struct module module; /* a socket of their own, as the session's is one thread's */
+	GHashTable *by_pid;
+	uint64_t known_ns; /* every change until then has been taken */
 	uint64_t tidied_ns;
-	guint tidy_size; /* a smaller table is not worth reading /proc for */
+	bool more; /* the last reply was full */
+	struct error failure; /* empty while the module answers */
 };
 
 struct members *members_new(void)
 {
 	struct members *members = xcalloc(1, sizeof(*members));
 
-	members->holders = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, free);
+	g_mutex_init(&members->lock);
+	members->by_pid = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, free);
 	return members;
 }
 
 void members_free(struct members *members)
 {
-	if (members)
-		g_hash_table_destroy(members->holders);
+	if (!members)
+		return;
+	module_disconnect(&members->module);
+	g_hash_table_destroy(members->by_pid);
+	g_mutex_clear(&members->lock);
 	free(members);
 }
 
-/* The process had its pid at held_ns or later. News can come late, so the latest holder stays. */
-static void set_holder(struct members *members, struct process_id id, bool member, uint64_t held_ns)
+int members_connect(struct members *members, struct error *err)
 {
-	struct holder *holder = g_hash_table_lookup(members->holders, &id.pid);
-
-	if (id.pid <= 0 || (holder && held_ns < holder->id.born_ns))
-		return;
-	if (!holder)
-		holder = xcalloc(1, sizeof(*holder));
-	*holder = (struct holder){ id, .member = member };
-	if (!g_hash_table_contains(members->holders, &id.pid))
-		g_hash_table_insert(members->holders, &holder->id.pid, holder);
+	return module_connect(&members->module, err);
 }
 
-void members_add(struct members *members, int pid)
+void members_change(struct members *members, struct pf_change change)
 {
-	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	struct member *member = g_hash_table_lookup(members->by_pid, &change.pid);
 
-	set_holder(members, (struct process_id){ pid, now_ns }, true, now_ns);
-}
-
-void members_fork(struct members *members, int parent, struct process_id child)
-{
-	set_holder(members, child,
-		   members_judge(members, parent, child.born_ns) == MEMBERSHIP_MEMBER,
-		   child.born_ns);
-}
-
-void members_learn(struct members *members, const struct snapshot *snapshot, uint64_t began_ns)
-{
-	for (size_t i = 0; i < snapshot->nr_tasks; i++) {
-		const struct task *task = &snapshot->tasks[i];
-
-		set_holder(members, task_process(task), task->flags & TASK_WATCHED,
-			   MAX(task->born_ns, began_ns + snapshot->core_span.start_ns));
+	if (change.kind == PF_CHANGE_JOINED) {
+		member = xcalloc(1, sizeof(*member));
+		*member = (struct member){ change.pid, change.time_ns, .ended_ns = LIVING };
+		g_hash_table_replace(members->by_pid, &member->pid, member);
+	} else if (change.kind == PF_CHANGE_ENDED && member && member->ended_ns == LIVING) {
+		member->ended_ns = change.time_ns;
+	} else if (change.kind == PF_CHANGE_LOST) {
+		g_hash_table_remove_all(members->by_pid);
 	}
 }
 
-enum membership members_judge(const struct members *members, int pid, uint64_t time_ns)
+static void take_changes(struct nlattr **attributes, void *context)
 {
-	const struct holder *holder = g_hash_table_lookup(members->holders, &pid);
+	struct pf_change changes[PF_CHANGES_IN_REPLY];
+	size_t bytes = (size_t)nla_memcpy(changes, attributes[PF_A_CHANGES], sizeof(changes));
+	struct members *members = context;
 
-	if (!holder || time_ns < holder->id.born_ns)
-		return MEMBERSHIP_UNKNOWN;
-	return holder->member ? MEMBERSHIP_MEMBER : MEMBERSHIP_STRANGER;
+	for (size_t i = 0; i < bytes / sizeof(*changes); i++)
+		members_change(members, changes[i]);
+	members->more = bytes == sizeof(changes);
 }
 
-static int by_id(gconstpointer a, gconstpointer b)
+/* With the lock held. */
+static void catch_up(struct members *members)
 {
-	return process_id_compare(*(const struct process_id *)a, *(const struct process_id *)b);
+	const struct module *module = &members->module;
+
+	members->known_ns = module_clock_ns();
+	for (members->more = module->socket; members->more && !*members->failure.text;)
+		module_call(module, module_request(module, PF_CMD_GET_CHANGES, 0), take_changes,
+			    members, &members->failure);
 }
 
-GArray *members_list(const struct members *members)
+bool members_has(struct members *members, int pid, uint64_t time_ns)
 {
-	GArray *ids = g_array_new(false, false, sizeof(struct process_id));
-	GHashTableIter each;
+	const struct member *member;
+	bool has;
 
-	g_hash_table_iter_init(&each, members->holders);
-	for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
-		const struct holder *holder = value;
+	g_mutex_lock(&members->lock);
+	if (time_ns >= members->known_ns)
+		catch_up(members);
+	member = g_hash_table_lookup(members->by_pid, &pid);
+	has = member && member->born_ns <= time_ns && time_ns < member->ended_ns;
+	g_mutex_unlock(&members->lock);
+	return has;
+}
 
-		if (holder->member && !holder->expired)
-			g_array_append_val(ids, holder->id);
+static int ascending(gconstpointer a, gconstpointer b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+static void add_if_living(gpointer pid, gpointer member, gpointer pids)
+{
+	if (((const struct member *)member)->ended_ns == LIVING)
+		g_array_append_vals(pids, pid, 1);
+}
+
+GArray *members_list(struct members *members)
+{
+	GArray *pids = g_array_new(false, false, sizeof(int));
+
+	g_mutex_lock(&members->lock);
+	catch_up(members);
+	g_hash_table_foreach(members->by_pid, add_if_living, pids);
+	g_mutex_unlock(&members->lock);
+	g_array_sort(pids, ascending);
+	return pids;
+}
+
+static gboolean expire(gpointer pid, gpointer value, gpointer unused)
+{
+	struct member *member = value;
+	bool expired = member->expired;
+
+	(void)pid;
+	(void)unused;
+	member->expired = member->ended_ns != LIVING;
+	return expired;
+}
+
+int members_tidy(struct members *members, uint64_t now_ns, struct error *err)
+{
+	int ret;
+
+	g_mutex_lock(&members->lock);
+	catch_up(members);
+	if (now_ns >= members->tidied_ns + TIDY_NS) {
+		g_hash_table_foreach_remove(members->by_pid, expire, NULL);
+		members->tidied_ns = now_ns;
 	}
-	g_array_sort(ids, by_id);
-	return ids;
-}
-
-void members_tidy(struct members *members, uint64_t now_ns)
-{
-	GHashTableIter each;
-	guint living = 0;
-
-	if (now_ns < members->tidied_ns + TIDY_NS ||
-	    g_hash_table_size(members->holders) < members->tidy_size)
-		return;
-	g_hash_table_iter_init(&each, members->holders);
-	for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
-		struct holder *holder = value;
-
-		if (holder->expired)
-			g_hash_table_iter_remove(&each);
-		else if (holder->member && proc_runs(holder->id))
-			living++;
-		else
-			holder->expired = true;
-	}
-	members->tidy_size = 2 * living + TIDY_SIZE_MIN;
-	members->tidied_ns = clock_ns(CLOCK_MONOTONIC);
+	ret = *members->failure.text ? fail(err, "%s", members->failure.text) : 0;
+	g_mutex_unlock(&members->lock);
+	return ret;
 }

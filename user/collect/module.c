@@ -4,9 +4,12 @@
 #include <errno.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
+#include <pthread.h>
 #include <pwd.h>
 #include <time.h>
 
+#include "base/clock.h"
+#include "base/file.h"
 #include "base/memory.h"
 
 _Static_assert((int)UNIT_CHA == PF_BOX_CHA && (int)UNIT_M2PCIE == PF_BOX_M2PCIE &&
@@ -159,6 +162,14 @@ int module_read_boxes(const struct module *module, struct topology *topology, st
 	return module_call(module, request, take_box, topology, err) ? -1 : 0;
 }
 
+bool module_is_owned(const struct module *module)
+{
+	struct module_info info;
+	struct error ignored;
+
+	return !module_read_info(module, &info, &ignored) && info.owned;
+}
+
 bool module_owner(const struct module *module, char *text, size_t size)
 {
 	const struct passwd *user;
@@ -175,4 +186,27 @@ bool module_owner(const struct module *module, char *text, size_t size)
 	snprintf(text, size, "pid %d of %s (uid %u), since %s", info.owner.pid,
 		 user ? user->pw_name : "an unknown user", info.owner.uid, since);
 	return true;
+}
+
+static uint64_t namespace_offset_ns; /* set once; it wraps if the offset is negative */
+
+/* The first line is "monotonic SECONDS NANOSECONDS". */
+static void read_namespace_offset(void)
+{
+	char *text = file_read(NULL, "/proc/self/timens_offsets");
+	char *at = text ? strchr(text, ' ') : NULL;
+
+	if (at) {
+		namespace_offset_ns = (uint64_t)strtoll(at, &at, 10) * NS_PER_SECOND;
+		namespace_offset_ns += strtoull(at, NULL, 10);
+	}
+	free(text);
+}
+
+uint64_t module_clock_ns(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, read_namespace_offset);
+	return clock_ns(CLOCK_MONOTONIC) - namespace_offset_ns;
 }

@@ -40,7 +40,12 @@ struct nl_msg *module_request(const struct module *module, enum pf_command comma
 int module_call(const struct module *module, struct nl_msg *request, reply_handler *handler,
 		void *context, struct error *err);
 
+bool module_is_owned(const struct module *module);
+
 /* "pid 412 of alice, since 2025-01-31 22:10"; false if there is no session. */
 bool module_owner(const struct module *module, char *text, size_t size);
+
+/* The clock of the module and of perf: CLOCK_MONOTONIC as it is outside any time namespace. */
+uint64_t module_clock_ns(void);
 
 #endif

@@ -7,22 +7,29 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "collect/names/spaces.h"
 #include "collect/node_map.h"
 #include "collect/pebs_ring.h"
-#include "collect/spaces.h"
+#include "collect/session.h"
+#include "collect/sieve.h"
+#include "data/samples/sample_place.h"
 
 enum {
 	OTHER_FILES = 256, /* for the recording, and for one CPU's counting groups */
-	DRAIN_MS = 200
+	DRAIN_MS = 200,
+	STORE_HIT_HALVINGS = 4, /* one in 16 is kept */
+	STRANGERS_RATE = 250 /* samples kept in a second */
 };
 
 struct pending {
 	uint64_t time_ns;
 	struct sample sample;
+	const struct lookup *lookup; /* will have its site, or is NULL */
 };
 
 struct pebs {
 	const struct run *run;
+	const struct module *module; /* may be NULL */
 	struct pebs_events events;
 	struct pebs_ring *rings; /* one for each of topology.cpus */
 	int epoll;
@@ -30,6 +37,7 @@ struct pebs {
 	struct spaces *spaces;
 	struct members *members; /* NULL if the whole machine is watched */
 
+	struct sieve sieves[SAMPLE_KINDS], strangers;
 	uint64_t began_ns, drained_ns;
 	GArray *records; /* of struct pebs_record; empty between drains */
 	GArray *pending; /* of struct pending, in time order: no snapshot has taken them yet */
@@ -54,12 +62,12 @@ struct lost_record {
 	uint64_t id, lost;
 };
 
-static rlim_t files_needed(const struct sampling *sampling, const struct run *run)
+static rlim_t files_needed(const struct run *run)
 {
-	return OTHER_FILES + run->topology.nr_cpus * (sampling->periods[SAMPLE_STORE] ? 3 : 2);
+	return OTHER_FILES + run->topology.nr_cpus * (2 + SAMPLE_KINDS);
 }
 
-int pebs_check(const struct sampling *sampling, const struct run *run, struct error *err)
+int pebs_check(const struct run *run, struct error *err)
 {
 	struct pebs_events events;
 	struct pebs_ring ring;
@@ -67,10 +75,10 @@ int pebs_check(const struct sampling *sampling, const struct run *run, struct er
 
 	if (pebs_events_find(&events, err))
 		return -1;
-	if (!getrlimit(RLIMIT_NOFILE, &files) && files.rlim_max < files_needed(sampling, run))
+	if (!getrlimit(RLIMIT_NOFILE, &files) && files.rlim_max < files_needed(run))
 		return fail(err, "samples need up to %lu open files; raise ulimit -n",
-			    files_needed(sampling, run));
-	if (pebs_ring_open(&ring, run->layout.cpus[0], &events, sampling, err))
+			    files_needed(run));
+	if (pebs_ring_open(&ring, run->layout.cpus[0], &events, run, err))
 		return -1;
 	pebs_ring_close(&ring);
 	return 0;
@@ -93,13 +101,18 @@ static int open_ring(struct pebs *pebs, struct pebs_ring *ring, int cpu, struct 
 
 	if (pebs_ring_open(ring, cpu,
 			   layout_has_cpu(&pebs->run->layout, cpu) ? &pebs->events : NULL,
-			   &pebs->run->sampling, err))
+			   pebs->run, err))
 		return -1;
+	if (pebs->module && pebs_ring_sampler(ring) >= 0 &&
+	    session_add_sampler(pebs->module, cpu, pebs_ring_sampler(ring), err)) {
+		pebs_ring_close(ring);
+		return -1;
+	}
 	epoll_ctl(pebs->epoll, EPOLL_CTL_ADD, ring->fds[0], &readable);
 	return 0;
 }
 
-struct pebs *pebs_open(struct run *run, struct members *members)
+struct pebs *pebs_open(struct run *run, struct members *members, const struct module *module)
 {
 	struct pebs *pebs;
 	struct error why;
@@ -107,10 +120,11 @@ struct pebs *pebs_open(struct run *run, struct members *members)
 
 	if (!run->sampling.periods[SAMPLE_LOAD])
 		return NULL;
-	allow_files(files_needed(&run->sampling, run));
+	allow_files(files_needed(run));
 	pebs = xcalloc(1, sizeof(*pebs));
 	*pebs = (struct pebs){
 		.run = run,
+		.module = module,
 		.rings = xcalloc(run->topology.nr_cpus, sizeof(*pebs->rings)),
 		.epoll = epoll_create1(EPOLL_CLOEXEC),
 		.spaces = spaces_new(),
@@ -137,7 +151,7 @@ struct pebs *pebs_open(struct run *run, struct members *members)
 
 static bool is_wanted(const struct pebs *pebs, int pid, uint64_t time_ns)
 {
-	return !pebs->members || members_judge(pebs->members, pid, time_ns) == MEMBERSHIP_MEMBER;
+	return !pebs->members || members_has(pebs->members, pid, time_ns);
 }
 
 void pebs_start(struct pebs *pebs)
@@ -145,7 +159,7 @@ void pebs_start(struct pebs *pebs)
 	if (!pebs)
 		return;
 	for_each_ring(ring, pebs)
-		pebs_ring_start(ring);
+		pebs_ring_start(ring, !pebs->module);
 }
 
 void pebs_set_origin(struct pebs *pebs, uint64_t began_ns)
@@ -159,34 +173,47 @@ int pebs_fd(const struct pebs *pebs)
 	return pebs ? pebs->epoll : -1;
 }
 
+static bool admit_stranger(struct pebs *pebs, struct sample *sample, uint64_t time_ns)
+{
+	return sample_keep_of_stranger(sample) &&
+	       sieve_passes(&pebs->strangers, sample, time_ns, STRANGERS_RATE);
+}
+
+static bool admit_member(struct pebs *pebs, struct sample *sample, uint64_t time_ns)
+{
+	unsigned int rate = SAMPLING_CPUS_KEPT * pebs->run->sampling.rate;
+
+	if (pebs->run->sampling.thins_store_hits && sample->kind == SAMPLE_STORE &&
+	    sample->level == LEVEL_L1) {
+		if (g_random_int_range(0, 1 << STORE_HIT_HALVINGS))
+			return false;
+		sample->halvings = STORE_HIT_HALVINGS;
+	}
+	if (rate && !sieve_passes(&pebs->sieves[sample->kind], sample, time_ns, rate))
+		return false;
+	sample->flags |= pebs->members ? SAMPLE_WATCHED : 0;
+	return true;
+}
+
 static void take_sample(struct pebs *pebs, const struct pebs_record *record)
 {
 	struct pending pending = { record->time_ns,
-				   pebs_sample_decode((const struct pebs_sample *)record->header) };
+				   .sample = pebs_sample_decode(
+					   (const struct pebs_sample *)record->header,
+					   pebs->run->sampling.threshold) };
 	struct sample *sample = &pending.sample;
+	bool wanted = is_wanted(pebs, sample->pid, record->time_ns);
 
-	if (!is_wanted(pebs, sample->pid, record->time_ns))
-		return;
-	sample->flags |= pebs->members ? SAMPLE_WATCHED : 0;
 	sample->cpu = (int16_t)record->cpu;
 	sample->node = (int16_t)node_map_find(&pebs->nodes, sample->physical);
-	sample->period = (uint32_t)pebs->run->sampling.periods[sample->kind];
-	spaces_name(pebs->spaces, sample, pebs->drained_ns);
+	if (!(wanted ? admit_member : admit_stranger)(pebs, sample, record->time_ns))
+		return;
+	if (wanted)
+		pending.lookup = spaces_name(pebs->spaces, sample, pebs->drained_ns);
 	if (pebs->pending->len < SAMPLES_MAX)
 		g_array_append_val(pebs->pending, pending);
 	else
 		pebs->lost++;
-}
-
-static void take_fork(struct pebs *pebs, const struct task_record *task, uint64_t time_ns)
-{
-	if (task->pid == task->parent)
-		return;
-	if (pebs->members)
-		members_fork(pebs->members, task->parent,
-			     (struct process_id){ task->pid, time_ns });
-	if (is_wanted(pebs, task->pid, time_ns))
-		spaces_fork(pebs->spaces, task->parent, task->pid);
 }
 
 static void take_record(struct pebs *pebs, const struct pebs_record *record)
@@ -199,11 +226,12 @@ static void take_record(struct pebs *pebs, const struct pebs_record *record)
 		take_sample(pebs, record);
 		break;
 	case PERF_RECORD_FORK:
-		take_fork(pebs, task, record->time_ns);
+		if (task->pid != task->parent && is_wanted(pebs, task->pid, record->time_ns))
+			spaces_fork(pebs->spaces, task->parent, task->pid);
 		break;
 	case PERF_RECORD_EXIT:
 		if (task->pid == task->tid)
-			spaces_forget(pebs->spaces, task->pid);
+			spaces_exit(pebs->spaces, task->pid);
 		break;
 	case PERF_RECORD_COMM:
 		if (record->header->misc & PERF_RECORD_MISC_COMM_EXEC)
@@ -239,7 +267,7 @@ static int by_time(gconstpointer a, gconstpointer b)
 /* Reads all rings up to one moment, so that a process's fork is seen before its samples. */
 static void drain_now(struct pebs *pebs)
 {
-	pebs->drained_ns = clock_ns(CLOCK_MONOTONIC);
+	pebs->drained_ns = module_clock_ns();
 	for_each_ring(ring, pebs)
 		pebs_ring_drain(ring, pebs->drained_ns, pebs->records);
 	g_array_sort(pebs->records, by_time);
@@ -251,35 +279,70 @@ static void drain_now(struct pebs *pebs)
 		free(record->header);
 	}
 	g_array_set_size(pebs->records, 0);
-	spaces_tidy(pebs->spaces, pebs->drained_ns);
+	spaces_work(pebs->spaces, pebs->drained_ns);
 }
 
 void pebs_drain(struct pebs *pebs, bool at_once)
 {
-	if (pebs &&
-	    (at_once || clock_ns(CLOCK_MONOTONIC) >= pebs->drained_ns + DRAIN_MS * NS_PER_MS))
+	if (pebs && (at_once || module_clock_ns() >= pebs->drained_ns + DRAIN_MS * NS_PER_MS))
 		drain_now(pebs);
 }
 
-/* A full ring can drop the fork that gave a member's pid away; only the snapshot then tells. */
-static bool proved_a_stranger(const struct pebs *pebs, const struct pending *pending)
+bool pebs_awaits_names(struct pebs *pebs, const struct snapshot *snapshot, uint64_t patience_ns)
 {
-	return pebs->members && members_judge(pebs->members, pending->sample.pid,
-					      pending->time_ns) == MEMBERSHIP_STRANGER;
+	const struct pending *pending;
+	uint64_t now_ns = module_clock_ns(), end_ns;
+
+	if (!pebs || !snapshot->core_span.end_ns)
+		return false;
+	end_ns = pebs->began_ns + snapshot->core_span.end_ns;
+	if (pebs->drained_ns < end_ns)
+		drain_now(pebs);
+	else
+		spaces_work(pebs->spaces, now_ns);
+	pending = (const struct pending *)pebs->pending->data;
+	for (guint i = 0; i < pebs->pending->len && pending[i].time_ns <= end_ns; i++)
+		if ((pending[i].lookup && pending[i].lookup->awaited) ||
+		    spaces_awaits_global(pebs->spaces, &pending[i].sample))
+			return now_ns < end_ns + patience_ns;
+	return false;
 }
 
-static void hand_over(struct pebs *pebs, uint64_t end_ns, struct samples *samples)
+/* It goes by cycles, not time, since an idle CPU may stay in one turn for ever. */
+static struct exposure exposure_of(const struct pebs *pebs, const struct snapshot *snapshot)
+{
+	const struct rotation *core = &pebs->run->layout.rotations[UNIT_CORE];
+	struct exposure exposure = { 0 };
+
+	if (!pebs->module)
+		return (struct exposure){ 1, 1 };
+	for (size_t task = 0; task < snapshot->nr_tasks; task++) {
+		const uint64_t *words = snapshot_task_words(snapshot, pebs->run, task);
+
+		exposure.enabled_ns += words[0];
+		for (size_t g = 0; g < core->nr_groups; words += 1 + core->groups[g++].size)
+			exposure.running_ns += core->groups[g].samples ? words[0] : 0;
+	}
+	exposure.running_ns = MIN(exposure.running_ns, exposure.enabled_ns);
+	return exposure;
+}
+
+static void hand_over(struct pebs *pebs, uint64_t end_ns, struct snapshot *snapshot)
 {
 	const struct pending *pending = (const struct pending *)pebs->pending->data;
-	struct exposure exposure = { 0 };
+	struct exposure exposure = exposure_of(pebs, snapshot);
+	struct samples *samples = &snapshot->samples;
 	guint taken = 0;
 
-	for (; taken < pebs->pending->len && pending[taken].time_ns <= end_ns; taken++)
-		if (!proved_a_stranger(pebs, &pending[taken]))
-			samples_append(samples, &pending[taken].sample);
+	for (; taken < pebs->pending->len && pending[taken].time_ns <= end_ns; taken++) {
+		struct sample sample = pending[taken].sample;
+
+		if (pending[taken].lookup)
+			sample.site = pending[taken].lookup->site;
+		sample.mapping = spaces_global(pebs->spaces, &sample);
+		samples_append(samples, &sample);
+	}
 	g_array_remove_range(pebs->pending, 0, taken);
-	for_each_ring(ring, pebs)
-		pebs_ring_add_exposure(ring, &exposure);
 	for (enum sample_kind kind = 0; kind < SAMPLE_KINDS; kind++)
 		if (pebs->run->sampling.periods[kind])
 			samples->exposures[kind] = exposure;
@@ -294,7 +357,8 @@ void pebs_fill(struct pebs *pebs, struct snapshot *snapshot)
 		return;
 	if (pebs->drained_ns < pebs->began_ns + snapshot->core_span.end_ns)
 		drain_now(pebs);
-	hand_over(pebs, pebs->began_ns + snapshot->core_span.end_ns, &snapshot->samples);
+	hand_over(pebs, pebs->began_ns + snapshot->core_span.end_ns, snapshot);
+	snapshot_tally_samples(snapshot, &pebs->run->topology);
 }
 
 void pebs_reopen(struct pebs *pebs, int cpu)
@@ -310,7 +374,7 @@ void pebs_reopen(struct pebs *pebs, int cpu)
 		drain_now(pebs);
 		pebs_ring_close(ring);
 		*ring = again;
-		pebs_ring_start(ring);
+		pebs_ring_start(ring, !pebs->module);
 	}
 }
 

@@ -4,20 +4,23 @@
 #define PFNL_COLLECT_PEBS_H
 
 #include "collect/members.h"
+#include "collect/module.h"
+#include "data/snapshot.h"
 
 struct pebs;
 
-/* Whether this machine will take these samples, so that a plan can leave them a turn. */
-int pebs_check(const struct sampling *sampling, const struct run *run, struct error *err);
+/* Whether this machine will take the run's samples, so that a plan can leave them a turn. */
+int pebs_check(const struct run *run, struct error *err);
 
 /*
- * Opens what run->sampling asks for, on the layout's CPUs. With members, it keeps only their
- * samples, and tells them of forks. Gives NULL if nothing is asked for, or with a note if samples
- * cannot be had. Every call below takes NULL.
+ * Opens what run->sampling asks for, on the layout's CPUs. With members, it names only their
+ * samples. Gives NULL if nothing is asked for, or with a note if samples cannot be had. Every call
+ * below takes NULL. The module's open session gives the sampler its turns; with no module, it runs
+ * all the time.
  */
-struct pebs *pebs_open(struct run *run, struct members *members);
+struct pebs *pebs_open(struct run *run, struct members *members, const struct module *module);
 
-/* Call just before counting begins, and with the time at which it did, on CLOCK_MONOTONIC. */
+/* Call just before counting begins, and with the time at which it did, by module_clock_ns(). */
 void pebs_start(struct pebs *pebs);
 void pebs_set_origin(struct pebs *pebs, uint64_t began_ns);
 
@@ -25,7 +28,10 @@ void pebs_set_origin(struct pebs *pebs, uint64_t began_ns);
 int pebs_fd(const struct pebs *pebs); /* or -1 */
 void pebs_drain(struct pebs *pebs, bool at_once);
 
-/* Call after members_learn(). Only a snapshot that has core counts is given samples. */
+/* Whether names for its samples are still to come, and it ended less than so long ago. */
+bool pebs_awaits_names(struct pebs *pebs, const struct snapshot *snapshot, uint64_t patience_ns);
+
+/* Only a snapshot that has core counts is given samples. */
 void pebs_fill(struct pebs *pebs, struct snapshot *snapshot);
 
 /* Opens a CPU's events again, as they end when it goes offline. Does nothing until it is back. */

@@ -12,9 +12,14 @@
 
 enum {
 	PAGE_BYTES = 4096,
+	OWNER = 0, /* places in a ring's fds */
+	LEADER = 1,
 	RING_BYTES = 32 << 10,
 	RING_BYTES_WITH_STORES = 128 << 10,
-	LATENCY_MASK = 0xffff
+	LATENCY_MASK = 0xffff,
+	LEVEL_NUMBER_CXL = 9, /* PERF_MEM_LVLNUM_CXL, which headers before Linux 6.1 lack */
+	LEAST_PERIOD = 2, /* that Linux writes to a counter, though it may report 1 */
+	USUAL_MAX_SAMPLE_RATE = 100000
 };
 
 /* The kernel spells one as "event=0xcd,umask=0x1,ldlat=3". Gives 0 if it has none. */
@@ -53,7 +58,6 @@ static struct perf_event_attr common_attributes(size_t ring_bytes)
 		.type = PERF_TYPE_RAW,
 		.size = sizeof(struct perf_event_attr),
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
-		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
 		.sample_id_all = 1,
@@ -64,29 +68,33 @@ static struct perf_event_attr common_attributes(size_t ring_bytes)
 	};
 }
 
-static int map_ring(struct pebs_ring *ring, size_t bytes)
+static int add_event(struct pebs_ring *ring, struct perf_event_attr attr)
 {
-	void *page =
-		mmap(NULL, PAGE_BYTES + bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fds[0], 0);
+	int leader = pebs_ring_sampler(ring), fd;
 
-	ring->page = page == MAP_FAILED ? NULL : page;
-	return ring->page ? 0 : -1;
-}
-
-/* The first event leads the group and owns the ring. It reports even while it is rotated out. */
-static int add_event(struct pebs_ring *ring, struct perf_event_attr attr, size_t ring_bytes)
-{
-	bool leads = !ring->nr_fds;
-	int fd;
-
-	attr.disabled = attr.task = attr.comm = attr.comm_exec = attr.mmap = attr.mmap2 = leads;
-	fd = (int)syscall(SYS_perf_event_open, &attr, -1, ring->cpu, leads ? -1 : ring->fds[0],
-			  PERF_FLAG_FD_CLOEXEC);
+	attr.disabled = leader < 0;
+	fd = (int)syscall(SYS_perf_event_open, &attr, -1, ring->cpu, leader, PERF_FLAG_FD_CLOEXEC);
 	if (fd < 0)
 		return -1;
 	ring->fds[ring->nr_fds++] = fd;
-	return leads ? map_ring(ring, ring_bytes) :
-		       ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fds[0]);
+	return ring->page ? ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fds[OWNER]) : 0;
+}
+
+/* It counts nothing, and so can go on reporting between the sampler's turns. */
+static int add_owner(struct pebs_ring *ring, size_t bytes)
+{
+	struct perf_event_attr attr = common_attributes(bytes);
+	void *page;
+
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.task = attr.comm = attr.comm_exec = attr.mmap = attr.mmap2 = 1;
+	if (add_event(ring, attr))
+		return -1;
+	page = mmap(NULL, PAGE_BYTES + bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fds[OWNER],
+		    0);
+	ring->page = page == MAP_FAILED ? NULL : page;
+	return ring->page ? 0 : -1;
 }
 
 /*
@@ -112,30 +120,44 @@ static void refresh_format(int cpu, const struct pebs_events *events)
 		close(fd);
 }
 
-static int add_events(struct pebs_ring *ring, const struct pebs_events *events,
-		      const struct sampling *sampling)
+/*
+ * Linux aims at a frequency only while the group has its turn. It corrects the period at each
+ * sample, so a burst is met before it is throttled, if the aim is well under the limit.
+ */
+static uint64_t frequency_in_turn(const struct run *run)
 {
+	double share = layout_sampled_share(&run->layout);
+	uint64_t limit = (uint64_t)file_read_number(USUAL_MAX_SAMPLE_RATE,
+						    "/proc/sys/kernel/perf_event_max_sample_rate");
+
+	return MIN((uint64_t)(run->sampling.rate / (share > 0 ? share : 1)), limit / 8 + 1);
+}
+
+static int add_events(struct pebs_ring *ring, const struct pebs_events *events,
+		      const struct run *run)
+{
+	const struct sampling *sampling = &run->sampling;
 	size_t bytes =
 		events && sampling->periods[SAMPLE_STORE] ? RING_BYTES_WITH_STORES : RING_BYTES;
 	struct perf_event_attr attr = common_attributes(bytes);
 
-	if (!events) {
-		attr.type = PERF_TYPE_SOFTWARE;
-		attr.config = PERF_COUNT_SW_DUMMY;
-		return add_event(ring, attr, bytes);
-	}
+	if (add_owner(ring, bytes))
+		return -1;
+	if (!events)
+		return 0;
 	refresh_format(ring->cpu, events);
 	attr.config = events->auxiliary;
-	if (attr.config && add_event(ring, attr, bytes))
+	if (attr.config && add_event(ring, attr))
 		return -1;
 	attr.precise_ip = 2;
-	attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT |
-			    PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR;
+	attr.freq = !!sampling->rate;
+	attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD |
+			    PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR;
 	for (enum sample_kind kind = 0; kind < SAMPLE_KINDS; kind++) {
 		attr.config = events->kinds[kind];
 		attr.config1 = kind == SAMPLE_LOAD ? sampling->threshold : 0;
-		attr.sample_period = sampling->periods[kind];
-		if (attr.sample_period && add_event(ring, attr, bytes))
+		attr.sample_period = attr.freq ? frequency_in_turn(run) : sampling->periods[kind];
+		if (sampling->periods[kind] && add_event(ring, attr))
 			return -1;
 	}
 	return 0;
@@ -144,17 +166,17 @@ static int add_events(struct pebs_ring *ring, const struct pebs_events *events,
 static const char *cure(int error)
 {
 	if (error == EACCES)
-		return "run pfnl with sudo";
+		return PERF_DENIED_CURE;
 	if (error == EPERM)
 		return "run pfnl with sudo, raise ulimit -l, or boot without lockdown";
 	return "see whether perf mem record works here";
 }
 
 int pebs_ring_open(struct pebs_ring *ring, int cpu, const struct pebs_events *events,
-		   const struct sampling *sampling, struct error *err)
+		   const struct run *run, struct error *err)
 {
-	*ring = (struct pebs_ring){ .cpu = cpu, .samples = events };
-	if (!add_events(ring, events, sampling))
+	*ring = (struct pebs_ring){ .cpu = cpu };
+	if (!add_events(ring, events, run))
 		return 0;
 	error_set(err, false, "Linux perf will not take PEBS samples on CPU %d: %m; %s", cpu,
 		  cure(errno));
@@ -162,9 +184,16 @@ int pebs_ring_open(struct pebs_ring *ring, int cpu, const struct pebs_events *ev
 	return -1;
 }
 
-void pebs_ring_start(const struct pebs_ring *ring)
+int pebs_ring_sampler(const struct pebs_ring *ring)
 {
-	ioctl(ring->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	return ring->nr_fds > LEADER ? ring->fds[LEADER] : -1;
+}
+
+void pebs_ring_start(const struct pebs_ring *ring, bool with_sampler)
+{
+	ioctl(ring->fds[OWNER], PERF_EVENT_IOC_ENABLE, 0);
+	if (with_sampler && pebs_ring_sampler(ring) >= 0)
+		ioctl(pebs_ring_sampler(ring), PERF_EVENT_IOC_ENABLE, 0);
 }
 
 void pebs_ring_close(struct pebs_ring *ring)
@@ -210,23 +239,12 @@ void pebs_ring_drain(const struct pebs_ring *ring, uint64_t until_ns, GArray *re
 	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
 }
 
-void pebs_ring_add_exposure(struct pebs_ring *ring, struct exposure *exposure)
-{
-	struct {
-		uint64_t count;
-		struct exposure exposure;
-	} now;
-
-	if (!ring->samples || read(ring->fds[0], &now, sizeof(now)) != sizeof(now))
-		return;
-	exposure->enabled_ns += now.exposure.enabled_ns - ring->seen.enabled_ns;
-	exposure->running_ns += now.exposure.running_ns - ring->seen.running_ns;
-	ring->seen = now.exposure;
-}
-
 /* Linux gives a level in old bits, as a number, or both, depending on the processor. */
-static enum level load_level(union perf_mem_data_src source)
+static enum level load_level(union perf_mem_data_src source, bool has_address)
 {
+	/* Of a miss in the L3 whose source is not known, the address still tells the memory. */
+	if (source.mem_lvl & PERF_MEM_LVL_MISS && source.mem_lvl_num == PERF_MEM_LVLNUM_L3)
+		return has_address ? LEVEL_MEMORY : LEVEL_UNKNOWN;
 	if (!(source.mem_lvl & PERF_MEM_LVL_HIT))
 		return LEVEL_UNKNOWN;
 	if (source.mem_lvl & (PERF_MEM_LVL_IO | PERF_MEM_LVL_UNC))
@@ -246,7 +264,7 @@ static enum level load_level(union perf_mem_data_src source)
 		return source.mem_remote ? LEVEL_REMOTE_CACHE : LEVEL_LLC;
 	case PERF_MEM_LVLNUM_RAM:
 	case PERF_MEM_LVLNUM_PMEM:
-	case PERF_MEM_LVLNUM_CXL:
+	case LEVEL_NUMBER_CXL:
 		return LEVEL_MEMORY;
 	default:
 		return LEVEL_UNKNOWN;
@@ -271,20 +289,36 @@ static enum snoop snoop_of(union perf_mem_data_src source)
 	return source.mem_snoop & PERF_MEM_SNOOP_MISS ? SNOOP_MISS : SNOOP_NONE;
 }
 
-struct sample pebs_sample_decode(const struct pebs_sample *record)
+static unsigned int flags_of(union perf_mem_data_src source)
 {
-	bool store = record->source.mem_op & PERF_MEM_OP_STORE;
+	bool slow = source.mem_lvl_num == PERF_MEM_LVLNUM_PMEM ||
+		    source.mem_lvl_num == LEVEL_NUMBER_CXL;
+
+	return (source.mem_lock & PERF_MEM_LOCK_LOCKED ? SAMPLE_LOCKED : 0) |
+	       (slow ? SAMPLE_LABELLED_SLOW : 0);
+}
+
+/*
+ * Real processors now and then give a record with a kernel address, or with a latency under the
+ * threshold. Neither can be that of the program's slow load, so both are left out.
+ */
+struct sample pebs_sample_decode(const struct pebs_sample *record, unsigned int threshold)
+{
+	bool store = record->source.mem_op & PERF_MEM_OP_STORE, in_kernel = record->address >> 63;
+	uint64_t physical = in_kernel ? 0 : record->physical;
+	uint32_t latency = record->weight & LATENCY_MASK;
 
 	return (struct sample){
 		.instruction = record->instruction,
-		.address = record->address,
-		.physical = record->physical,
+		.address = in_kernel ? 0 : record->address,
+		.physical = physical,
 		.pid = record->pid,
 		.tid = record->tid,
-		.latency = store ? 0 : record->weight & LATENCY_MASK,
+		.period = (uint32_t)CLAMP(record->period, LEAST_PERIOD, UINT32_MAX),
+		.latency = store || latency < threshold ? 0 : latency,
 		.kind = store ? SAMPLE_STORE : SAMPLE_LOAD,
-		.level = store ? store_level(record->source) : load_level(record->source),
+		.level = store ? store_level(record->source) : load_level(record->source, physical),
 		.snoop = store ? SNOOP_NONE : snoop_of(record->source),
-		.flags = record->source.mem_lock & PERF_MEM_LOCK_LOCKED ? SAMPLE_LOCKED : 0,
+		.flags = flags_of(record->source),
 	};
 }

@@ -16,11 +16,10 @@ struct pebs_events {
 
 struct pebs_ring {
 	int cpu;
-	int fds[1 + SAMPLE_KINDS]; /* the group's leader first */
+	int fds[2 +
+		SAMPLE_KINDS]; /* the ring's owner, then the sampler's group, its leader first */
 	size_t nr_fds;
 	struct perf_event_mmap_page *page;
-	bool samples;
-	struct exposure seen;
 };
 
 /* What a ring holds as PERF_RECORD_SAMPLE. */
@@ -28,7 +27,7 @@ struct pebs_sample {
 	struct perf_event_header header;
 	uint64_t instruction;
 	int32_t pid, tid;
-	uint64_t time_ns, address, weight;
+	uint64_t time_ns, address, period, weight;
 	union perf_mem_data_src source;
 	uint64_t physical;
 };
@@ -44,20 +43,20 @@ int pebs_events_find(struct pebs_events *events, struct error *err);
 
 /*
  * Every ring tells of forks, execs, exits and mappings of code. With events, it also takes the
- * samples that sampling asks for. It starts stopped.
+ * samples that run->sampling asks for. It starts stopped.
  */
 int pebs_ring_open(struct pebs_ring *ring, int cpu, const struct pebs_events *events,
-		   const struct sampling *sampling, struct error *err);
-void pebs_ring_start(const struct pebs_ring *ring);
+		   const struct run *run, struct error *err);
+
+/* Leaves the sampler off, unless it is to run all the time. */
+void pebs_ring_start(const struct pebs_ring *ring, bool with_sampler);
+int pebs_ring_sampler(const struct pebs_ring *ring); /* its leader, or -1 */
 void pebs_ring_close(struct pebs_ring *ring);
 
 /* Moves the records up to a time to an array of struct pebs_record. */
 void pebs_ring_drain(const struct pebs_ring *ring, uint64_t until_ns, GArray *records);
 
-/* Adds the time since the last call, if the ring takes samples. */
-void pebs_ring_add_exposure(struct pebs_ring *ring, struct exposure *exposure);
-
-/* Fills in all that the record itself says, but the period. */
-struct sample pebs_sample_decode(const struct pebs_sample *record);
+/* Fills in all that the record itself says. */
+struct sample pebs_sample_decode(const struct pebs_sample *record, unsigned int threshold);
 
 #endif

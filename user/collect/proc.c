@@ -2,27 +2,25 @@
 #include "collect/proc.h"
 
 #include <dirent.h>
+#include <glib.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-
-/* A fork notes the birth by two clocks in turn: the module gives the first, and /proc the next. */
-#define BIRTH_SLACK_NS (100 * NS_PER_MS)
 
 /* Of /proc/PID/stat, counted from the state, which follows the name. */
 enum {
 	FIELD_STATE,
 	FIELD_PARENT,
 	FIELD_THREADS = 17,
-	FIELD_STARTED = 19,
 	FIELDS
 };
 
-bool proc_read(struct proc *proc, int pid)
+/* False if the process has ended, or is a zombie. */
+static bool proc_read(struct proc *proc, int pid)
 {
 	char *stat = file_read(NULL, "/proc/%d/stat", pid);
 	char *name = stat ? strchr(stat, '(') : NULL, *rest = stat ? strrchr(stat, ')') : NULL;
@@ -35,10 +33,9 @@ bool proc_read(struct proc *proc, int pid)
 		for (size_t i = 0; i < FIELDS; i++)
 			fields[i] = strsep(&rest, " ");
 	}
-	if (fields[FIELD_STARTED]) {
+	if (fields[FIELD_THREADS]) {
 		*proc = (struct proc){ .pid = pid,
-				       .parent = (int)strtol(fields[FIELD_PARENT], NULL, 10),
-				       .started = strtoull(fields[FIELD_STARTED], NULL, 10) };
+				       .parent = (int)strtol(fields[FIELD_PARENT], NULL, 10) };
 		snprintf(proc->name, sizeof(proc->name), "%s", name + 1);
 		/* A main thread that has ended shows as a zombie while the others run on. */
 		alive = *fields[FIELD_STATE] != 'Z' || strtol(fields[FIELD_THREADS], NULL, 10) > 1;
@@ -47,16 +44,24 @@ bool proc_read(struct proc *proc, int pid)
 	return alive;
 }
 
-/* A pid has one holder at a time, so a living one that is as old as the process is that process. */
-bool proc_runs(struct process_id id)
+static uint64_t resident_pages_of(int thread)
 {
-	uint64_t monotonic_ns = clock_ns(CLOCK_MONOTONIC);
-	uint64_t suspended_ns = clock_ns(CLOCK_BOOTTIME) - monotonic_ns;
-	uint64_t tick_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
-	struct proc now;
+	g_autofree char *sizes = file_read(NULL, "/proc/%d/statm", thread);
 
-	return proc_read(&now, id.pid) &&
-	       now.started * tick_ns <= id.born_ns + suspended_ns + BIRTH_SLACK_NS;
+	return sizes ? strtoull(strchrnul(sizes, ' '), NULL, 10) : 0;
+}
+
+struct proc_memory proc_memory(int pid)
+{
+	struct proc_memory memory = { pid, resident_pages_of(pid) };
+	g_autofree char *folder = xasprintf("/proc/%d/task", pid);
+	g_autoptr(GDir) threads = memory.pages ? NULL : g_dir_open(folder, 0, NULL);
+
+	for (const char *name; threads && !memory.pages && (name = g_dir_read_name(threads));) {
+		memory.thread = (int)strtol(name, NULL, 10);
+		memory.pages = resident_pages_of(memory.thread);
+	}
+	return memory;
 }
 
 static int by_pid(const void *a, const void *b)
@@ -89,7 +94,8 @@ struct proc *procs_find(const struct procs *procs, int pid)
 
 bool proc_is_pfnl(const struct proc *proc)
 {
-	return proc->pid == getpid() || !strcmp(proc->name, "pfnl");
+	return proc->pid == getpid() || !strcmp(proc->name, "pfnl") ||
+	       !strcmp(proc->name, NAMER_PROCESS);
 }
 
 void procs_choose_descendants(struct procs *procs)
@@ -104,4 +110,22 @@ void procs_choose_descendants(struct procs *procs)
 				proc->chosen = grew = true;
 		}
 	}
+}
+
+/* Each user is looked up once, since the answer may come over the network. */
+const char *user_name(uint32_t uid)
+{
+	static GHashTable *names;
+	void *key = GUINT_TO_POINTER(uid); /* NOLINT(performance-no-int-to-ptr) */
+	struct passwd entry, *user = NULL;
+	char *name, room[4096];
+
+	names = names ?: g_hash_table_new(NULL, NULL);
+	name = g_hash_table_lookup(names, key);
+	if (name)
+		return name;
+	getpwuid_r(uid, &entry, room, sizeof(room), &user);
+	name = user ? xasprintf("%.256s", user->pw_name) : xasprintf("%u", uid);
+	g_hash_table_insert(names, key, name);
+	return name;
 }

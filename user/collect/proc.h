@@ -3,11 +3,14 @@
 #ifndef PFNL_COLLECT_PROC_H
 #define PFNL_COLLECT_PROC_H
 
-#include "data/task.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define NAMER_PROCESS "pfnl-names"
 
 struct proc {
 	int pid, parent;
-	uint64_t started; /* in clock ticks since boot */
 	char name[16];
 	bool chosen; /* for the caller */
 };
@@ -17,11 +20,13 @@ struct procs {
 	size_t nr;
 };
 
-/* False if the process has ended, or is a zombie. */
-bool proc_read(struct proc *proc, int pid);
+/* Once its first thread has ended, only another's folder in /proc shows a process's memory. */
+struct proc_memory {
+	int thread;
+	uint64_t pages; /* resident; 0 if the process has ended */
+};
 
-/* False once it has ended, even if its pid is reused. Any time in its life will do as its birth. */
-bool proc_runs(struct process_id id);
+struct proc_memory proc_memory(int pid);
 
 void procs_scan(struct procs *procs);
 struct proc *procs_find(const struct procs *procs, int pid); /* or NULL */
@@ -30,5 +35,8 @@ struct proc *procs_find(const struct procs *procs, int pid); /* or NULL */
 void procs_choose_descendants(struct procs *procs);
 
 bool proc_is_pfnl(const struct proc *proc);
+
+/* The user's name, or else the number. It lasts for good. Only one thread may call this. */
+const char *user_name(uint32_t uid);
 
 #endif

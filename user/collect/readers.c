@@ -7,9 +7,7 @@
 #include <numa.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/memory.h"
-#include "collect/proc.h"
 
 #define REVIEW_SOONEST_NS (200 * NS_PER_MS)
 #define REVIEW_LATEST_NS (60 * NS_PER_SECOND)
@@ -23,23 +21,14 @@ enum {
 struct census {
 	const struct topology *topology;
 	struct bitmask *allowed, *pinned;
-	GArray *pids; /* grows as children are found */
 	size_t threads;
 };
 
-static void count_thread(struct census *census, int pid, int tid)
+static void count_thread(struct census *census, int tid)
 {
-	g_autofree char *children = file_read(NULL, "/proc/%d/task/%d/children", pid, tid);
 	const struct topology *topology = census->topology;
 
 	census->threads++;
-	for (char *rest = children; rest;) {
-		int child = (int)strtol(rest, &rest, 10);
-
-		if (!child)
-			break;
-		g_array_append_val(census->pids, child);
-	}
 	if (numa_sched_getaffinity(tid, census->allowed) < 0 ||
 	    numa_bitmask_weight(census->allowed) >= topology->nr_cpus)
 		return;
@@ -59,41 +48,22 @@ static void count_process(struct census *census, int pid)
 	for (const struct dirent *entry;
 	     census->threads < THREADS_MAX && (entry = readdir(folder));)
 		if (*entry->d_name != '.')
-			count_thread(census, pid, (int)strtol(entry->d_name, NULL, 10));
+			count_thread(census, (int)strtol(entry->d_name, NULL, 10));
 	closedir(folder);
-}
-
-/* The members whose parents are not members. The census finds the others as their descendants. */
-static void add_roots(struct census *census, const struct members *members)
-{
-	g_autoptr(GArray) ids = members_list(members);
-
-	for (guint i = 0; i < ids->len; i++) {
-		struct process_id id = g_array_index(ids, struct process_id, i);
-		struct proc proc;
-
-		if (proc_read(&proc, id.pid) &&
-		    members_judge(members, proc.parent, clock_ns(CLOCK_MONOTONIC)) !=
-			    MEMBERSHIP_MEMBER &&
-		    proc_runs(id))
-			g_array_append_val(census->pids, id.pid);
-	}
 }
 
 static struct cpu_list pinned_cpus(const struct readers *readers, const struct topology *topology)
 {
 	struct census census = { topology, numa_allocate_cpumask(), numa_allocate_cpumask(),
-				 .pids = g_array_new(false, false, sizeof(int)) };
+				 .threads = 0 };
+	g_autoptr(GArray) pids = readers->members ? members_list(readers->members) : NULL;
 	struct cpu_list list = { 0 };
 
-	if (readers->members)
-		add_roots(&census, readers->members);
-	for (guint i = 0; i < census.pids->len && census.threads < THREADS_MAX; i++)
-		count_process(&census, g_array_index(census.pids, int, i));
+	for (guint i = 0; pids && i < pids->len && census.threads < THREADS_MAX; i++)
+		count_process(&census, g_array_index(pids, int, i));
 	for (size_t i = 0; i < topology->nr_cpus; i++)
 		if (numa_bitmask_isbitset(census.pinned, (unsigned int)topology->cpus[i].id))
 			*APPEND(list.ids, list.nr) = topology->cpus[i].id;
-	g_array_free(census.pids, true);
 	numa_bitmask_free(census.pinned);
 	numa_bitmask_free(census.allowed);
 	return list;

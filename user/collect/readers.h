@@ -11,7 +11,7 @@
 /* Starts out all 0, but for the first two fields. */
 struct readers {
 	struct cpu_list wanted;
-	const struct members *members; /* or NULL */
+	struct members *members; /* or NULL */
 	char *chosen; /* by the module, as text */
 	uint64_t began_ns, due_ns; /* by the monotonic clock */
 };

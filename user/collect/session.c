@@ -6,6 +6,7 @@
 #include <netlink/msg.h>
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "machine/processor.h"
 #include "collect/core_events.h"
@@ -55,33 +56,48 @@ static void put_rotation(struct nl_msg *request, const struct run *run, enum uni
 	free(members);
 }
 
+static void put_core_groups(struct nl_msg *request, const struct rotation *core)
+{
+	struct pf_core_share shares[PF_GROUPS_MAX];
+	uint8_t sizes[PF_GROUPS_MAX];
+
+	for (size_t g = 0; g < core->nr_groups; g++) {
+		sizes[g] = (uint8_t)(1 + core->groups[g].size);
+		shares[g] =
+			(struct pf_core_share){ (uint8_t)group_weight(&core->groups[g]),
+						core->groups[g].samples ? PF_SHARE_SAMPLES : 0 };
+	}
+	nla_put(request, PF_A_CORE_GROUPS, (int)core->nr_groups, sizes);
+	nla_put(request, PF_A_CORE_SHARES, (int)(core->nr_groups * sizeof(*shares)), shares);
+}
+
 static struct nl_msg *open_request(const struct module *module, const struct run *run,
 				   enum pf_busy_policy policy)
 {
 	const struct layout *layout = &run->layout;
-	const struct rotation *core = &layout->rotations[UNIT_CORE];
 	size_t slots = TASK_SLOTS_IN_ALL / MAX(layout->nr_cpus, 1);
+	/* Such snapshots fill the ring's whole budget, and their core spans meet few processes. */
+	size_t most = layout->tick_ns < 10 * NS_PER_MS ? TASK_SLOTS_FEWEST : TASK_SLOTS_MOST;
 	struct pf_timing timing = {
 		.tick_ns = layout->tick_ns,
 		.ticks_per_snapshot = layout->ticks_per_snapshot,
 		.snapshots_per_core_span = layout->snapshots_per_core_span,
-		.task_slots = (uint32_t)MAX(MIN(slots, TASK_SLOTS_MOST), TASK_SLOTS_FEWEST),
+		.task_slots = (uint32_t)MAX(MIN(slots, most), TASK_SLOTS_FEWEST),
+		/* Long ticks save register accesses, but a brief program needs short ones. */
+		.first_tick_parts = layout->tick_ns > 100 * NS_PER_MS ? 2 : 1,
 	};
 	/* The core has no controls here, so its share of this holds the small attributes. */
 	size_t room = sizeof(uint64_t) * PF_GROUPS_MAX * PF_COUNTERS_MAX * UNITS +
 		      sizeof(struct pf_member) * run->topology.nr_boxes;
 	struct nl_msg *request = module_request(module, PF_CMD_OPEN, room);
-	uint8_t sizes[PF_GROUPS_MAX];
 
 	nla_put(request, PF_A_TIMING, sizeof(timing), &timing);
 	nla_put_u32(request, PF_A_BUSY_POLICY, policy);
 	for (enum unit unit = 0; unit < UNIT_CORE; unit++)
 		if (layout->rotations[unit].nr_groups)
 			put_rotation(request, run, unit);
-	for (size_t g = 0; g < core->nr_groups; g++)
-		sizes[g] = (uint8_t)(1 + core->groups[g].size);
-	if (core->nr_groups)
-		nla_put(request, PF_A_CORE_GROUPS, (int)core->nr_groups, sizes);
+	if (layout->rotations[UNIT_CORE].nr_groups)
+		put_core_groups(request, &layout->rotations[UNIT_CORE]);
 	return request;
 }
 
@@ -91,31 +107,29 @@ int session_claim(const struct module *module, const struct run *run, enum pf_bu
 	return module_call(module, open_request(module, run, policy), NULL, NULL, err);
 }
 
-static int explain_busy(const struct module *module, struct error *err)
+static int explain_busy(const struct module *module, const char *refusal, struct error *err)
 {
 	struct health health = { .claim = { .tried = true, .busy = true } };
 
-	snprintf(health.claim.refusal, sizeof(health.claim.refusal), "%s", err->text);
+	snprintf(health.claim.refusal, sizeof(health.claim.refusal), "%s", refusal);
 	examine_rivals(&health, module);
 	health_require(&health, CHECK_COUNTERS, CHECK_COUNTERS, err);
 	return -1;
+}
+
+int session_check_free(const struct module *module, struct error *err)
+{
+	return module_is_owned(module) ? explain_busy(module, "", err) : 0;
 }
 
 int session_open(const struct module *module, const struct run *run, enum pf_busy_policy policy,
 		 struct error *err)
 {
 	const struct layout *layout = &run->layout;
-	int ret;
+	int ret = session_claim(module, run, policy, err);
 
-	/* The planner checks this limit before it pads the core's groups. */
-	for (enum unit unit = 0; unit < UNITS; unit++)
-		if (layout->rotations[unit].nr_groups > PF_GROUPS_MAX)
-			return fail_usage(err,
-					  "the %s's events need more than %d groups; choose fewer",
-					  unit_label(unit), PF_GROUPS_MAX);
-	ret = session_claim(module, run, policy, err);
 	if (ret)
-		return ret == -EBUSY ? explain_busy(module, err) : -1;
+		return ret == -EBUSY ? explain_busy(module, err->text, err) : -1;
 	/* One CPU at a time, so that a large machine fits a small limit on open files. */
 	for (size_t i = 0; i < layout->nr_cpus; i++)
 		if (session_add_cpu(module, layout, layout->cpus[i], err))
@@ -140,6 +154,15 @@ int session_add_cpu(const struct module *module, const struct layout *layout, in
 	}
 	free(fds);
 	return ret ? -1 : 0;
+}
+
+int session_add_sampler(const struct module *module, int cpu, int leader, struct error *err)
+{
+	struct nl_msg *request = module_request(module, PF_CMD_ADD_SAMPLER, 0);
+
+	nla_put_u32(request, PF_A_CPU, (uint32_t)cpu);
+	nla_put(request, PF_A_FDS, sizeof(leader), &leader);
+	return module_call(module, request, NULL, NULL, err) ? -1 : 0;
 }
 
 int session_watch(const struct module *module, const int *pids, size_t nr, struct error *err)
@@ -171,4 +194,15 @@ int session_stop(const struct module *module, struct error *err)
 {
 	return module_call(module, module_request(module, PF_CMD_STOP, 0), NULL, NULL, err) ? -1 :
 											      0;
+}
+
+void session_cut(void)
+{
+	struct module module;
+	struct error ignored; /* the session has stopped, and so has no snapshot to end */
+
+	if (module_connect(&module, &ignored))
+		return;
+	module_call(&module, module_request(&module, PF_CMD_CUT, 0), NULL, NULL, &ignored);
+	module_disconnect(&module);
 }

@@ -61,6 +61,7 @@ void stream_close(struct stream *stream)
 	if (stream->socket)
 		mnl_socket_close(stream->socket);
 	assembly_free(&stream->assembly);
+	free(stream->reopened.ids);
 	free(stream);
 }
 
@@ -83,16 +84,25 @@ static void recover_cpus(struct stream *stream)
 {
 	struct assembly *assembly = &stream->assembly;
 	bool suspect = stream->core_suspect;
+	size_t nr_lost = assembly->nr_lost_cpus;
 
 	stream->core_suspect = false;
-	for (size_t i = 0; i < assembly->nr_lost_cpus; i++) {
+	assembly->nr_lost_cpus = 0;
+	for (size_t i = 0; i < nr_lost; i++) {
 		int cpu = assembly->lost_cpus[i];
 		struct error ignored; /* the module names the CPU again if this fails */
 
+		/* Opening is slow, so a backlog must not do it again for each of its snapshots. */
+		if (cpu_list_has(&stream->reopened, cpu)) {
+			stream->core_suspect = true;
+			continue;
+		}
+		assembly->lost_cpus[assembly->nr_lost_cpus++] = cpu;
 		if (!wants_cpu(assembly->run, cpu) ||
 		    !file_read_number(1, "/sys/devices/system/cpu/cpu%d/online", cpu))
 			continue;
 		stream->core_suspect = true;
+		cpu_list_add(&stream->reopened, cpu);
 		if (!assembly->final)
 			session_add_cpu(stream->module, &assembly->run->layout, cpu, &ignored);
 	}
@@ -134,6 +144,8 @@ int stream_next(struct stream *stream, struct error *err)
 
 		if (!message || !mnl_nlmsg_ok(message, stream->bytes_left)) {
 			ret = receive(stream, err);
+			if (!ret)
+				stream->reopened.nr = 0;
 			if (ret <= 0)
 				return ret;
 			ret = 0;

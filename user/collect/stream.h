@@ -11,6 +11,7 @@ struct stream {
 	struct assembly assembly; /* holds the snapshot that stream_next() gave */
 	const struct module *module;
 	bool core_suspect; /* a CPU ran uncounted during the core span that is still open */
+	struct cpu_list reopened; /* since no snapshot was last waiting */
 	const struct nlmsghdr *message; /* the next in the datagram */
 	int bytes_left;
 	_Alignas(uint64_t) char datagram[PF_DATAGRAM_MAX];

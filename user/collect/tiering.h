@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's account of where pages are: promotions, demotions, and pages on each node. */
+/* The kernel's account of where pages are: those that moved, and those on each node. */
 #ifndef PFNL_COLLECT_TIERING_H
 #define PFNL_COLLECT_TIERING_H
 
-#include <stdio.h>
-
 #include "collect/members.h"
+#include "data/snapshot.h"
 
 struct page_account;
 
@@ -13,18 +12,15 @@ struct page_account;
  * Call as counting begins. Without members, it reads no process's pages. Also puts the kernel's
  * tiering settings among the run's facts.
  */
-struct page_account *tiering_start(struct run *run, const struct members *members,
-				   struct error *err);
+struct page_account *tiering_start(struct run *run, struct members *members, struct error *err);
 
-/* Gives a snapshot what was read since the last. Call after members_learn(). */
-void tiering_fill(struct page_account *account, struct snapshot *snapshot);
+/* For a run of raw events in short snapshots, whose cost this would otherwise add to. */
+void tiering_read_rarely(struct page_account *account);
 
-void tiering_stop(struct page_account *account); /* takes NULL */
+/* Gives a snapshot what was read since the one before. The run's last takes all that is left. */
+void tiering_fill(struct page_account *account, struct snapshot *snapshot, bool last);
 
-/* False if the kernel does not count both. */
-bool vmstat_read(FILE *vmstat, uint64_t *promoted_pages, uint64_t *demoted_pages);
-
-/* Appends a process's bytes on each node that holds any. */
-void numa_maps_read(FILE *numa_maps, int pid, struct tiering *tiering);
+/* Adds the application's memory policy to the run's facts. Takes NULL. */
+void tiering_stop(struct page_account *account);
 
 #endif

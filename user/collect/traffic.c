@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "collect/traffic.h"
 
+#include <glib.h>
 #include <numa.h>
 #include <numaif.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 
@@ -13,7 +16,8 @@ enum {
 	LINE_WORDS = 8,
 	LINE = LINE_WORDS * sizeof(uint64_t),
 	PAGE = 4096,
-	CACHES_MAX = 8
+	CACHES_MAX = 8,
+	PEAK_ROUNDS = 3
 };
 
 #define CACHE "/sys/devices/system/cpu/cpu%d/cache/index%d"
@@ -64,6 +68,19 @@ static bool node_has_room(int node, size_t bytes)
 	return numa_node_size64(node, &spare) > 0 && (size_t)spare > bytes + bytes / 2;
 }
 
+static void flush_line(const struct traffic *traffic, size_t line)
+{
+	asm volatile("clflush %0" : "+m"(traffic->buffer[line * LINE_WORDS]));
+}
+
+/* These flushes overlap, unlike flush_line()'s, which pace a probe. */
+static void flush_all(const struct traffic *traffic)
+{
+	for (size_t line = 0; line < traffic->lines; line++)
+		asm volatile("clflushopt %0" : "+m"(traffic->buffer[line * LINE_WORDS]));
+	asm volatile("mfence" ::: "memory");
+}
+
 int traffic_open(struct traffic *traffic, int cpu, int node, size_t bytes, struct error *err)
 {
 	size_t lines = PAGE / LINE;
@@ -91,6 +108,7 @@ int traffic_open(struct traffic *traffic, int cpu, int node, size_t bytes, struc
 	madvise(buffer, bytes, MADV_HUGEPAGE);
 	for (size_t word = 0; word < lines * LINE_WORDS; word += PAGE / sizeof(uint64_t))
 		traffic->buffer[word] = 0;
+	flush_all(traffic);
 	return 0;
 }
 
@@ -99,10 +117,10 @@ void traffic_close(struct traffic *traffic)
 	munmap((void *)traffic->buffer, traffic->lines * LINE);
 }
 
-/* A linear congruential generator that comes to every line once before it repeats. */
+/* A linear congruential generator that comes to every even line once before it repeats. */
 static size_t next_line(size_t at, size_t lines)
 {
-	return (at * 6364136223846793005ULL + 1442695040888963407ULL) & (lines - 1);
+	return (at * 6364136223846793005ULL + 2 * 1442695040888963407ULL) & (lines - 1);
 }
 
 void traffic_read(struct traffic *traffic, uint64_t lines)
@@ -110,18 +128,89 @@ void traffic_read(struct traffic *traffic, uint64_t lines)
 	volatile uint64_t *buffer = traffic->buffer;
 	size_t at = traffic->at, all = traffic->lines;
 
-	/* Every word is 0, but adding it makes each address wait for the read before. */
-	while (lines--)
-		at = next_line(at + buffer[at * LINE_WORDS], all);
+	while (lines--) {
+		/* Every word is 0, but adding it makes each address wait for the read before. */
+		size_t next = next_line(at + buffer[at * LINE_WORDS], all);
+
+		if (traffic->flushing)
+			flush_line(traffic, at);
+		at = next;
+	}
 	traffic->at = at;
 }
 
 void traffic_write(struct traffic *traffic, uint64_t lines)
 {
-	volatile uint64_t *buffer = traffic->buffer;
-	size_t at = traffic->at, all = traffic->lines;
+	for (; lines--; traffic->at = next_line(traffic->at, traffic->lines)) {
+		traffic->buffer[traffic->at * LINE_WORDS] = 0;
+		if (traffic->flushing)
+			flush_line(traffic, traffic->at);
+	}
+}
 
-	for (; lines--; at = next_line(at, all))
-		buffer[at * LINE_WORDS] = 0;
+void traffic_stream(struct traffic *traffic, uint64_t lines)
+{
+	size_t at = traffic->at, last = traffic->lines - 1;
+
+	for (; lines--; at = (at + 1) & last) {
+		(void)traffic->buffer[at * LINE_WORDS];
+		/* A page behind, where no prefetcher would fetch the line again. */
+		if (traffic->flushing)
+			flush_line(traffic, (at - PAGE / LINE) & last);
+	}
 	traffic->at = at;
+}
+
+struct streamer {
+	struct traffic part;
+	int cpu;
+	pthread_barrier_t *start;
+	GThread *thread;
+	uint64_t began_ns, ended_ns;
+};
+
+static void *stream_part(void *context)
+{
+	struct streamer *streamer = context;
+	struct error ignored; /* on another CPU it is only slower */
+
+	move_to(streamer->cpu, &ignored);
+	flush_all(&streamer->part);
+	pthread_barrier_wait(streamer->start);
+	streamer->began_ns = clock_ns(CLOCK_MONOTONIC);
+	traffic_stream(&streamer->part, streamer->part.lines);
+	streamer->ended_ns = clock_ns(CLOCK_MONOTONIC);
+	return NULL;
+}
+
+double traffic_peak(const struct traffic *traffic, const int *cpus, size_t nr_cpus)
+{
+	g_autofree struct streamer *streamers = xcalloc(nr_cpus, sizeof(*streamers));
+	uint64_t shortest_ns = UINT64_MAX;
+	size_t lines = traffic->lines;
+	pthread_barrier_t start;
+
+	while (lines * nr_cpus > traffic->lines)
+		lines /= 2;
+	pthread_barrier_init(&start, NULL, (unsigned int)nr_cpus);
+	for (int round = 0; round < PEAK_ROUNDS; round++) {
+		uint64_t began_ns = UINT64_MAX, ended_ns = 0;
+
+		for (size_t i = 0; i < nr_cpus; i++) {
+			streamers[i] =
+				(struct streamer){ { traffic->buffer + i * lines * LINE_WORDS,
+						     .lines = lines },
+						   cpus[i],
+						   .start = &start };
+			streamers[i].thread = g_thread_new("pfnl", stream_part, &streamers[i]);
+		}
+		for (size_t i = 0; i < nr_cpus; i++) {
+			g_thread_join(streamers[i].thread);
+			began_ns = MIN(began_ns, streamers[i].began_ns);
+			ended_ns = MAX(ended_ns, streamers[i].ended_ns);
+		}
+		shortest_ns = MIN(shortest_ns, ended_ns - began_ns);
+	}
+	pthread_barrier_destroy(&start);
+	return (double)(nr_cpus * lines * LINE) * NS_PER_SECOND / (double)shortest_ns;
 }

@@ -4,30 +4,32 @@
 
 #include <string.h>
 
-/* No Xeon's mesh, memory or port runs outside this range. */
-#define BOX_GHZ_MIN 0.3
-#define BOX_GHZ_MAX 4.5
-
-static const struct binding *binding_on(const struct run *run, int socket, enum quantity quantity)
+static const struct binding_set *set_of(const struct counts *counts)
 {
-	bool known = socket != ANY && (unsigned int)socket < run->topology.nr_sockets;
+	const struct run *run = counts->run;
+	bool known = (unsigned int)counts->socket < run->topology.nr_sockets;
 
-	return &run->bindings->sets[known ? run->bindings->set_of_socket[socket] : 0].of[quantity];
+	return &run->bindings->sets[known ? run->bindings->set_of_socket[counts->socket] : 0];
 }
 
 const struct binding *counts_binding(const struct counts *counts, enum quantity quantity)
 {
-	return binding_on(counts->run, counts->socket, quantity);
+	return &set_of(counts)->of[quantity];
+}
+
+unsigned int counts_conditions(const struct counts *counts)
+{
+	return set_of(counts)->conditions;
 }
 
 enum reach quantity_reach(const struct run *run, enum quantity quantity)
 {
-	return binding_on(run, ANY, quantity)->reach;
+	return run->bindings->sets->of[quantity].reach;
 }
 
 enum unit quantity_unit(const struct run *run, enum quantity quantity)
 {
-	const struct binding *binding = binding_on(run, ANY, quantity);
+	const struct binding *binding = &run->bindings->sets->of[quantity];
 
 	if (binding->reach != REACH_COUNTED)
 		return UNITS;
@@ -61,20 +63,21 @@ struct value counts_addend_value(const struct counts *counts, const struct event
 	return counts->values[event];
 }
 
-static struct value read_sum(const struct counts *counts, const struct event_sum *sum)
+static struct value read_sum(const struct counts *counts, enum quantity quantity,
+			     const struct event_sum *sum)
 {
 	struct value total = value_measured(0);
 
 	for (size_t i = 0; i < sum->nr; i++) {
 		struct value part = counts_addend_value(counts, sum, &sum->addends[i]);
 
-		if (i + 1 < sum->nr && sum->addends[i + 1].subtracted)
+		while (i + 1 < sum->nr && sum->addends[i + 1].subtracted)
 			part = value_excess(part,
 					    counts_addend_value(counts, sum, &sum->addends[++i]));
 		total = value_add(total, part);
 	}
 	total = value_with_caveats(value_times(total, sum->factor), sum->caveats);
-	return sum->guard ? sum->guard(counts, total) : total;
+	return sum->guard ? sum->guard(counts, quantity, total) : total;
 }
 
 /* A better recipe may have had no turn on a counter in this span, so the next is tried. */
@@ -84,7 +87,7 @@ struct value counts_quantity(const struct counts *counts, enum quantity quantity
 	struct value value = value_unavailable(binding->reason);
 
 	for (size_t i = 0; i < binding->nr_sums && !value_known(value); i++)
-		value = read_sum(counts, &binding->sums[i]);
+		value = read_sum(counts, quantity, &binding->sums[i]);
 	return value;
 }
 

@@ -11,6 +11,10 @@ enum {
 	SPELLINGS_MAX = 4
 };
 
+/* No Xeon's mesh, memory or port runs outside this range. */
+#define BOX_GHZ_MIN 0.3
+#define BOX_GHZ_MAX 4.5
+
 #define NO_COUNTER "no counter tells this path at this place"
 
 /* One event in a sum. */
@@ -18,11 +22,12 @@ struct addend {
 	const char *name; /* for the reason, if the run lacks it */
 	int events[SPELLINGS_MAX]; /* the spellings of it that the run has */
 	unsigned int nr_events;
-	bool subtracted; /* from the addend before it, but not to below 0 */
+	bool subtracted; /* from what stands before it, but not to below 0 */
 };
 
-/* Gives the sum back, or says why these counts show it to be meaningless. */
-typedef struct value sum_guard(const struct counts *counts, struct value sum);
+/* Gives the sum back, less any caveat that these counts lift; or why they show it to be wrong. */
+typedef struct value sum_guard(const struct counts *counts, enum quantity quantity,
+			       struct value sum);
 
 /* A recipe, in a run's events. */
 struct event_sum {
@@ -89,11 +94,13 @@ struct binding_set {
 };
 
 struct bindings {
-	struct binding_set *sets; /* the whole machine's, then one for each kind of socket */
+	/* The whole machine's, then each kind of socket's, if they differ. */
+	struct binding_set *sets;
 	size_t nr_sets;
 	size_t *set_of_socket; /* an index into sets, for each of topology.nr_sockets */
 	struct invariant *checks;
 	size_t nr_checks;
+	double typical_remote_ns; /* of an idle read of remote DRAM, on this processor */
 };
 
 /* These two are about the whole machine. */
@@ -103,6 +110,7 @@ enum unit quantity_unit(const struct run *run, enum quantity quantity); /* UNITS
 /* By the recipes of the socket that the counts are from. */
 struct value counts_quantity(const struct counts *counts, enum quantity quantity);
 const struct binding *counts_binding(const struct counts *counts, enum quantity quantity);
+unsigned int counts_conditions(const struct counts *counts); /* that all their sockets meet */
 
 /* The event that an addend stands for in these counts; NO_EVENT if the run lacks it. */
 int counts_addend(const struct counts *counts, const struct addend *addend);

@@ -2,6 +2,7 @@
 #include "data/component.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
 	IDS_MAX = 24
@@ -79,11 +80,16 @@ const char *component_name(const struct component_id *component, char name[COMPO
 
 	if (component->kind == COMPONENT_NONE)
 		return NULL;
-	if (component->on_cpus && component->kind != COMPONENT_CORE && range->first != ANY)
+	if (component->of_node)
+		snprintf(name, COMPONENT_NAME_MAX, "node%d-%s", range->first, kind);
+	else if (component->on_cpus && component->kind != COMPONENT_CORE && range->first != ANY)
 		snprintf(name, COMPONENT_NAME_MAX, "core%s-%s", ids_text(ids, range), kind);
 	else if (!component->on_cpus && range->socket != ANY)
-		snprintf(name, COMPONENT_NAME_MAX, "socket%d-%s%s", range->socket, kind,
-			 ids_text(ids, range));
+		snprintf(name, COMPONENT_NAME_MAX, "%s%d-%s%s",
+			 range->socket >= SOCKET_OF_CPU	 ? "cpu" :
+			 range->socket >= SOCKET_OF_NODE ? "node" :
+							   "socket",
+			 range->socket % SOCKET_OF_NODE, kind, ids_text(ids, range));
 	else
 		snprintf(name, COMPONENT_NAME_MAX, "%s%s", kind, ids_text(ids, range));
 	return name;
@@ -94,4 +100,14 @@ const char *range_name(enum unit unit, const struct range *range, char name[COMP
 	struct component_id component = unit_component(unit, range);
 
 	return component_name(&component, name);
+}
+
+const char *ports_name(const struct ports *ports, enum unit unit, char names[PORT_NAMES_MAX])
+{
+	char name[COMPONENT_NAME_MAX], *end = stpcpy(names, "");
+
+	for (const struct port *p = ports->list; p < ports->list + ports->nr; p++)
+		end = stpcpy(stpcpy(end, end == names ? "" : ","),
+			     range_name(unit, &(struct range){ p->socket, p->id, p->id }, name));
+	return names;
 }

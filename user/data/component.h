@@ -10,6 +10,12 @@ struct range {
 	int socket, first, last;
 };
 
+/* Where perf does not tell a box's socket, one of these plus a node's or a CPU's id stands in. */
+enum {
+	SOCKET_OF_NODE = 1 << 14,
+	SOCKET_OF_CPU = 1 << 15
+};
+
 #define RANGE_ALL ((struct range){ ANY, ANY, ANY })
 
 bool range_has(const struct range *range, int socket, int id);
@@ -47,6 +53,7 @@ struct component_id {
 	enum component_kind kind;
 	struct range range; /* of boxes or nodes, unless on_cpus */
 	bool on_cpus;
+	bool of_node; /* the range is the node of one slow device */
 	const char *group; /* of a COMPONENT_CPU_GROUP: its name without its id; interned */
 };
 
@@ -67,6 +74,11 @@ static inline struct component_id node_component(int node)
 	return box_component(COMPONENT_NODE, &(struct range){ ANY, node, node });
 }
 
+static inline struct component_id device_component(enum component_kind kind, int node)
+{
+	return (struct component_id){ kind, { ANY, node, node }, .of_node = true };
+}
+
 struct component_id unit_component(enum unit unit, const struct range *range);
 const char *unit_label(enum unit unit); /* "MC", as in socket0-MC2 */
 
@@ -76,5 +88,12 @@ const char *component_name(const struct component_id *component, char name[COMPO
 
 /* The name of some of a unit's boxes, or of some CPUs: "socket1-CHA3" or "core0-7". */
 const char *range_name(enum unit unit, const struct range *range, char name[COMPONENT_NAME_MAX]);
+
+enum {
+	PORT_NAMES_MAX = PORTS_MAX * COMPONENT_NAME_MAX
+};
+
+/* "socket0-PCIe1,socket0-PCIe2"; or "". */
+const char *ports_name(const struct ports *ports, enum unit unit, char names[PORT_NAMES_MAX]);
 
 #endif

@@ -5,14 +5,29 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "data/pooling.h"
 #include "data/prescaled.h"
+#include "data/range/drift.h"
+#include "data/range/peers.h"
 
 /* Two cycle counters that run together still differ by the time between their reads. */
 #define WHOLE_COVERAGE 0.995
 /* The share of the cycles that may be left unseen by a group and take the others' rate. */
 #define UNSEEN_SHARE_MAX 0.05
+/* Where an event in every turn shows how they differ, a process may be this share of a pool. */
+#define POOLED_SHARE_MAX 0.25
 /* A group that got less than this part of its fair share may have seen only a context switch. */
 #define GLIMPSE 0.1
+/* Where a rotation is long, a turn of this many cycles is enough: its range tells the rest. */
+#define GLIMPSE_CYCLES 1e6
+#define USUAL_GHZ 2
+/* Three turns of 4 ms. With fewer, a group may have seen only one phase of a program. */
+#define FEW_TURNS_CYCLES (12e6 * USUAL_GHZ)
+/* Turns are many, or all alike, if the least that a group saw is this share of the most. */
+#define EVEN_TURNS 0.75
+
+/* A process's turns on all its CPUs stand for those on some, if the cycles differ by less. */
+#define SAME_CYCLES 0.1
 
 #define NO_TURN "had no turn on a counter, or too short a one, in this span"
 
@@ -25,6 +40,9 @@ struct seen {
 struct pool {
 	struct seen *seen; /* one for each event */
 	double time;
+	uint64_t *words; /* of processes: their sum */
+	struct process_scatter scatter; /* among them */
+	uint32_t id;
 };
 
 /* An event's sum over pools. */
@@ -38,8 +56,10 @@ struct scaler {
 	const struct layout *layout;
 	enum unit unit;
 	struct total *totals; /* one for each event */
-	double time;
+	struct estimate *estimates; /* likewise; NULL if nothing tells of ranges */
+	double time, compared; /* of all the pools, and of those that had looks to compare */
 	double glimpse; /* a share of a pool's time that is too little to scale from */
+	bool anchored; /* the turns have an event in common */
 };
 
 void counts_init(struct counts *counts, const struct run *run)
@@ -70,13 +90,35 @@ struct value counts_get(const struct counts *counts, const char *event)
 	return counts->values[index];
 }
 
+/* The fair share of a group of weight 1. */
+static double least_share(const struct rotation *core)
+{
+	double weights = 0;
+
+	for (size_t g = 0; g < core->nr_groups; g++)
+		weights += group_weight(&core->groups[g]);
+	return 1 / weights;
+}
+
 static struct scaler scaler_new(const struct layout *layout, enum unit unit)
 {
-	size_t groups = layout->rotations[unit].nr_groups;
+	const struct rotation *rotation = &layout->rotations[unit];
+	struct scaler scaler = { layout, unit,
+				 .totals = xcalloc(layout->nr_events, sizeof(struct total)) };
 
-	return (struct scaler){ layout, unit, xcalloc(layout->nr_events, sizeof(struct total)),
-				.glimpse = unit == UNIT_CORE && groups ? GLIMPSE / (double)groups :
-									 0 };
+	if (unit == UNIT_CORE && rotation->nr_groups) {
+		scaler.glimpse = GLIMPSE * least_share(rotation);
+		scaler.anchored = rotation_anchor(rotation) != NO_EVENT;
+	}
+	return scaler;
+}
+
+/* A pool that an event saw for no longer than this has not been seen. */
+static double glimpse_of(const struct scaler *scaler, double time)
+{
+	bool by_share = !scaler->anchored || scaler->glimpse > GLIMPSE;
+
+	return fmin(scaler->glimpse * time, by_share ? INFINITY : GLIMPSE_CYCLES);
 }
 
 static struct pool pool_new(const struct layout *layout)
@@ -110,7 +152,7 @@ static void pool_settle(struct pool *pool, struct scaler *scaler, const char *fa
 		const struct seen *seen = &pool->seen[e];
 		struct total *total = &scaler->totals[e];
 
-		if (seen->ran > scaler->glimpse * pool->time) {
+		if (seen->ran > glimpse_of(scaler, pool->time)) {
 			total->count += seen->count * (pool->time / seen->ran);
 			total->raw += seen->count;
 			total->ran += fmin(seen->ran, pool->time);
@@ -132,7 +174,9 @@ static struct value total_value(const struct scaler *scaler, size_t e, const str
 	double length = (double)(span->end_ns - span->start_ns);
 	double covered = span->covered_ns ? (double)span->covered_ns / length : 1;
 	double coverage = scaler->time > 0 ? total->ran / scaler->time : 1;
-	double count = total->count;
+	double count = total->count + (scaler->estimates ? scaler->estimates[e].correction : 0);
+	double looked_at = count;
+	struct value value;
 
 	if (total->unseen > (core ? UNSEEN_SHARE_MAX * scaler->time : 0))
 		return total->fault ? value_unavailable(total->fault) :
@@ -141,7 +185,10 @@ static struct value total_value(const struct scaler *scaler, size_t e, const str
 		count *= scaler->time / (scaler->time - total->unseen);
 	else if (core && coverage > WHOLE_COVERAGE)
 		coverage = 1;
-	return value_scaled(count / covered, coverage * covered);
+	value = value_scaled(count / covered, coverage * covered);
+	if (!scaler->estimates)
+		return value;
+	return estimate_range(&scaler->estimates[e], value, total->raw, value.number - looked_at);
 }
 
 static void counts_fill(struct counts *counts, const struct scaler *scaler, const char *missing,
@@ -178,6 +225,15 @@ static double box_time(const struct rotation *rotation, double ran, const struct
 	if (ran > 0 && (rotation->nr_groups == 1 || fabs(ran / length - 1) < 1 - WHOLE_COVERAGE))
 		return ran;
 	return length;
+}
+
+/* Boxes that count throughout are read every few milliseconds, and should cost nothing more. */
+static bool needs_ranges(const struct scaler *scaler, const struct span *span)
+{
+	for (size_t e = 0; e < scaler->layout->nr_events; e++)
+		if (scaler->totals[e].ran > 0 && scaler->totals[e].ran < scaler->time)
+			return true;
+	return scaler->time > 0 && span->covered_ns < span->end_ns - span->start_ns;
 }
 
 static void scale_boxes(struct counts *counts, const struct snapshot *snapshot, enum unit unit,
@@ -219,10 +275,22 @@ static void scale_boxes(struct counts *counts, const struct snapshot *snapshot, 
 	}
 	pool_settle(&pool, &scaler, fault);
 
+	if (unit == UNIT_CHA && pooling_hides_chas(counts->run, range)) {
+		missing = POOLED_REASON;
+		scaler.time = 0;
+	} else if (needs_ranges(&scaler, &snapshot->span)) {
+		scaler.estimates = xcalloc(layout->nr_events, sizeof(struct estimate));
+		estimate_boxes(scaler.estimates, snapshot, counts->run, unit, range);
+	}
 	counts->span = snapshot->span;
 	counts->nr_boxes = boxes_total;
 	counts_fill(counts, &scaler, scaler.time > 0 ? NULL : missing, boxes, boxes_total);
+	for (size_t e = 0; scaler.estimates && e < layout->nr_events; e++)
+		if (scaler.estimates[e].unknown)
+			counts->values[e] = drift_range(snapshot, e, counts->values[e],
+							counts->values[e].number);
 	free(scaler.totals);
+	free(scaler.estimates);
 	free(pool.seen);
 }
 
@@ -239,7 +307,7 @@ void counts_of_boxes(struct counts *counts, const struct snapshot *snapshot, enu
 static bool seen_by_every_group(const struct scaler *scaler, const uint64_t *words)
 {
 	const struct rotation *rotation = &scaler->layout->rotations[UNIT_CORE];
-	double least = scaler->glimpse * (double)words[0];
+	double least = glimpse_of(scaler, (double)words[0]);
 
 	for (size_t g = 0; g < rotation->nr_groups; words += 1 + rotation->groups[g++].size)
 		if ((double)words[0] <= least)
@@ -247,46 +315,179 @@ static bool seen_by_every_group(const struct scaler *scaler, const uint64_t *wor
 	return true;
 }
 
+/* Of what one busy CPU runs in the span, and also of what all processes ran. */
+static bool is_small_part(const struct processes *processes, double cycles)
+{
+	double whole = cycles / UNSEEN_SHARE_MAX, all = 0;
+
+	for (size_t i = 0; i < processes->nr && all <= whole; i++)
+		all += processes_cycles(processes, i, 1);
+	return whole < all && whole < USUAL_GHZ * (double)processes->span.covered_ns;
+}
+
+static bool has_logged_turns(const struct processes *processes, size_t process)
+{
+	const struct process_scatter *scatter =
+		scatters_find(&processes->snapshot->scatters, &processes->list[process].task);
+
+	return scatter && scatter->logged;
+}
+
+/*
+ * Whether these processes together ran too briefly to be scaled: for less than a rotation, or for
+ * a small part of the span in few and uneven turns, with no log of them to give a range.
+ */
+static bool ran_briefly(const struct scaler *scaler, const struct processes *processes,
+			size_t first, size_t nr)
+{
+	const struct rotation *rotation = &scaler->layout->rotations[UNIT_CORE];
+	double cycles = processes_cycles(processes, first, nr), least = INFINITY, most = 0;
+	size_t missed = 0, word = 0;
+
+	if (cycles >= FEW_TURNS_CYCLES * (double)rotation->nr_groups)
+		return false;
+	for (size_t g = 1; g < rotation->nr_groups; g++) {
+		double seen = 0;
+
+		word += 1 + rotation->groups[g - 1].size;
+		for (size_t i = first; i < first + nr; i++)
+			seen += (double)processes->list[i].words[word];
+		missed += seen <= glimpse_of(scaler, cycles);
+		least = fmin(least, seen);
+		most = fmax(most, seen);
+	}
+	/* Most groups of an anchored rotation have few turns, so even a long process may miss some. */
+	return missed > rotation->nr_groups / (scaler->anchored ? 3 : 8) ||
+	       (least < EVEN_TURNS * most && is_small_part(processes, cycles) &&
+		!(nr == 1 && has_logged_turns(processes, first)));
+}
+
+/* The cycles up to which a process may be pooled: a small part of all, or one of many that are alike. */
+static double poolable(const struct scaler *scaler, const struct processes *processes, size_t first,
+		       size_t nr)
+{
+	double all = processes_cycles(processes, first, nr), lesser = 0;
+
+	for (size_t i = first; scaler->anchored && i < first + nr; i++)
+		if (processes_cycles(processes, i, 1) <= POOLED_SHARE_MAX * all)
+			lesser += processes_cycles(processes, i, 1);
+	return fmax(UNSEEN_SHARE_MAX * all, POOLED_SHARE_MAX * lesser);
+}
+
+static struct pool pool_of_processes(const struct layout *layout)
+{
+	const struct rotation *rotation = &layout->rotations[UNIT_CORE];
+	struct pool pool = pool_new(layout);
+
+	pool.words = xcalloc(rotation->nr_words, sizeof(uint64_t));
+	pool.scatter.groups = xcalloc(rotation->nr_groups, sizeof(struct scatter));
+	return pool;
+}
+
+static void pool_free(struct pool *pool)
+{
+	free(pool->seen);
+	free(pool->words);
+	free(pool->scatter.groups);
+}
+
+static void pool_add_process(struct pool *pool, const struct layout *layout,
+			     const struct process *process)
+{
+	const struct rotation *rotation = &layout->rotations[UNIT_CORE];
+	int cycles = layout_find(layout, EVENT_CYCLES);
+
+	pool_observe(pool, rotation, process->words);
+	pool->time += (double)process->words[0];
+	if (cycles != NO_EVENT)
+		pool->seen[cycles] = (struct seen){ pool->time, pool->time };
+	for (size_t i = 0; i < rotation->nr_words; i++)
+		pool->words[i] += process->words[i];
+	process_scatter_look(&pool->scatter, layout, process->words, NULL);
+	pool->id = noise_id(noise_id(pool->id, (uint64_t)process->task.pid), process->words[0]);
+}
+
+/* Turns are what the snapshot knows of a lone process's turns, or NULL. */
+static void pool_settle_processes(struct pool *pool, struct scaler *scaler,
+				  const struct process_scatter *turns)
+{
+	const struct rotation *rotation = &scaler->layout->rotations[UNIT_CORE];
+	const struct process_scatter *scatter = turns ?: &pool->scatter;
+	bool same_cycles = fabs(scatter->cycles - pool->time) < SAME_CYCLES * pool->time;
+
+	if (scatter->logged || (rotation->nr_groups > 1 && scatter->groups[1].weight > 0))
+		scaler->compared += pool->time;
+	if (pool->time > 0)
+		estimate_pool(
+			scaler->estimates,
+			&(struct pool_record){
+				scaler->layout, UNIT_CORE, pool->id, pool->words, pool->time,
+				glimpse_of(scaler, pool->time), scatter->groups,
+				.ipc = same_cycles ? scatter->instructions / scatter->cycles : 0,
+				.logged = scatter->logged });
+	pool_settle(pool, scaler, NULL);
+	memset(pool->words, 0, rotation->nr_words * sizeof(uint64_t));
+	memset(pool->scatter.groups, 0, rotation->nr_groups * sizeof(struct scatter));
+	pool->scatter.cycles = pool->scatter.instructions = pool->id = 0;
+}
+
 /*
  * Unlike programs get unequal shares of a group's turns, so each is scaled alone. Only small
- * ones that ran too briefly for every group to see them are scaled together.
+ * ones that ran too briefly for every group to see them well are scaled together.
  */
 static void scale_processes(struct counts *counts, const struct processes *processes, size_t first,
 			    size_t nr)
 {
 	const struct layout *layout = &counts->run->layout;
 	const struct rotation *rotation = &layout->rotations[UNIT_CORE];
-	int cycles = layout_find(layout, EVENT_CYCLES);
-	struct pool alone = pool_new(layout), brief = pool_new(layout);
+	struct pool alone FREED_BY(pool_free) = pool_of_processes(layout);
+	struct pool brief FREED_BY(pool_free) = pool_of_processes(layout);
 	struct scaler scaler = scaler_new(layout, UNIT_CORE);
-	double small = UNSEEN_SHARE_MAX * processes_cycles(processes, first, nr);
+	double small = poolable(&scaler, processes, first, nr);
+	bool too_brief = ran_briefly(&scaler, processes, first, nr);
 
+	scaler.estimates = xcalloc(layout->nr_events, sizeof(struct estimate));
+	/* Then only what was counted throughout is known. */
+	if (too_brief && !counts->keeps_brief)
+		scaler.glimpse = WHOLE_COVERAGE;
 	for (size_t i = first; i < first + nr; i++) {
 		const uint64_t *words = processes->list[i].words;
-		bool scale_alone = (double)words[0] > small || seen_by_every_group(&scaler, words);
-		struct pool *pool = scale_alone ? &alone : &brief;
+		bool scale_alone =
+			(double)words[0] > small ||
+			(seen_by_every_group(&scaler, words) &&
+			 (counts->keeps_brief || !ran_briefly(&scaler, processes, i, 1)));
 
-		pool_observe(pool, rotation, words);
-		pool->time += (double)words[0];
-		if (cycles != NO_EVENT)
-			pool->seen[cycles] = (struct seen){ pool->time, pool->time };
+		pool_add_process(scale_alone ? &alone : &brief, layout, &processes->list[i]);
 		if (scale_alone)
-			pool_settle(pool, &scaler, NULL);
+			pool_settle_processes(&alone, &scaler,
+					      scatters_find(&processes->snapshot->scatters,
+							    &processes->list[i].task));
 	}
-	pool_settle(&brief, &scaler, NULL);
+	pool_settle_processes(&brief, &scaler, NULL);
+	/* One snapshot of turns that have no event in common tells nothing of its errors. */
+	if (!scaler.anchored && rotation->nr_groups > 2 && 2 * scaler.compared < scaler.time) {
+		free(scaler.estimates);
+		scaler.estimates = NULL;
+	}
 
 	counts->span = processes->span;
 	counts->nr_boxes = 0;
 	counts_fill(counts, &scaler, processes->missing, 0, 0);
+	for (size_t e = 0; too_brief && e < layout->nr_events; e++)
+		if (counts->values[e].status == STATUS_SCALED)
+			counts->values[e] = value_with_caveats(counts->values[e], CAVEAT_BRIEF);
 	free(scaler.totals);
-	free(alone.seen);
-	free(brief.seen);
+	free(scaler.estimates);
 }
 
 void counts_of_processes(struct counts *counts, const struct processes *processes, size_t first,
 			 size_t nr)
 {
 	counts->socket = ANY;
+	counts->mended = false;
+	counts->sampled = (struct sampled_loads){ 0 };
+	for (size_t i = first; i < first + nr; i++)
+		sampled_loads_add(&counts->sampled, &processes->list[i].task.sampled);
 	if (counts->run->layout.prescaled)
 		prescaled_of_processes(counts, processes, first, nr);
 	else

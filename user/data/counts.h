@@ -11,6 +11,10 @@
 #define NOT_IN_RUN "was not counted in this run"
 #define NOT_A_COUNT "was imported in a unit, not as a count"
 
+enum {
+	READ_PATHS = PATH_HWPF + 1
+};
+
 struct counts {
 	const struct run *run;
 	struct value *values; /* one for each of layout.events */
@@ -19,7 +23,14 @@ struct counts {
 	struct span span; /* that they were scaled to */
 	unsigned int nr_boxes; /* that they are the sum of; 0 for core counts */
 	int socket; /* of those boxes; ANY for several sockets, and for core counts */
+	struct value busy_ghz; /* of CHAs while they held requests; 0 unless a model has found it */
+	bool keeps_brief; /* set it to scale even processes that ran too briefly, with a caveat */
 	bool chas_apart; /* set it for events that may not hash evenly: each CHA is scaled alone */
+
+	/* Of core counts: the same processes' samples, and what an audit made of the two. */
+	struct sampled_loads sampled;
+	bool mended;
+	struct value from_memory[READ_PATHS][MEMORIES]; /* if mended; read it with core_served() */
 };
 
 /* Every value starts out unavailable. */

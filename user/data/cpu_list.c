@@ -54,3 +54,27 @@ bool cpu_list_has(const struct cpu_list *list, int cpu)
 			return true;
 	return false;
 }
+
+void cpu_list_add(struct cpu_list *list, int cpu)
+{
+	int *place;
+
+	if (cpu_list_has(list, cpu))
+		return;
+	for (place = APPEND(list->ids, list->nr); place > list->ids && place[-1] > cpu; place--)
+		*place = place[-1];
+	*place = cpu;
+}
+
+char *cpu_list_text(const struct cpu_list *list)
+{
+	GString *text = g_string_new(NULL);
+
+	for (size_t first = 0, last = 0; first < list->nr; first = ++last) {
+		while (last + 1 < list->nr && list->ids[last + 1] == list->ids[last] + 1)
+			last++;
+		g_string_append_printf(text, first == last ? "%s%d" : "%s%d-%d", first ? "," : "",
+				       list->ids[first], list->ids[last]);
+	}
+	return g_string_free(text, false);
+}

@@ -16,5 +16,7 @@ int cpu_list_parse(struct cpu_list *list, const char *option, const char *text,
 		   const struct topology *topology, struct error *err);
 
 bool cpu_list_has(const struct cpu_list *list, int cpu);
+void cpu_list_add(struct cpu_list *list, int cpu); /* in its place, unless it is there */
+char *cpu_list_text(const struct cpu_list *list);
 
 #endif

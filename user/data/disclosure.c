@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/program.h"
+#include "data/job.h"
 
 /* What monitor and perf stat write for processes that were already running. */
 #define NAMES_AND_PIDS "^(?:pid [\\d,\\s]++|[\\w./+-]++(?:, |$)|(?:process|thread) id '[\\d,]+')++$"
@@ -12,6 +13,7 @@
 char *disclosed_application(const struct run *run)
 {
 	if (!run->application || run->with_arguments ||
+	    g_str_has_prefix(run->application, APPLICATION_CGROUP "/") ||
 	    g_regex_match_simple(NAMES_AND_PIDS, run->application, G_REGEX_RAW, 0))
 		return g_strdup(run->application);
 	return program_of_command(run->application, run->layout.prescaled) ?: xstrdup("unknown");

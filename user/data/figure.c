@@ -5,7 +5,7 @@ struct figure figure_new(const struct run *run, enum model_id model, uint64_t st
 			 uint64_t end_ns)
 {
 	return (struct figure){
-		run, model, start_ns, end_ns, .path = PATH_NONE, .place = PLACE_NONE
+		run, model, start_ns, end_ns, .node = ANY, .path = PATH_NONE, .place = PLACE_NONE
 	};
 }
 
@@ -27,7 +27,9 @@ const char *model_name(enum model_id model)
 		[MODEL_LATENCY] = "latency",	 [MODEL_C2C] = "c2c",
 		[MODEL_DDIO] = "ddio",		 [MODEL_DIR] = "dir",
 		[MODEL_BOUND] = "bound",	 [MODEL_COMPARE] = "compare",
-		[MODEL_CALIBRATE] = "calibrate",
+		[MODEL_CALIBRATE] = "calibrate", [MODEL_DAMAGE] = "damage",
+		[MODEL_FAILURE] = "failure",	 [MODEL_ADVISE] = "advise",
+		[MODEL_SUMMARY] = "summary",
 	};
 
 	return names[model];

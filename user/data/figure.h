@@ -4,6 +4,7 @@
 #define PFNL_DATA_FIGURE_H
 
 #include "data/component.h"
+#include "data/job.h"
 #include "data/metric.h"
 #include "data/place.h"
 #include "data/run.h"
@@ -21,11 +22,15 @@ enum model_id {
 	MODEL_MARKS,
 	MODEL_LATENCY,
 	MODEL_C2C,
+	MODEL_ADVISE,
 	MODEL_DDIO,
 	MODEL_DIR,
 	MODEL_BOUND,
 	MODEL_COMPARE,
 	MODEL_CALIBRATE,
+	MODEL_DAMAGE,
+	MODEL_FAILURE,
+	MODEL_SUMMARY,
 };
 
 /* Whose figure it is. Processes are parts of the total before them, as are neighbours. */
@@ -54,13 +59,14 @@ struct cell {
 /* The code or data that a figure from samples is about. Addresses are text, as in "0x40". */
 struct locus {
 	int tid;
-	const char *address, *offset, *instruction;
+	uint64_t dram_bytes; /* that a saving takes; else 0 */
+	const char *address, *address_end, *offset, *instruction;
 	const char *function, *source, *object, *mapping; /* any bytes */
 	const char *sharing, *cpus, *nodes;
 };
 
 /*
- * Start one with figure_new(), since a zeroed path or place is not "none". A string that does not
+ * Start one with figure_new(), since a zeroed node, path or place is not "none". A string that does not
  * apply is NULL. No string outlives the call that passes the figure.
  */
 struct figure {
@@ -70,7 +76,9 @@ struct figure {
 	enum scope scope;
 	const char *process; /* any bytes */
 	int pid; /* 0 if it does not apply */
+	struct job job; /* one of the two, where a job takes the place of a process or neighbour */
 	struct component_id component;
+	int node; /* of the one slow device that it is about; else ANY */
 	enum path path;
 	enum place place;
 	const char *series, *versus; /* what a figure over time is of, and is compared with */
@@ -79,7 +87,9 @@ struct figure {
 	const char *own_name; /* of the event, mark or candidate, for those metrics; any bytes */
 	const char *unit; /* a base unit: "requests", "bytes/s", "ns", "cycles", "fraction" */
 	struct value value;
+	bool headline; /* the row to quote, where a metric comes by several methods */
 	struct cell cell;
+	size_t nr_crowded_out; /* busy processes beside its own, for which tables have no room */
 };
 
 /* A plain sentence on the figures just emitted. */
@@ -87,6 +97,7 @@ struct finding {
 	const struct figure *about; /* gives at least the run, model and span */
 	const char *sentence;
 	unsigned int caveats; /* enum caveat */
+	const struct gist *gist; /* NULL for a detail that quotes no number */
 };
 
 /* Takes what a model emits. Embed it in the structure that holds the state. */

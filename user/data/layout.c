@@ -66,6 +66,25 @@ bool layout_has_cpu(const struct layout *layout, int cpu)
 	return cpu_list_has(&(struct cpu_list){ layout->cpus, layout->nr_cpus }, cpu);
 }
 
+double rotation_share(const struct rotation *core, size_t group)
+{
+	double total = 0;
+
+	for (size_t g = 1; g < core->nr_groups; g++)
+		total += group_weight(&core->groups[g]);
+	return group ? group_weight(&core->groups[group]) / total : 1;
+}
+
+double layout_sampled_share(const struct layout *layout)
+{
+	const struct rotation *core = &layout->rotations[UNIT_CORE];
+	double share = 0;
+
+	for (size_t g = 1; g < core->nr_groups; g++)
+		share += core->groups[g].samples ? rotation_share(core, g) : 0;
+	return share;
+}
+
 void layout_free(struct layout *layout)
 {
 	for (size_t unit = 0; unit < UNITS; unit++)

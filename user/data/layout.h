@@ -20,12 +20,19 @@ enum {
 
 #define EVENT_CYCLES "CPU_CLK_UNHALTED.THREAD"
 
+/* In a core event's config, as in the control word: it counts only there. Neither means both. */
+enum {
+	CORE_USER = 1 << 16,
+	CORE_KERNEL = 1 << 17
+};
+
 struct event {
 	char name[EVENT_NAME_MAX]; /* Intel's, where Intel has one */
 	enum unit unit;
 	uint64_t config, config1;
 	bool derived; /* built from bit fields: Intel does not list it */
 	bool clock; /* the box's own clock, which must move */
+	uint8_t counters; /* if not 0, a bit for each that may count it; for planning, not stored */
 	/* For imported counts that are not whole numbers: a word is worth 10^-decimals. */
 	unsigned int decimals;
 	char measure[16]; /* such as "MiB"; empty for a plain count */
@@ -34,6 +41,8 @@ struct event {
 struct group {
 	unsigned int size;
 	int events[GROUP_SIZE_MAX]; /* indices into layout.events, or NO_EVENT */
+	unsigned int weight; /* of a core's group: its turns in a round; 0 stands for 1 */
+	bool samples; /* the sampler runs during its turns; only a plan says */
 };
 
 struct rotation {
@@ -56,7 +65,6 @@ struct layout {
 	struct seat *seats; /* one for each of topology.boxes */
 	int *cpus; /* those whose core events are counted, by id */
 	size_t nr_cpus;
-	bool sample_turn; /* their rotation has a turn for samples too; only a plan says */
 
 	/*
 	 * Counts were already scaled by the tool that they were imported from. See
@@ -81,6 +89,15 @@ void layout_finish(struct layout *layout, const struct topology *topology);
 int layout_find(const struct layout *layout, const char *name);
 
 bool layout_has_cpu(const struct layout *layout, int cpu);
+
+static inline unsigned int group_weight(const struct group *group)
+{
+	return group->weight ?: 1;
+}
+
+/* The planned share of the time for one of the core's groups; 1 for the pinned one. */
+double rotation_share(const struct rotation *core, size_t group);
+double layout_sampled_share(const struct layout *layout);
 
 void layout_free(struct layout *layout);
 

@@ -3,6 +3,10 @@
 #ifndef PFNL_DATA_PLACE_H
 #define PFNL_DATA_PLACE_H
 
+enum {
+	LINE_BYTES = 64
+};
+
 enum path {
 	PATH_DRD,
 	PATH_RFO,

@@ -4,12 +4,13 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "data/range/drift.h"
 
 static const char not_listed[] = "is not in the file for this component";
 
 struct total {
 	double count, ran, wanted, boxes, box_ns;
-	bool listed, blind, boxes_unknown;
+	bool listed, asleep, blind, boxes_unknown;
 };
 
 /* Gives 0 if perf may have cut the percentage to a whole number, which can hide a box. */
@@ -29,6 +30,7 @@ static void total_add(struct total *total, const uint64_t *words)
 	double counted = (double)words[PRESCALED_COUNTED], missed = (double)words[PRESCALED_MISSED];
 
 	total->listed |= counted > 0 || missed > 0 || words[PRESCALED_IDLE];
+	total->asleep |= counted == 0 && words[PRESCALED_ENABLED] >= PRESCALED_ASLEEP;
 	total->blind |= counted == 0 && missed > 0;
 	if (counted == 0)
 		return;
@@ -45,6 +47,8 @@ static struct value total_value(const struct total *total, const struct event *e
 	struct value value =
 		value_unavailable(total->listed ? "was not counted by perf" : not_listed);
 
+	if (total->asleep && !total->blind && total->wanted == 0)
+		return value_measured(0);
 	if (total->blind || total->wanted == 0) {
 		value.event = event->name;
 		return value;
@@ -56,8 +60,36 @@ static struct value total_value(const struct total *total, const struct event *e
 	return value;
 }
 
-static void sum_places(struct counts *counts, enum unit unit, const uint64_t *const *words,
-		       size_t nr)
+static void note_place(struct snapshot *sum, const struct layout *layout, enum unit unit,
+		       const uint64_t *words)
+{
+	const struct rotation *rotation = &layout->rotations[unit];
+
+	for (size_t i = 0; i < rotation->nr_groups; words += 1 + rotation->groups[i++].size) {
+		const struct group *g = &rotation->groups[i];
+		struct total total = { 0 };
+
+		if (1 + g->size != PRESCALED_WORDS || g->events[0] == NO_EVENT)
+			continue;
+		total_add(&total, words);
+		drift_note(sum, layout, g->events[0], total.count, total.ran, total.wanted);
+	}
+}
+
+void prescaled_follow(struct snapshot *sum, const struct snapshot *interval, const struct run *run)
+{
+	const struct layout *layout = &run->layout;
+
+	for (size_t b = 0; b < run->topology.nr_boxes; b++)
+		if (layout->seats[b].counted)
+			note_place(sum, layout, run->topology.boxes[b].unit,
+				   interval->words + layout->seats[b].offset);
+	for (size_t t = 0; t < interval->nr_tasks; t++)
+		note_place(sum, layout, UNIT_CORE, snapshot_task_words(interval, run, t));
+}
+
+static void sum_places(struct counts *counts, const struct snapshot *snapshot, enum unit unit,
+		       const uint64_t *const *words, size_t nr)
 {
 	const struct layout *layout = &counts->run->layout;
 	const struct rotation *rotation = &layout->rotations[unit];
@@ -74,7 +106,9 @@ static void sum_places(struct counts *counts, enum unit unit, const uint64_t *co
 		/* With no elapsed time, the running times do not tell how many boxes there are. */
 		total.boxes = counts->span.end_ns ? total.boxes : fmin(total.boxes, (double)nr);
 		counts->box_ns[event] = total.box_ns;
-		counts->values[event] = total_value(&total, &layout->events[event]);
+		counts->values[event] =
+			drift_range(snapshot, (size_t)event,
+				    total_value(&total, &layout->events[event]), total.count);
 		counts->raw[event] = counts->values[event].number * counts->values[event].coverage;
 	}
 }
@@ -95,7 +129,7 @@ void prescaled_of_boxes(struct counts *counts, const struct snapshot *snapshot, 
 	}
 	counts->span = snapshot->span;
 	counts->nr_boxes = nr;
-	sum_places(counts, unit, words, nr);
+	sum_places(counts, snapshot, unit, words, nr);
 	free((void *)words);
 }
 
@@ -108,7 +142,7 @@ void prescaled_of_processes(struct counts *counts, const struct processes *proce
 		words[i] = processes->list[first + i].words;
 	counts->span = processes->span;
 	counts->nr_boxes = 0;
-	sum_places(counts, UNIT_CORE, words, nr);
+	sum_places(counts, processes->snapshot, UNIT_CORE, words, nr);
 	free((void *)words);
 }
 

@@ -21,6 +21,9 @@ enum prescaled_word {
 	PRESCALED_WORDS
 };
 
+/* PRESCALED_ENABLED of an idle interval, if others counted the event. Its count is then 0. */
+#define PRESCALED_ASLEEP 1
+
 /* What the words take for the length of a run whose file gives no time. Its spans are absent. */
 #define PRESCALED_UNTIMED_NS 1000000000ULL
 
@@ -29,6 +32,9 @@ void prescaled_of_boxes(struct counts *counts, const struct snapshot *snapshot, 
 			const struct range *range);
 void prescaled_of_processes(struct counts *counts, const struct processes *processes, size_t first,
 			    size_t nr);
+
+/* Notes, in a sum, how each event of the next interval differs from the last: that gives its range. */
+void prescaled_follow(struct snapshot *sum, const struct snapshot *interval, const struct run *run);
 
 /* False for the value of an event that the file does not list for those boxes or CPUs. */
 bool prescaled_is_listed(const struct value *value);

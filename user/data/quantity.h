@@ -56,15 +56,17 @@ enum quantity {
 	Q_LOADS_MISSING_L2,
 	Q_LOADS_HITTING_LLC,
 	Q_LOADS_MISSING_LLC,
+	Q_LOADS_FROM_CXL, /* a witness to the offcore count */
 
 	Q_LFB_OCCUPANCY,
 	Q_LFB_COMPLETIONS,
 	Q_L1D_PREFETCH_MISSES,
 	Q_LLC_PREFETCHES,
 	Q_STREAMING_STORES,
+	Q_FULL_LINE_STORES, /* requests to own a line without reading it; no place tells of them */
 
 	Q_CHA_CLOCK,
-	Q_CHA_CXL_FROM_CORES, /* the requests to CXL that a core's own counters see too */
+	Q_CHA_FULL_LINE_STORES,
 	Q_MC_CLOCK,
 	Q_PORT_CLOCK,
 	Q_PORT_INSERTS,
@@ -119,6 +121,12 @@ enum quantity {
 /* An occupancy of the CHAs, and the requests that it is of: only one kind of prefetch is timed. */
 #define Q_CHA_OCCUPANCY(path, place) Q_AT(FIRST_CHA_OCCUPANCY, path, place)
 #define Q_CHA_TIMED(path, place) Q_AT(FIRST_CHA_TIMED, path, place)
+
+/* The path of a quantity that has a place too. */
+static inline enum path quantity_path(enum quantity quantity)
+{
+	return (enum path)((quantity - FIRST_CORE_SERVED) % QUANTITY_GRID / QUANTITY_PLACES);
+}
 
 /* For PATH_LD and PATH_ST: a memory controller, a PCIe port, and the CXL link behind a port. */
 #define Q_MC_LINES(path) Q_NTH(FIRST_MC_LINES, path)

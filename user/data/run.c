@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "data/run.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,9 +42,40 @@ const char *run_fact(const struct run *run, const char *key)
 	return fact ? fact->text : NULL;
 }
 
+const char *run_counted_part(const struct run *run)
+{
+	/* What 0.1.0 imported has no such fact. */
+	if (!run_fact(run, FACT_PART) && run->layout.prescaled &&
+	    layout_find(&run->layout, "cycles:u") != NO_EVENT &&
+	    layout_find(&run->layout, "cycles") == NO_EVENT)
+		return "only in user mode";
+	return run_fact(run, FACT_PART);
+}
+
+const char *run_extent(const struct run *run)
+{
+	return run_fact(run, FACT_CPUS) ?: "the whole machine";
+}
+
+const char *run_processor(const struct run *run)
+{
+	return run->topology.processor;
+}
+
+bool runs_differ_in_processor(const struct run *a, const struct run *b)
+{
+	return *run_processor(a) && *run_processor(b) &&
+	       strcmp(run_processor(a), run_processor(b)) != 0;
+}
+
 bool run_knows_processes(const struct run *run)
 {
 	return !run->layout.prescaled;
+}
+
+bool run_is_emulated(const struct run *run)
+{
+	return !g_strcmp0(run_fact(run, "system_vendor"), "QEMU");
 }
 
 bool run_was_planned(const struct run *run)

@@ -249,14 +249,13 @@ int selection_check(const struct selection *selection, const struct topology *to
 	return 0;
 }
 
-struct range component_boxes(const struct component *component, const struct topology *topology)
+bool component_means_ports(const struct component *component, const struct topology *topology)
 {
-	const struct slow_tier *tier = &topology->tier;
-
-	if (component->stages == BIT(STAGE_PCIE) && component->range.socket == ANY &&
-	    tier->port_id != ANY)
-		return (struct range){ tier->port_socket, tier->port_id, tier->port_id };
-	return component->range;
+	for (size_t d = 0; d < topology->nr_devices; d++)
+		if (!topology->devices[d].ports[PORT_M2PCIE].nr)
+			return false;
+	return topology->nr_devices && component->stages == BIT(STAGE_PCIE) &&
+	       component->range.socket == ANY;
 }
 
 bool unit_in_stages(enum unit unit, unsigned int stages)

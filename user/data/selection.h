@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "data/component.h"
+#include "data/job.h"
 #include "data/place.h"
 
 /* From the core outwards. */
@@ -37,7 +38,10 @@ struct selection {
 	unsigned int paths; /* a bit for each enum path */
 	struct component *components; /* in the order given; each range of CPUs once */
 	size_t nr_components;
-	bool by_core, by_process; /* at most one, and only when asked for */
+	/* At most one of these three, and only when asked for. */
+	bool by_core, by_process;
+	enum by_job by_job;
+	size_t jobs_max; /* if not 0, only so many of the busiest jobs, and no tiny ones */
 };
 
 const char *stage_name(enum stage stage);
@@ -59,8 +63,8 @@ bool range_take(const char **text, struct range *range);
 /* The kind of component that a stage is. */
 enum component_kind stage_component(enum stage stage);
 
-/* The boxes that a component means: a bare PCIe is the slow tier's port, if that is known. */
-struct range component_boxes(const struct component *component, const struct topology *topology);
+/* A bare PCIe means only the slow devices' ports, once they are all known. */
+bool component_means_ports(const struct component *component, const struct topology *topology);
 
 /* Whether a box of this unit serves one of these stages. */
 bool unit_in_stages(enum unit unit, unsigned int stages);

@@ -25,7 +25,12 @@ void snapshot_free(struct snapshot *snapshot)
 	free(snapshot->tasks);
 	free(snapshot->task_words);
 	free(snapshot->task_index);
+	scatters_free(&snapshot->scatters);
+	free(snapshot->drifts);
+	if (snapshot->texts)
+		g_string_chunk_free(snapshot->texts);
 	free(snapshot->tiering.residency);
+	free(snapshot->tiering.movers.list);
 	samples_free(&snapshot->samples);
 	*snapshot = (struct snapshot){ 0 };
 }
@@ -41,6 +46,10 @@ void snapshot_reuse(struct snapshot *snapshot, const struct run *run)
 	memset(snapshot->faults, 0, run->topology.nr_boxes);
 	if (snapshot->samples.thinning)
 		samples_clear(&snapshot->samples);
+	scatters_free(&snapshot->scatters);
+	free(snapshot->drifts);
+	if (snapshot->texts)
+		g_string_chunk_free(snapshot->texts);
 	*snapshot = (struct snapshot){
 		.words = snapshot->words,
 		.faults = snapshot->faults,
@@ -49,9 +58,17 @@ void snapshot_reuse(struct snapshot *snapshot, const struct run *run)
 		.task_capacity = snapshot->task_capacity,
 		.task_index = snapshot->task_index,
 		.tiering.residency = snapshot->tiering.residency,
+		.tiering.movers.list = snapshot->tiering.movers.list,
 		.samples.list = snapshot->samples.list,
 		.samples.capacity = snapshot->samples.capacity,
 	};
+}
+
+const char *snapshot_keep_text(struct snapshot *snapshot, const char *text)
+{
+	if (text && !snapshot->texts)
+		snapshot->texts = g_string_chunk_new(JOB_TEXT_MAX);
+	return text ? g_string_chunk_insert_const(snapshot->texts, text) : NULL;
 }
 
 uint64_t *snapshot_add_task(struct snapshot *snapshot, const struct run *run,
@@ -67,7 +84,27 @@ uint64_t *snapshot_add_task(struct snapshot *snapshot, const struct run *run,
 		snapshot->task_capacity = capacity;
 	}
 	snapshot->tasks[snapshot->nr_tasks] = *task;
+	snapshot->tasks[snapshot->nr_tasks].job =
+		(struct job){ snapshot_keep_text(snapshot, task->job.cgroup),
+			      snapshot_keep_text(snapshot, task->job.user) };
 	return memset(snapshot_task_words(snapshot, run, snapshot->nr_tasks++), 0, bytes);
+}
+
+void snapshot_add_mover(struct snapshot *snapshot, const struct mover *mover)
+{
+	struct mover *copy = APPEND(snapshot->tiering.movers.list, snapshot->tiering.movers.nr);
+
+	*copy = *mover;
+	copy->task.job = (struct job){ snapshot_keep_text(snapshot, mover->task.job.cgroup),
+				       snapshot_keep_text(snapshot, mover->task.job.user) };
+}
+
+bool snapshot_knows_jobs(const struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->nr_tasks; i++)
+		if (snapshot->tasks[i].job.user)
+			return true;
+	return false;
 }
 
 const struct task *residency_owner(const struct snapshot *snapshot, const struct residency *row)

@@ -3,6 +3,10 @@
 #ifndef PFNL_DATA_SNAPSHOT_H
 #define PFNL_DATA_SNAPSHOT_H
 
+#include <glib.h>
+
+#include "data/range/scatter.h"
+#include "data/tiering/movers.h"
 #include "data/run.h"
 #include "data/task.h"
 
@@ -32,12 +36,15 @@ struct cost {
 struct residency {
 	int pid, node;
 	uint64_t bytes;
+	uint64_t margin; /* half the 95% range of an estimate; 0 if every page was counted */
 };
 
 /* The kernel's account of where pages are. It is read less often than the counters. */
 struct tiering {
 	struct span span; /* of the two counts; absent if they were not read */
 	uint64_t promoted_pages, demoted_pages;
+	struct span movers_span; /* likewise */
+	struct movers movers;
 	struct residency *residency; /* of the watched processes; in a sum, the latest */
 	size_t nr_residency;
 };
@@ -55,6 +62,10 @@ struct snapshot {
 	size_t nr_tasks, task_capacity;
 	uint32_t *task_index; /* a sum's hash table: task numbers from 1 */
 	size_t task_index_size;
+	size_t tasks_kept; /* by a sum's last folding */
+	GStringChunk *texts; /* see snapshot_keep_text() */
+	struct scatters scatters; /* of its busiest processes: see data/range/turns.h */
+	struct drift *drifts; /* in a sum, one for each event, or NULL: see data/range/drift.h */
 
 	struct cost cost;
 	struct tiering tiering;
@@ -70,7 +81,10 @@ void snapshot_clear(struct snapshot *snapshot, const struct run *run);
 /* Like snapshot_clear(), but leaves the words for the caller to overwrite. */
 void snapshot_reuse(struct snapshot *snapshot, const struct run *run);
 
-/* Gives the new task's words, all 0. They move when another task is added. */
+/* Gives the snapshot's one copy of a text, which lasts until it is cleared or reused; or NULL. */
+const char *snapshot_keep_text(struct snapshot *snapshot, const char *text);
+
+/* Copies the job's texts too. Gives the task's words, all 0. They move when another is added. */
 uint64_t *snapshot_add_task(struct snapshot *snapshot, const struct run *run,
 			    const struct task *task);
 
@@ -79,6 +93,12 @@ static inline uint64_t *snapshot_task_words(const struct snapshot *snapshot, con
 {
 	return snapshot->task_words + task * run->layout.rotations[UNIT_CORE].nr_words;
 }
+
+/* Copies the job's texts too. */
+void snapshot_add_mover(struct snapshot *snapshot, const struct mover *mover);
+
+/* False for a snapshot of release 0.1.0 or of another tool. */
+bool snapshot_knows_jobs(const struct snapshot *snapshot);
 
 /* A row has no birth. Gives the youngest watched task with its pid, or NULL. */
 const struct task *residency_owner(const struct snapshot *snapshot, const struct residency *row);
@@ -97,10 +117,12 @@ bool snapshot_is_valid(const struct snapshot *snapshot, const struct run *run);
 
 /*
  * Adds a later snapshot to a sum, which starts out empty. Memory is bounded: past
- * SUM_TASKS_MAX tasks the least busy processes are folded into each CPU's TASK_OTHER.
+ * SUM_TASKS_MAX tasks the least busy processes are folded into pools, one for each job and CPU,
+ * and past SUM_POOLS_MAX of those the least busy pools are folded too. See task_folded().
  */
 enum {
-	SUM_TASKS_MAX = 16384
+	SUM_TASKS_MAX = 16384,
+	SUM_POOLS_MAX = 32768
 };
 void snapshot_add(struct snapshot *sum, const struct snapshot *snapshot, const struct run *run);
 

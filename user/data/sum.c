@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adds snapshots up, in bounded memory. */
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/memory.h"
-#include "data/snapshot.h"
+#include "data/prescaled.h"
+#include "data/range/drift.h"
+#include "data/range/turns.h"
 
 static void add_words(uint64_t *sum, const uint64_t *words, size_t nr)
 {
@@ -27,11 +28,13 @@ static uint32_t *index_entry(const struct snapshot *sum, const struct task *task
 {
 	uint64_t key = ((uint64_t)(uint32_t)task->cpu << 32 | (uint32_t)task->pid) + task->born_ns;
 
+	if (task->flags & TASK_OTHER)
+		key += g_str_hash(task->job.cgroup ?: "") + g_str_hash(task->job.user ?: "");
 	for (size_t at = key * 0x9e3779b97f4a7c15ULL >> 32;; at++) {
 		uint32_t *entry = &sum->task_index[at & (sum->task_index_size - 1)];
 
 		if (!*entry || (sum->tasks[*entry - 1].cpu == task->cpu &&
-				!task_compare_process(&sum->tasks[*entry - 1], task)))
+				!task_compare(&sum->tasks[*entry - 1], task)))
 			return entry;
 	}
 }
@@ -48,6 +51,7 @@ static void index_rebuild(struct snapshot *sum)
 static void add_task(struct snapshot *sum, const struct run *run, const struct task *task,
 		     const uint64_t *words)
 {
+	struct task latest = *task; /* for its name */
 	uint32_t *entry;
 
 	if (2 * sum->nr_tasks >= sum->task_index_size)
@@ -56,14 +60,17 @@ static void add_task(struct snapshot *sum, const struct run *run, const struct t
 	if (!*entry) {
 		snapshot_add_task(sum, run, task);
 		*entry = (uint32_t)sum->nr_tasks;
+	} else {
+		sampled_loads_add(&latest.sampled, &sum->tasks[*entry - 1].sampled);
 	}
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an entry names a task */
-	sum->tasks[*entry - 1] = *task; /* for its latest name */
+	latest.job = sum->tasks[*entry - 1].job; /* the sum's own texts */
+	sum->tasks[*entry - 1] = latest;
 	add_words(snapshot_task_words(sum, run, *entry - 1), words,
 		  run->layout.rotations[UNIT_CORE].nr_words);
 }
 
-/* A task, and the cycles of its whole process. */
+/* A task, and the cycles of its whole process or pool. */
 struct ranked {
 	const struct task *task;
 	uint64_t cycles;
@@ -71,8 +78,7 @@ struct ranked {
 
 static int by_process(const void *a, const void *b)
 {
-	return task_compare_process(((const struct ranked *)a)->task,
-				    ((const struct ranked *)b)->task);
+	return task_compare(((const struct ranked *)a)->task, ((const struct ranked *)b)->task);
 }
 
 static int busiest_first(const void *left, const void *right)
@@ -103,35 +109,45 @@ static struct ranked *rank_tasks(const struct snapshot *sum, const struct run *r
 	return ranks;
 }
 
-/* Keeps the busier half of the tasks, by whole processes. Totals stay exact. */
+/* Keeps the busiest processes and the busiest pools, each on all its CPUs. Totals stay exact. */
 static void fold_least_busy(struct snapshot *sum, const struct run *run)
 {
 	struct ranked *ranks = rank_tasks(sum, run);
 	struct snapshot old = *sum;
-	size_t kept = old.nr_tasks / 2;
+	long processes_left = SUM_TASKS_MAX / 2, pools_left = SUM_POOLS_MAX;
+	bool kept = false;
 
-	while (kept && !by_process(&ranks[kept - 1], &ranks[kept]))
-		kept--;
 	sum->tasks = NULL;
 	sum->task_words = NULL;
 	sum->nr_tasks = sum->task_capacity = sum->task_index_size = 0;
 	for (size_t i = 0; i < old.nr_tasks; i++) {
 		const struct task *task = ranks[i].task;
+		long *left = task->flags & TASK_OTHER ? &pools_left : &processes_left;
 		struct task other = task_folded(task);
 
-		add_task(sum, run, i < kept ? task : &other,
+		if (!i || by_process(&ranks[i - 1], &ranks[i]))
+			kept = *left > 0;
+		--*left;
+		add_task(sum, run, kept ? task : &other,
 			 snapshot_task_words(&old, run, (size_t)(task - old.tasks)));
 	}
+	sum->tasks_kept = sum->nr_tasks;
 	free(ranks);
 	free(old.tasks);
 	free(old.task_words);
 }
 
-static void add_tiering(struct tiering *sum, const struct tiering *tiering)
+static void add_tiering(struct snapshot *total, const struct tiering *tiering)
 {
+	struct tiering *sum = &total->tiering;
+
 	add_span(&sum->span, &tiering->span);
 	sum->promoted_pages += tiering->promoted_pages;
 	sum->demoted_pages += tiering->demoted_pages;
+	add_span(&sum->movers_span, &tiering->movers_span);
+	for (size_t i = 0; i < tiering->movers.nr; i++)
+		snapshot_add_mover(total, &tiering->movers.list[i]);
+	movers_limit(&sum->movers);
 	if (!tiering->nr_residency)
 		return;
 	sum->nr_residency = 0;
@@ -150,14 +166,21 @@ void snapshot_add(struct snapshot *sum, const struct snapshot *snapshot, const s
 
 	add_span(&sum->core_span, &snapshot->core_span);
 	for (size_t i = 0; i < snapshot->nr_tasks; i++) {
-		if (sum->nr_tasks >= SUM_TASKS_MAX)
+		if (sum->nr_tasks >= MAX(SUM_TASKS_MAX, sum->tasks_kept + SUM_TASKS_MAX / 4))
 			fold_least_busy(sum, run);
 		add_task(sum, run, &snapshot->tasks[i], snapshot_task_words(snapshot, run, i));
 	}
+	if (run->layout.prescaled) {
+		prescaled_follow(sum, snapshot, run);
+	} else {
+		scatters_add_snapshot(&sum->scatters, snapshot, run);
+		drift_note_boxes(sum, snapshot, run);
+	}
+	drift_step(sum, &run->layout, &snapshot->span);
 
 	sum->cost.busy_ns += snapshot->cost.busy_ns;
 	sum->cost.longest_ns = MAX(sum->cost.longest_ns, snapshot->cost.longest_ns);
 	sum->cost.ticks += snapshot->cost.ticks;
 	sum->cost.missed_ticks += snapshot->cost.missed_ticks;
-	add_tiering(&sum->tiering, &snapshot->tiering);
+	add_tiering(sum, &snapshot->tiering);
 }

@@ -3,7 +3,9 @@
 #ifndef PFNL_DATA_TASK_H
 #define PFNL_DATA_TASK_H
 
-#include "data/samples.h"
+#include "data/job.h"
+#include "data/samples/sampled_loads.h"
+#include "data/samples/samples.h"
 
 enum {
 	TASK_NAME_MAX = 16
@@ -22,12 +24,14 @@ enum task_flag {
 	TASK_IDLE = 4,
 };
 
-/* One process on one CPU. Sums copy it whole, and compare and fold it only by the calls below. */
+/* One process in one job on one CPU. Sums compare and fold it only by the calls below. */
 struct task {
 	uint64_t born_ns;
 	int cpu, pid, parent;
 	unsigned int flags;
 	char name[TASK_NAME_MAX]; /* any bytes, ending in a NUL */
+	struct job job;
+	struct sampled_loads sampled; /* not stored, but tallied from the samples; sums add it up */
 };
 
 /* Orders by pid and then by birth; 0 if both are one process. */
@@ -41,7 +45,13 @@ static inline struct process_id task_process(const struct task *task)
 /* Orders tasks by process; 0 if their counts belong in one process's row. */
 int task_compare_process(const struct task *a, const struct task *b);
 
-/* The task that takes this one's counts when a sum has no room for it. */
+/* The same, and then by job; 0 if a sum may add up their counts on one CPU. */
+int task_compare(const struct task *a, const struct task *b);
+
+/*
+ * The task that takes this one's counts when a sum has no room for it. A process goes into its
+ * job's pool, that into its user's, and that into everyone's.
+ */
 struct task task_folded(const struct task *task);
 
 /* A sample has no birth, so its mark is what tells the application from a stranger. */

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "data/slow_device.h"
+
 /* As a socket, CPU, cluster or box id: all of them together, or not known. */
 enum {
 	ANY = -1
@@ -33,6 +35,8 @@ struct node {
 	int socket; /* ANY if it has no CPUs */
 	uint64_t bytes;
 	bool slow; /* belongs to the slow tier */
+	enum device_kind kind; /* of a node with no CPUs; recordings keep it only for the devices */
+	bool mixed; /* firmware has put CXL memory in it, beside a socket's DRAM */
 };
 
 struct box {
@@ -50,13 +54,14 @@ enum cxl_filter {
 	CXL_FILTERS
 };
 
-/* What the user's configuration or a calibration says about the slow tier. */
+/* What holds for all the slow devices, and for the memory that they are compared with. */
 struct slow_tier {
-	enum cxl_filter filter;
-	int port_socket, port_id; /* its M2PCIe box, or ANY */
-	bool port_splits; /* the port's LD and ST encodings are confirmed */
+	enum cxl_filter filter; /* that the CHAs are programmed with */
+	bool port_splits; /* the M2PCIe boxes' LD and ST encodings are confirmed */
 	/* Idle latencies of a demand read at the CHA; 0 where none was measured. */
-	double idle_llc_ns, idle_dram_ns, idle_remote_ns, idle_cxl_ns;
+	double idle_llc_ns, idle_dram_ns, idle_remote_ns;
+	bool flat; /* Flat Memory Mode: any page of a node with CPUs may be in CXL */
+	bool has_optane; /* in any mode, and whether or not it is in the slow tier */
 };
 
 struct topology {
@@ -73,6 +78,8 @@ struct topology {
 	struct box *boxes; /* by socket, unit and id */
 	size_t nr_boxes;
 	struct slow_tier tier;
+	struct slow_device *devices; /* one for each slow node, by id; then those in none */
+	size_t nr_devices;
 };
 
 enum {
@@ -80,11 +87,30 @@ enum {
 };
 
 const char *unit_name(enum unit unit); /* "imc", as in perf's uncore_imc; "core" */
-const char *cxl_filter_name(enum cxl_filter filter);
+extern const char *const cxl_filter_names[CXL_FILTERS];
+enum unit port_unit(enum port_kind kind);
+const struct ports *device_ports(const struct slow_device *device, enum unit unit); /* or none */
 
 /* By id; NULL if there is none. */
 const struct cpu *topology_cpu(const struct topology *topology, int id);
 const struct node *topology_node(const struct topology *topology, int id);
+const struct box *topology_box(const struct topology *topology, enum unit unit, int socket, int id);
+struct slow_device *topology_device(const struct topology *topology, int node);
+bool topology_slow_tier_has(const struct topology *topology, enum device_kind kind);
+
+/* The first device that has the box among its ports; or NULL. */
+const struct slow_device *topology_device_behind(const struct topology *topology,
+						 const struct box *box);
+
+/* After nodes have joined or left the slow tier, makes the list of devices follow. */
+void topology_match_devices(struct topology *topology);
+
+/* Spreads an M2PCIe port and an idle latency that were given for the whole tier; each may be 0. */
+void topology_give_every_device(struct topology *topology, const struct ports *ports,
+				double idle_ns);
+
+/* Leaves of the slow tier only what sysfs tells. */
+void topology_forget_calibration(struct topology *topology);
 
 void topology_free(struct topology *topology);
 

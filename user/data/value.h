@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "data/caveat.h"
+#include "data/range/interval.h"
 
 /* From best to worst. */
 enum status {
@@ -26,6 +27,9 @@ struct value {
 	const char *reason; /* when unavailable; print it with value_reason() */
 	const char *event; /* the event that the reason is about, if any */
 	unsigned int boxes, boxes_total; /* a sum covers boxes of boxes_total; else both 0 */
+	bool ranged; /* it has a 95% range, from low to high */
+	double low, high;
+	struct noise noise; /* the sources that it may share; a weight of 1 is its whole error */
 	const struct origin *origin; /* under --explain, how it was worked out; else NULL */
 };
 
@@ -42,6 +46,25 @@ struct value value_unavailable_event(const char *event, const char *reason);
 struct value value_modelled(struct value value, const char *method);
 struct value value_with_caveats(struct value value, unsigned int caveats);
 
+/*
+ * Arithmetic carries ranges. An input without one is exact if it was counted throughout; if it
+ * was not, the result has no range either. A range that is given here shares no error with others.
+ */
+struct value value_with_range(struct value value, double low, double high);
+
+/* Adds a further error, of which this range alone would tell. */
+struct value value_widened(struct value value, double low, double high);
+
+/* Cuts the range, but not the number, to what is possible. */
+struct value value_range_cut(struct value value, double least, double most);
+
+/* The range reaches further than a twentieth of the number, so a table should show it. */
+bool value_range_matters(struct value value);
+
+/* A count of samples, and the share of nr samples that some are. Neither need be whole. */
+struct value value_sampled(double nr);
+struct value value_sampled_share(double some, double nr);
+
 /* For a sum over all places, which is the same whichever of them is called CXL. */
 struct value value_of_any_place(struct value sum);
 
@@ -54,6 +77,17 @@ static inline bool value_known(struct value value)
 static inline double value_number(struct value value)
 {
 	return value_known(value) ? value.number : 0;
+}
+
+/* The ends of its range, or its number if it has none. */
+static inline double value_least(struct value value)
+{
+	return value_known(value) && value.ranged ? value.low : value_number(value);
+}
+
+static inline double value_most(struct value value)
+{
+	return value_known(value) && value.ranged ? value.high : value_number(value);
 }
 
 /* These four are false of a value that is unavailable. */
@@ -88,6 +122,13 @@ struct value value_divide(struct value a, struct value b); /* unavailable if b i
 struct value value_min(struct value a, struct value b);
 struct value value_times(struct value a, double factor);
 struct value value_or(struct value first, struct value second); /* the first that is known */
+
+/* Counts from different turns may put a part above its whole. These hold it, and its range, in. */
+struct value value_within(struct value part, struct value whole);
+struct value value_share(struct value part, struct value whole);
+
+/* For a product or a quotient of first. If that is 0 so is this, even if the rest is not known. */
+struct value value_unless_zero(struct value first, struct value result);
 
 const char *value_reason(const struct value *value, char text[REASON_MAX]);
 

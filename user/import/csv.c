@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf stat -x: [TIME] [PLACE [CPUS]] COUNT UNIT EVENT [SPREAD%] RAN SHARE [METRIC UNIT] */
+/* perf stat -x: [TIME] [PLACE [CPUS]] COUNT UNIT EVENT [CGROUP] [SPREAD%] RAN SHARE [METRIC UNIT] */
 #include <ctype.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -62,11 +63,15 @@ static bool is_number(const char *field)
 	return *field && !field[perf_number_length(field)];
 }
 
-static bool is_place(const char *field)
+static bool take_place(struct perf_line *line, const char *field)
 {
-	struct perf_line scratch;
+	return *field && (perf_take_place(line, field) == strlen(field) ||
+			  perf_take_thread(line, field) == strlen(field));
+}
 
-	return *field && perf_take_place(&scratch, field) == strlen(field);
+static bool starts_a_count(const char *field)
+{
+	return isdigit((unsigned char)*field) || *field == '<';
 }
 
 /* Takes a number, with the decimals that a decimal comma put in the next field. */
@@ -91,7 +96,7 @@ static void take_time(struct row *row, struct perf_line *line)
 	const char *first = peek(row, 0), *second = peek(row, 1);
 	unsigned int ignored = 0;
 
-	if (!isdigit((unsigned char)*second) && *second != '<' && !is_place(second))
+	if (!starts_a_count(second) && !take_place(line, second))
 		return;
 	if (row->separator == ',' && is_whole(first) && is_whole(second))
 		return;
@@ -120,28 +125,21 @@ static void take_event(struct row *row, char name[2 * EVENT_NAME_MAX])
 	name[length] = '\0';
 }
 
-/* Gives NULL, or why this is no count. */
-static const char *read_count(struct row *row, struct perf_line *line)
+/* The fields after the event. Gives NULL, or what is wrong with them. */
+static const char *read_running(struct row *row, struct perf_line *line)
 {
-	char number[PERF_COUNT_MAX], event[2 * EVENT_NAME_MAX];
+	char number[PERF_COUNT_MAX];
 	struct perf_number ran;
-	const char *unit;
+	uint64_t billionths;
 
-	take_time(row, line);
-	if (is_place(peek(row, 0))) {
-		perf_take_place(line, peek(row, 0));
-		row->at += *line->place == 'C' ? 1 : 2;
+	line->bare = !*peek(row, 0) && !*peek(row, 1) && !*peek(row, 2);
+	if (!starts_a_count(peek(row, 0)) && starts_a_count(peek(row, 1)) &&
+	    perf_looks_like_event(line->event))
+		g_strlcpy(line->cgroup, row->fields[row->at++], sizeof(line->cgroup));
+	if (strchr(peek(row, 0), '%') || (row->separator == ',' && strchr(peek(row, 1), '%'))) {
+		perf_decimal_read(take_number(row, number), &billionths, &line->marks);
+		line->spread = (double)billionths / 100e9;
 	}
-	take_number(row, number);
-	if (!*number || perf_take_count(line, number) != strlen(number))
-		return "it has no count where perf puts one";
-	unit = row->fields[row->at++];
-	take_event(row, event);
-	if (!perf_take_event(line, unit, event))
-		return "the fields after its count are not a unit and an event";
-
-	if (strchr(peek(row, 0), '%') || (row->separator == ',' && strchr(peek(row, 1), '%')))
-		take_number(row, number);
 	if (!is_number(peek(row, 0)))
 		return "its event is not followed by the time that it ran";
 	if (!perf_count_read(&ran, row->fields[row->at++], 0, true) && !ran.decimals)
@@ -149,7 +147,28 @@ static const char *read_count(struct row *row, struct perf_line *line)
 	take_number(row, number);
 	if (!*number || perf_take_share(line, number) != strlen(number))
 		return "it lacks the percentage of the time that its event ran";
+	line->closed = row->at < row->nr || strpbrk(number, ".,") || line->share == 1;
 	return NULL;
+}
+
+/* Gives NULL, or why this is no count. */
+static const char *read_count(struct row *row, struct perf_line *line)
+{
+	char number[PERF_COUNT_MAX], event[2 * EVENT_NAME_MAX];
+	const char *unit;
+
+	take_time(row, line);
+	if (take_place(line, peek(row, 0)))
+		row->at += strchr("SN", *line->place) && starts_a_count(peek(row, 2)) ? 2 : 1;
+	take_number(row, number);
+	if (!*number || perf_take_count(line, number) != strlen(number))
+		return "it has no count where perf puts one";
+	unit = row->fields[row->at++];
+	take_event(row, event);
+	if (!perf_take_event(line, unit, event))
+		return "the fields after its count are not a unit and an event";
+	perf_assume_unit(line);
+	return read_running(row, line);
 }
 
 /* An event after a count's place, with an empty unit, or with a time and a share behind it. */

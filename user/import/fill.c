@@ -17,7 +17,14 @@ struct filler {
 	size_t nr_rows, nr_places; /* when it was surveyed */
 	size_t *offsets; /* of each event's group, in a box's or a task's words */
 	struct snapshot snapshot;
-	uint64_t number, start_ns;
+	uint64_t number, start_ns; /* of the interval that is being read, in the file's time */
+	uint64_t lag_ns; /* of the run's time behind the file's, which pauses are cut out of */
+	uint64_t left_out_ns;
+	bool untimed;
+	struct {
+		double enabled_ns; /* of the timing's gauge */
+		bool counted, paused, switched;
+	} seen; /* in that interval */
 	snapshot_taker *take;
 	void *context;
 	struct error *err;
@@ -34,12 +41,7 @@ static uint64_t end_ns(const struct perf_survey *survey)
 
 static uint64_t length_ns(const struct filler *f)
 {
-	return end_ns(f->survey) ? end_ns(f->survey) - f->start_ns : PRESCALED_UNTIMED_NS;
-}
-
-static bool is_socket(const struct perf_place *place)
-{
-	return !place->label[strspn(place->label, "S0123456789")];
+	return !f->untimed ? end_ns(f->survey) - f->start_ns : PRESCALED_UNTIMED_NS;
 }
 
 /* Where a snapshot keeps an event's counts for one of perf's places, or NULL if nowhere. */
@@ -50,13 +52,18 @@ static uint64_t *cell_words(struct filler *f, const struct perf_row *row, size_t
 
 	if (row->event.unit == UNIT_CORE)
 		return snapshot_task_words(&f->snapshot, f->run, p) + f->offsets[event];
-	/* One core reads each box, but perf lists the other cores too, as not counted. */
-	if (!row->cells[p].counted && row->total > 0 && !is_socket(place))
+	if (perf_survey_only_lists(f->survey, row, p))
 		return NULL;
 	box = perf_layout_box(f->run, row, place);
 	if (box == f->run->topology.nr_boxes)
 		return NULL;
 	return f->snapshot.words + f->run->layout.seats[box].offset + f->offsets[event];
+}
+
+/* Its counter was never enabled, as opposed to enabled and never given a turn. */
+static bool is_idle(const struct perf_line *line)
+{
+	return line->state == PERF_NOT_COUNTED && line->share >= 1;
 }
 
 static void add_count(const struct filler *f, uint64_t *words, const struct perf_line *line,
@@ -68,17 +75,14 @@ static void add_count(const struct filler *f, uint64_t *words, const struct perf
 	if (!words)
 		return;
 	if (line->state != PERF_COUNTED) {
-		bool idle = line->state == PERF_NOT_COUNTED && share == 1;
-
-		words[idle ? PRESCALED_IDLE : PRESCALED_MISSED] = ns;
+		words[is_idle(line) ? PRESCALED_IDLE : PRESCALED_MISSED] = ns;
 		return;
 	}
 	/* A socket's dies add their counts up, but not their times. */
 	words[PRESCALED_COUNT] += count;
 	words[PRESCALED_COUNTED] = ns;
 	words[PRESCALED_RAN] = share < 1 ? (uint64_t)(share * (double)ns) : ns;
-	if (share > 0)
-		words[PRESCALED_ENABLED] += (uint64_t)fmin((double)line->ran_ns / share, 1e18);
+	words[PRESCALED_ENABLED] += (uint64_t)perf_enabled_ns(line);
 }
 
 static uint64_t as_word(const struct filler *f, int event, struct perf_number count)
@@ -90,26 +94,32 @@ static uint64_t as_word(const struct filler *f, int event, struct perf_number co
 static void add_line(struct filler *f, const struct perf_row *row, size_t place,
 		     const struct perf_line *line, struct perf_number count)
 {
-	long double converted =
-		roundl(count.digits / powl(10, count.decimals) * row->event.per_measure);
+	const int events[] = { row->index, row->alias_index };
 
-	add_count(f, cell_words(f, row, place, row->index), line, as_word(f, row->index, count));
-	if (row->alias_index != NO_EVENT)
-		add_count(f, cell_words(f, row, place, row->alias_index), line,
-			  row->event.per_measure ? (uint64_t)fminl(converted, UINT64_MAX) :
-						   as_word(f, row->alias_index, count));
+	for (size_t i = 0; i < ARRAY_SIZE(events) && events[i] != NO_EVENT; i++) {
+		uint64_t *words = cell_words(f, row, place, events[i]);
+
+		add_count(f, words, line, as_word(f, events[i], count));
+		if (is_idle(line) && row->event.unit == UNIT_CORE && row->cells[place].counted)
+			words[PRESCALED_ENABLED] += PRESCALED_ASLEEP;
+	}
 }
 
-/* A line that other intervals have and this one lacks was lost, or cut off with the file. */
-static void mark_missing(struct filler *f)
+/* A line that other intervals have and this one lacks was lost; but perf omits idle threads. */
+static void mark_missing(struct filler *f, bool all)
 {
 	const struct perf_survey *survey = f->survey;
-	const struct perf_line missing = { .state = PERF_NOT_SUPPORTED };
+	static const struct perf_line missing = { .state = PERF_NOT_SUPPORTED },
+				      asleep = { .state = PERF_NOT_COUNTED, .share = 1 };
 
 	for (const struct perf_row *row = survey->rows; row < survey->rows + f->nr_rows; row++) {
 		for (size_t p = 0; p < row->nr_cells; p++) {
-			if (row->cells[p].interval && row->cells[p].interval != survey->interval)
-				add_line(f, row, p, &missing, (struct perf_number){ 0 });
+			bool thread = *survey->places[p].label == 'T';
+
+			if (row->cells[p].interval &&
+			    (all || row->cells[p].interval != survey->interval))
+				add_line(f, row, p, thread && !all ? &asleep : &missing,
+					 (struct perf_number){ 0 });
 		}
 	}
 }
@@ -124,22 +134,72 @@ static void begin_snapshot(struct filler *f)
 	}
 }
 
-static int end_snapshot(struct filler *f)
+/* The words were filled in for the length that the file states. */
+static void shorten(uint64_t *words, size_t nr, double factor)
+{
+	for (size_t i = 0; factor < 1 && i < nr; i++)
+		if (i % PRESCALED_WORDS != PRESCALED_COUNT &&
+		    i % PRESCALED_WORDS != PRESCALED_ENABLED)
+			words[i] = (uint64_t)ceil((double)words[i] * factor);
+}
+
+static int hand_on(struct filler *f, uint64_t length)
 {
 	struct snapshot *snapshot = &f->snapshot;
-	uint64_t end = end_ns(f->survey);
+	uint64_t end = end_ns(f->survey) - f->lag_ns;
+	double factor = (double)length / (double)length_ns(f);
 
-	mark_missing(f);
 	snapshot->number = f->number++;
-	snapshot->span = (struct span){ f->start_ns, end, end - f->start_ns };
+	if (!f->untimed)
+		snapshot->span = (struct span){ end - length, end, length };
 	if (snapshot->nr_tasks)
 		snapshot->core_span = snapshot->span;
-	for (size_t t = 0; t < snapshot->nr_tasks; t++)
-		*snapshot_task_words(snapshot, f->run, t) = length_ns(f);
-	f->start_ns = end;
-	f->take_failed = f->take(snapshot, f->context, f->err);
+	shorten(snapshot->words, f->run->layout.nr_words, factor);
+	for (size_t t = 0; t < snapshot->nr_tasks; t++) {
+		uint64_t *words = snapshot_task_words(snapshot, f->run, t);
+
+		*words = length;
+		shorten(words + 1, f->run->layout.rotations[UNIT_CORE].nr_words - 1, factor);
+	}
+	return f->take(snapshot, f->context, f->err);
+}
+
+static int end_snapshot(struct filler *f)
+{
+	const struct perf_survey *survey = f->survey;
+	uint64_t stated = length_ns(f), length = stated;
+	bool in_doubt;
+
+	if (f->seen.paused && !f->seen.counted && survey->timing.nr)
+		length = 0;
+	else if (survey->time_ns && !f->untimed)
+		length = perf_timing_length(&survey->timing, stated, f->seen.enabled_ns, !f->number,
+					    f->seen.switched && f->seen.counted);
+	in_doubt = length == PERF_IN_DOUBT;
+	if (in_doubt) {
+		begin_snapshot(f);
+		length = stated;
+	}
+	mark_missing(f, in_doubt);
+	f->left_out_ns += in_doubt ? stated : stated - length;
+	f->lag_ns += f->number ? stated - length : 0;
+	f->take_failed = length && hand_on(f, length);
+	f->start_ns = end_ns(survey);
+	memset(&f->seen, 0, sizeof(f->seen));
 	begin_snapshot(f);
 	return f->take_failed ? -1 : 0;
+}
+
+static void watch_time(struct filler *f, const struct perf_line *line, size_t row, size_t place)
+{
+	const struct perf_gauge *gauge = &f->survey->timing.gauge;
+
+	if (row == gauge->row && place == gauge->place)
+		f->seen.enabled_ns = perf_gauge_ns(line);
+	f->seen.switched = line->switched;
+	f->seen.counted |= line->state == PERF_COUNTED && !perf_row_is_timer(&f->survey->rows[row]);
+	/* A program may sleep, but a box or a whole machine is idle only when it is not counted. */
+	f->seen.paused |= is_idle(line) && (line->paused || gauge->steady || !f->run->application);
 }
 
 static const char *fill(const struct perf_line *line, struct perf_number count, void *context)
@@ -153,6 +213,7 @@ static const char *fill(const struct perf_line *line, struct perf_number count, 
 	if (perf_survey_locate(survey, line, &row, &place) || row >= f->nr_rows ||
 	    place >= f->nr_places || count.decimals > survey->rows[row].decimals)
 		return CHANGED;
+	watch_time(f, line, row, place);
 	add_line(f, &survey->rows[row], place, line, count);
 	return NULL;
 }
@@ -168,7 +229,7 @@ static size_t *group_offsets(const struct layout *layout)
 	return offsets;
 }
 
-int perf_fill(struct perf_scanner scanner, struct perf_survey *survey, const struct run *run,
+int perf_fill(struct perf_scanner scanner, struct perf_survey *survey, struct run *run,
 	      snapshot_taker *take, void *context, struct error *err)
 {
 	struct error unread;
@@ -181,8 +242,19 @@ int perf_fill(struct perf_scanner scanner, struct perf_survey *survey, const str
 			    .take = take,
 			    .context = context,
 			    .err = err };
+	bool one_span = survey->interval == 1;
 	int ret;
 
+	f.untimed = !end_ns(survey);
+	if (!f.untimed && one_span &&
+	    ((survey->about.switched && !survey->time_ns) ||
+	     !perf_timing_fills(&survey->timing, end_ns(survey)))) {
+		run_set_fact(
+			run, FACT_TIMES,
+			"the counters were off for a part of the elapsed time; -I would tell which");
+		f.untimed = true;
+	}
+	scanner.strands = NULL;
 	survey->interval++;
 	survey->time_ns = 0;
 	snapshot_init(&f.snapshot, run);
@@ -192,6 +264,11 @@ int perf_fill(struct perf_scanner scanner, struct perf_survey *survey, const str
 		ret = end_snapshot(&f);
 	else if (!f.take_failed)
 		*err = unread;
+	if (f.left_out_ns)
+		run_set_fact(
+			run, FACT_TIMES,
+			"%.3f s are left out, as lines were removed, perf was held up or its counters were paused",
+			(double)f.left_out_ns / 1e9);
 	free(about.target);
 	free(f.offsets);
 	snapshot_free(&f.snapshot);

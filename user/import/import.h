@@ -5,9 +5,8 @@
 
 #include "import/fill.h"
 
-enum {
-	PERF_RUNS_MAX = 1000
-};
+#define FACT_RANK "rank or cgroup"
+#define FACT_COUNTS "counts"
 
 struct perf_run {
 	struct perf_scanner start;
@@ -17,16 +16,17 @@ struct perf_run {
 
 struct perf_file {
 	struct perf_scanner scanner; /* at the file's end */
+	struct perf_hints hints;
 	struct perf_run *runs;
 	size_t nr_runs;
 };
 
 /*
- * Checks every line of a file, which must be able to seek and must outlive the result.
- * The processor's name is NULL if it is not known.
+ * Checks every line of a file, which must be able to seek. The processor's name and perf's list of
+ * events are NULL if they are not known. The file and the list must outlive the result.
  */
 struct perf_file *perf_file_open(FILE *stream, const char *name, const char *processor,
-				 struct error *err);
+				 const char *events, struct error *err);
 void perf_file_close(struct perf_file *file);
 
 /* Reads a run's lines again, and hands over a snapshot for each interval. */

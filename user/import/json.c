@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf stat -j: one object a line. */
 #include <ctype.h>
+#include <glib.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
@@ -43,12 +44,14 @@ static const char *text_of(const json_t *object, const char *key, char text[PERF
 static const char *read_place(struct perf_line *line, const json_t *object)
 {
 	static const char *const keys[] = { "cpu", "core", "die", "socket", "node" };
-	static const char *const unread[] = { "thread", "cgroup", "cache", "cluster" };
 	char text[PERF_COUNT_MAX], place[PERF_COUNT_MAX];
 
-	for (size_t i = 0; i < ARRAY_SIZE(unread); i++)
-		if (json_object_get(object, unread[i]))
-			return "its count is for one thread, cgroup, cache or cluster";
+	g_strlcpy(line->cgroup, text_of(object, "cgroup", text), sizeof(line->cgroup));
+	if (json_object_get(object, "cache") || json_object_get(object, "cluster"))
+		return "its count is for one cache or cluster";
+	if (json_object_get(object, "thread") &&
+	    !perf_take_thread(line, text_of(object, "thread", text)))
+		return "it names no thread as perf does";
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		if (!json_object_get(object, keys[i]))
 			continue;
@@ -76,6 +79,8 @@ static const char *read_count(struct perf_line *line, const json_t *object)
 	/* Unquoted numbers were rewritten with a point, so they do not show the locale. */
 	line->marks = 0;
 	line->ran_ns = strtoull(text_of(object, "event-runtime", buffer), NULL, 10);
+	line->spread = json_number_value(json_object_get(object, "variance")) / 100;
+	line->closed = true;
 	text = text_of(object, "counter-value", buffer);
 	if (!*text || perf_take_count(line, text) != strlen(text))
 		return "its counter-value is not a number";

@@ -21,19 +21,34 @@ static bool is_cpu(const struct perf_place *place)
 	return *place->label == 'C';
 }
 
-/* perf reads a socket's boxes from one CPU, so the CPUs or nodes that do so stand for sockets. */
+/*
+ * perf reads each socket's boxes from one CPU. If it went through all CPUs, the first is CPU 0, and
+ * they stand for the sockets in order. Otherwise only the CPU is known.
+ */
 static void find_sockets(struct perf_survey *survey)
 {
 	const struct perf_place *end = survey->places + survey->nr_places;
+	const char *target = survey->about.target ?: "";
+	const char *cpus =
+		g_str_has_prefix(target, CPU_TARGET) ? target + strlen(CPU_TARGET) : NULL;
+	guint64 cpu;
+	bool in_order = false;
 
+	for (const struct perf_place *p = survey->places; p < end; p++)
+		in_order |= p->reads_boxes && place_id(p) == 0;
+	in_order &= !cpus;
 	for (struct perf_place *place = survey->places; place < end; place++) {
 		if (*place->label == 'S')
 			place->socket = place_id(place);
-		if (*place->label == 'S' || !*place->label)
-			continue;
-		place->socket = 0;
-		for (const struct perf_place *p = survey->places; place->reads_boxes && p < end;
-		     p++)
+		else if (*place->label == 'N')
+			place->socket = SOCKET_OF_NODE + place_id(place);
+		else if (is_cpu(place))
+			place->socket = in_order ? 0 : SOCKET_OF_CPU + place_id(place);
+		else if (cpus &&
+			 g_ascii_string_to_unsigned(cpus, 10, 0, SOCKET_OF_NODE - 1, &cpu, NULL))
+			place->socket = SOCKET_OF_CPU + (int)cpu;
+		for (const struct perf_place *p = survey->places;
+		     in_order && is_cpu(place) && place->reads_boxes && p < end; p++)
 			place->socket += p->reads_boxes && place_id(p) < place_id(place);
 	}
 }
@@ -71,9 +86,9 @@ static void add_boxes(struct run *run, const struct perf_survey *survey)
 	struct topology *t = &run->topology;
 	size_t nr = 0;
 
-	for (const struct perf_row *row = survey->rows; row < survey->rows + survey->nr_rows; row++)
+	for_each_row(row, survey)
 		for (size_t p = 0; row->event.unit != UNIT_CORE && p < row->nr_cells; p++)
-			if (row->cells[p].interval)
+			if (row->cells[p].interval && !perf_survey_only_lists(survey, row, p))
 				*APPEND(t->boxes, nr) = box_of(row, &survey->places[p]);
 	if (nr)
 		qsort(t->boxes, nr, sizeof(*t->boxes), compare_boxes);
@@ -121,78 +136,134 @@ static int add_event(struct layout *layout, const struct perf_row *row, const ch
 {
 	struct event event = { .unit = row->event.unit, .derived = alias };
 	struct rotation *rotation = &layout->rotations[event.unit];
-	bool converted = alias && row->event.per_measure;
 	size_t nr_before = layout->nr_events;
 	struct group *group;
 	int index;
 
 	snprintf(event.name, sizeof(event.name), "%s", name);
-	snprintf(event.measure, sizeof(event.measure), "%s", converted ? "" : row->measure);
+	snprintf(event.measure, sizeof(event.measure), "%s", row->measure);
 	index = layout_add_event(layout, &event);
 	if (layout->events[index].derived != alias || layout->events[index].unit != event.unit ||
 	    strcmp(layout->events[index].measure, event.measure) != 0)
 		return NO_EVENT;
-	if (!converted)
-		layout->events[index].decimals = MAX(layout->events[index].decimals, row->decimals);
+	layout->events[index].decimals = MAX(layout->events[index].decimals, row->decimals);
 	if (layout->nr_events == nr_before)
 		return index;
 	if (event.unit == UNIT_CORE && !rotation->nr_groups)
 		*APPEND(rotation->groups, rotation->nr_groups) = (struct group){ 0 };
 	group = APPEND(rotation->groups, rotation->nr_groups);
-	group->size = PRESCALED_WORDS - 1;
+	*group = (struct group){ .size = PRESCALED_WORDS - 1 };
 	for (size_t i = 0; i < GROUP_SIZE_MAX; i++)
 		group->events[i] = i ? NO_EVENT : index;
 	return index;
 }
 
-/*
- * Models must not mix counts of :u or :k with others. They get the counts that have no such
- * modifier, if there are any; otherwise those with the first event's.
- */
-static unsigned int models_domains(const struct perf_survey *survey)
+static bool has_modes(const struct perf_row *row)
 {
-	unsigned int domains = 0;
-
-	for (const struct perf_row *row = survey->rows; row < survey->rows + survey->nr_rows;
-	     row++) {
-		if (row->event.software || row->event.unit != UNIT_CORE)
-			continue;
-		if (!row->event.domains)
-			return 0;
-		domains = domains ? domains : row->event.domains;
-	}
-	return domains;
+	return row->event.unit == UNIT_CORE && !row->event.software;
 }
 
-/* An earlier row already gives this alias the same box's count. */
+/* The modes that a row's event was counted in, by all its rows that keep within some. */
+static unsigned int modes_covered(const struct perf_survey *survey, const struct perf_row *row,
+				  unsigned int within)
+{
+	unsigned int modes = 0;
+
+	for_each_row(r, survey)
+		if (r->counted && !(r->event.modes & ~within) &&
+		    !strcasecmp(r->event.alias, row->event.alias))
+			modes |= r->event.modes;
+	return modes;
+}
+
+/*
+ * Models must not mix counts of different modes. They get all modes if any count has no modifier;
+ * else those that every event was counted in; else the first event's. A hybrid processor's counts
+ * are scaled as if each kind of core had run alone, so they get none of those.
+ */
+static unsigned int models_modes(const struct perf_survey *survey)
+{
+	unsigned int common = ALL_MODES, first = 0;
+	bool whole = false;
+
+	for_each_row(row, survey) {
+		if (row->event.small_core && row->total > 0)
+			return 0;
+		if (!has_modes(row))
+			continue;
+		whole |= row->event.modes == ALL_MODES;
+		first = first ? first : row->event.modes;
+		common &= modes_covered(survey, row, ALL_MODES) ?: row->event.modes;
+	}
+	return whole || !first ? ALL_MODES : common ? common : first;
+}
+
+/* Another row already gives this alias the same box's count, in some of the same modes. */
 static bool alias_is_taken(const struct perf_survey *survey, const struct perf_row *row, int index)
 {
-	for (const struct perf_row *r = survey->rows; r < row; r++)
-		if (r->alias_index == index && (r->event.box == row->event.box ||
-						r->event.box == ANY || row->event.box == ANY))
+	for_each_row(r, survey)
+		if (r->alias_index == index && r->event.modes & row->event.modes &&
+		    (r->event.box == row->event.box || r->event.box == ANY ||
+		     row->event.box == ANY))
 			return true;
 	return false;
 }
 
+/* In which turn a row may give its alias a count. The parts of one event add up, in turn 1. */
+static int alias_turn(const struct perf_survey *survey, const struct perf_row *row,
+		      unsigned int modes)
+{
+	if (!*row->event.alias || (has_modes(row) && (!modes || row->event.modes & ~modes)))
+		return -1;
+	if (!has_modes(row) || row->event.modes == modes)
+		return row->counted ? 0 : 2;
+	return row->counted && modes_covered(survey, row, modes) == modes ? 1 : -1;
+}
+
+/* Words for modes that are all within a half of the modes, or all outside it; else none. */
+static const char *side_of(unsigned int modes, unsigned int half, const char *within,
+			   const char *outside)
+{
+	if (!(modes & ~half))
+		return within;
+	return modes & half ? "" : outside;
+}
+
 static void add_aliases(struct run *run, struct perf_survey *survey)
 {
-	unsigned int domains = models_domains(survey);
+	unsigned int modes = models_modes(survey);
 
-	for (struct perf_row *row = survey->rows; row < survey->rows + survey->nr_rows; row++) {
-		const struct perf_event *event = &row->event;
-		const char *processor = perf_event_processor(event);
-		int index;
+	if (!modes)
+		run_set_fact(run, FACT_PART, "on two kinds of core, which models cannot add up");
+	else if (modes != ALL_MODES)
+		run_set_fact(run, FACT_PART, "only%s%s",
+			     side_of(modes, MODES_HOST, " for the host", " for guests"),
+			     side_of(modes, MODES_USER, " in user mode", " in kernel mode"));
+	for (int turn = 0; turn <= 2; turn++) {
+		for_each_row(row, survey) {
+			int index = alias_turn(survey, row, modes) == turn ?
+					    add_event(&run->layout, row, row->event.alias, true) :
+					    NO_EVENT;
 
-		if (processor && !*run->topology.processor)
-			snprintf(run->topology.processor, sizeof(run->topology.processor), "%s",
-				 processor);
-		if (!*event->alias ||
-		    (event->unit == UNIT_CORE && !event->software && event->domains != domains))
-			continue;
-		index = add_event(&run->layout, row, event->alias, true);
-		if (!alias_is_taken(survey, row, index))
-			row->alias_index = index;
+			if (index != NO_EVENT && !alias_is_taken(survey, row, index))
+				row->alias_index = index;
+		}
 	}
+}
+
+/* Models read the repetition that has the plain name, so it must be one that was counted. */
+static void name_the_counted(struct perf_survey *survey, struct perf_row *row)
+{
+	struct perf_row *other = row;
+	char name[EVENT_NAME_MAX];
+
+	while (!other->counted && other->repetition)
+		other = &survey->rows[other->repetition];
+	if (other == row || !other->counted || strchr(row->name, '#'))
+		return;
+	memcpy(name, row->name, sizeof(name));
+	memcpy(row->name, other->name, sizeof(name));
+	memcpy(other->name, name, sizeof(name));
 }
 
 int perf_layout_make(struct run *run, struct perf_survey *survey, struct error *err)
@@ -203,7 +274,13 @@ int perf_layout_make(struct run *run, struct perf_survey *survey, struct error *
 	layout->ticks_per_snapshot = layout->snapshots_per_core_span = 1;
 	find_sockets(survey);
 	add_boxes(run, survey);
-	for (struct perf_row *row = survey->rows; row < survey->rows + survey->nr_rows; row++) {
+	for_each_row(row, survey) {
+		const char *processor = perf_event_processor(&row->event);
+
+		if (processor && !*run->topology.processor)
+			g_strlcpy(run->topology.processor, processor,
+				  sizeof(run->topology.processor));
+		name_the_counted(survey, row);
 		row->index = add_event(layout, row, row->name, false);
 		if (row->index == NO_EVENT)
 			return fail(

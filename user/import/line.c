@@ -2,6 +2,7 @@
 #include "import/line.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,7 +11,8 @@
 #define DIGITS "0123456789"
 
 enum {
-	ID_DIGITS_MAX = 4
+	ID_DIGITS_MAX = 4,
+	TID_DIGITS_MAX = 7
 };
 
 void perf_line_refuse(struct perf_line *line, enum perf_kind kind, const char *why)
@@ -56,6 +58,25 @@ size_t perf_take_place(struct perf_line *line, const char *text)
 	return length;
 }
 
+/* The thread's name may hold anything, so this looks for its id: "GC Thread#0-4242". */
+size_t perf_take_thread(struct perf_line *line, const char *text)
+{
+	const char *column = strstr(text, "  ");
+	size_t length = 0;
+
+	if (!*text || strchr(DIGITS "<#-", *text))
+		return 0;
+	for (const char *id = text; (id = strchr(id, '-')) && (!column || id < column);) {
+		size_t digits = strspn(++id, DIGITS);
+
+		if (digits && digits <= TID_DIGITS_MAX && strchr(" \t", id[digits])) {
+			snprintf(line->place, sizeof(line->place), "T%.*s", (int)digits, id);
+			length = (size_t)(id - text) + digits;
+		}
+	}
+	return length;
+}
+
 size_t perf_take_count(struct perf_line *line, const char *text)
 {
 	static const char *const absences[] = {
@@ -98,15 +119,20 @@ bool perf_take_event(struct perf_line *line, const char *unit, const char *event
 	const char *pmu = strstr(event, " [");
 	size_t length = pmu ? (size_t)(pmu - event) : strlen(event);
 
-	if (!length || !is_one_word(event, length) || perf_number_length(event) == length ||
-	    !is_one_word(unit, strlen(unit)) || isdigit((unsigned char)*unit) ||
-	    !copy(line->measure, sizeof(line->measure), unit, strlen(unit)) ||
-	    !copy(line->event, sizeof(line->event), event, length) ||
-	    (pmu && !copy(line->pmu, sizeof(line->pmu), pmu + 2, strcspn(pmu + 2, "]"))))
-		return false;
-	for (char *c = line->event; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	return true;
+	return length && is_one_word(event, length) && perf_number_length(event) != length &&
+	       is_one_word(unit, strlen(unit)) && !isdigit((unsigned char)*unit) &&
+	       copy(line->measure, sizeof(line->measure), unit, strlen(unit)) &&
+	       copy(line->event, sizeof(line->event), event, length) &&
+	       (!pmu || copy(line->pmu, sizeof(line->pmu), pmu + 2, strcspn(pmu + 2, "]")));
+}
+
+void perf_assume_unit(struct perf_line *line)
+{
+	const char *mark = strpbrk(line->count, ".,");
+
+	if (!*line->measure && strcasestr(line->event, "-clock") && mark &&
+	    strspn(mark + 1, DIGITS) == 6 && !mark[1 + 6])
+		g_strlcpy(line->measure, "msec", sizeof(line->measure));
 }
 
 char *perf_find_time(char *text)

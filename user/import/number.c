@@ -7,6 +7,8 @@
 #include "base/memory.h"
 
 #define DIGITS "0123456789"
+#define TOO_LARGE "its count does not fit in 64 bits"
+#define PLAIN "; LC_ALL=C makes perf write plain numbers"
 
 enum {
 	PARTS_MAX = 16
@@ -20,6 +22,7 @@ struct spelling {
 		char before; /* '.', ',', or ' ' for any separator that can only group */
 	} parts[PARTS_MAX];
 	size_t nr, length;
+	unsigned int exponent; /* of a spreadsheet's 1.5E+09; else 0 */
 };
 
 enum shape {
@@ -51,7 +54,7 @@ static void spell(struct spelling *s, const char *text)
 	const char *at = text;
 	char before = '\0';
 
-	s->nr = s->length = 0;
+	s->nr = s->length = s->exponent = 0;
 	while (s->nr < PARTS_MAX && isdigit((unsigned char)*at)) {
 		size_t length = strspn(at, DIGITS);
 
@@ -60,6 +63,10 @@ static void spell(struct spelling *s, const char *text)
 		s->length = (size_t)(at - text);
 		before = (char)(*at == '.' || *at == ',' ? *at : ' ');
 		at += separator_length(at);
+	}
+	if (s->nr && !strncasecmp(at, "E+", 2) && strspn(at + 2, DIGITS) == 2) {
+		s->exponent = (unsigned int)strtoul(at + 2, NULL, 10);
+		s->length += strlen("E+09");
 	}
 }
 
@@ -92,7 +99,7 @@ static enum shape shape_of(const struct spelling *s, const char *text)
 		return SHAPE_NONE;
 	last = s->parts[s->nr - 1].before;
 	fraction = mark_of(last) && s->parts[s->nr - 2].before != last && is_grouped(s, s->nr - 1);
-	if (is_grouped(s, s->nr))
+	if (is_grouped(s, s->nr) && !(s->exponent && fraction))
 		return fraction ? SHAPE_EITHER : SHAPE_WHOLE;
 	return fraction ? SHAPE_FRACTION : SHAPE_NONE;
 }
@@ -150,24 +157,25 @@ const char *perf_count_read(struct perf_number *number, const char *text, unsign
 	last = &s.parts[s.nr - 1];
 	if ((shape == SHAPE_EITHER || (shape == SHAPE_FRACTION && !has_unit)) &&
 	    marks == (MARK_POINT | MARK_COMMA))
-		return "its count is ambiguous, as the file has both decimal points and decimal commas";
-	if (shape == SHAPE_EITHER && !marks)
-		return "its count is ambiguous, as nothing in the file tells a decimal mark from a thousands separator";
+		return "its count is ambiguous, as the file has both decimal points and decimal commas" PLAIN;
 	if (shape == SHAPE_EITHER && marks == mark_of(last->before) && !has_unit)
-		return "its count is ambiguous, as it looks grouped by what is elsewhere the decimal mark";
+		return "its count is ambiguous, as it looks grouped by what is elsewhere the decimal mark" PLAIN;
 
-	*number = (struct perf_number){ 0 };
+	/* With nothing to go by, 1.234 is whole: perf prints 0, 2 or 6 decimals, never 3. */
+	*number = (struct perf_number){ .rounded = s.exponent };
 	if (shape == SHAPE_FRACTION || (shape == SHAPE_EITHER && marks == mark_of(last->before))) {
 		while (last->length && last->digits[last->length - 1] == '0')
 			last->length--;
-		if (last->length > PERF_DECIMALS_MAX)
+		if (last->length > PERF_DECIMALS_MAX + s.exponent)
 			return "its count has more than 9 decimals";
 		number->decimals = (unsigned int)last->length;
 	}
 	for (size_t i = 0; i < s.nr; i++)
 		if (!append_digits(&number->digits, s.parts[i].digits, s.parts[i].length))
-			return "its count does not fit in 64 bits";
-	return NULL;
+			return TOO_LARGE;
+	for (; s.exponent && number->decimals; s.exponent--)
+		number->decimals--;
+	return perf_shift(&number->digits, s.exponent) ? NULL : TOO_LARGE;
 }
 
 size_t perf_decimal_read(const char *text, uint64_t *billionths, unsigned int *marks)

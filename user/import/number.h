@@ -21,6 +21,7 @@ enum {
 struct perf_number {
 	uint64_t digits;
 	unsigned int decimals;
+	bool rounded; /* perhaps: a spreadsheet wrote it with an exponent */
 };
 
 /* How many bytes at the start of the text are digits and the separators between them. */

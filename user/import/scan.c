@@ -2,22 +2,12 @@
 #include "import/scan.h"
 
 #include <glib.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
 #include "base/memory.h"
-
-#define STARTED "# started on "
-#define NO_BREAK_SPACE "\u00a0"
-#define BYTE_ORDER_MARK "\ufeff"
-
-static const char forms[] = { PERF_FORM_TEXT, PERF_FORM_JSON, ',', ';', '\t', '|', ':', ' ' };
-
-/* A line as it was written, and a copy for a reader to cut up. */
-struct raw_line {
-	char text[PERF_LINE_MAX], scratch[PERF_LINE_MAX];
-	size_t number;
-};
+#include "import/form.h"
 
 struct scan {
 	struct perf_scanner *scanner;
@@ -25,158 +15,25 @@ struct scan {
 	perf_visitor *visit;
 	void *context;
 	bool in_block, ended; /* after a header; after the elapsed time */
+	bool paused;
+	size_t switched_at; /* the counts before the last switch */
+	bool elsewhere; /* the last count was another strand's, and so are its metrics */
 	uint64_t time_ns;
+	struct perf_line first; /* the run's first count */
+	GHashTable *names; /* of the events in its first interval */
 
 	/* A count is held back until its metrics are read: the last one has its share. */
 	struct perf_line waiting;
-	struct raw_line *waiting_raw, *raw;
+	struct perf_raw *waiting_raw, *raw;
 };
 
-/* What a terminal or a web page adds: colours, and spaces that do not break. */
-static void tidy(char *text)
-{
-	char *to = text;
-
-	for (const char *from = text; *from; from++) {
-		size_t colour = strncmp(from, "\033[", 2) ? 0 : 2 + strspn(from + 2, "0123456789;");
-
-		if (colour && from[colour] == 'm') {
-			from += colour;
-		} else if (!strncmp(from, NO_BREAK_SPACE, 2)) {
-			*to++ = ' ';
-			from++;
-		} else {
-			*to++ = *from;
-		}
-	}
-	*to = '\0';
-}
-
-/* Keeps the start of a line that is too long. A progress bar's carriage return ends one too. */
-static bool read_raw(struct perf_scanner *scanner, struct raw_line *raw)
-{
-	off_t start = scanner->offset;
-	size_t length = 0;
-	int c;
-
-	while ((c = getc_unlocked(scanner->file)) != EOF) {
-		scanner->offset++;
-		if (c == '\n' || c == '\r')
-			break;
-		if (length + 1 < PERF_LINE_MAX && (length || c != ' '))
-			raw->text[length++] = (char)(c ? c : '?');
-	}
-	if (c == '\r' && (c = getc_unlocked(scanner->file)) != EOF) {
-		if (c == '\n')
-			scanner->offset++;
-		else
-			ungetc(c, scanner->file);
-	}
-	raw->text[length] = '\0';
-	tidy(raw->text);
-	g_strchomp(raw->text);
-	raw->number = ++scanner->line_number;
-	return scanner->offset > start;
-}
-
-static void read_line(struct perf_line *line, struct raw_line *raw, char form)
-{
-	char *text = memcpy(raw->scratch, raw->text, strlen(raw->text) + 1);
-	const char *started;
-
-	*line = (struct perf_line){ .share = 1 };
-	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-		text += strlen(BYTE_ORDER_MARK);
-	text += strspn(text, form == '\t' ? " " : " \t");
-	started = strstr(text, STARTED);
-	if (started) {
-		line->kind = PERF_STARTED;
-		line->text = started + strlen(STARTED);
-	} else if (form == PERF_FORM_TEXT) {
-		perf_text_read(line, text);
-	} else if (form == PERF_FORM_JSON) {
-		perf_json_read(line, text);
-	} else {
-		perf_csv_read(line, text, form);
-	}
-}
-
-/* What the lines of a file are, if it is taken to have one form. */
-struct guess {
-	size_t counts, damaged;
-	bool headed, timed, in_block;
-	unsigned int marks, loose_marks; /* under a header or after a time, and elsewhere */
-};
-
-static void guess_add(struct guess *guess, const struct perf_line *line, bool text)
-{
-	bool count = line->kind == PERF_COUNT;
-	bool framed = !text || guess->in_block || (count && line->time_ns);
-
-	guess->damaged += line->kind == PERF_DAMAGED && !text;
-	guess->headed |= line->kind == PERF_HEADER;
-	guess->in_block =
-		line->kind == PERF_HEADER || (guess->in_block && line->kind != PERF_ELAPSED);
-	if (count && text && !framed && !perf_looks_like_event(line->event))
-		return;
-	guess->counts += count;
-	guess->timed |= count && line->time_ns;
-	if (count || line->kind == PERF_ELAPSED)
-		*(framed ? &guess->marks : &guess->loose_marks) |= line->marks;
-}
-
-/* A header settles it. Otherwise the form that explains the most lines is the file's. */
-static size_t best_guess(const struct guess *guesses)
-{
-	size_t best = 0, best_lines = 0;
-
-	for (size_t f = 1; f < ARRAY_SIZE(forms); f++) {
-		/* With spaces as separators, prose would too easily pass for a damaged count. */
-		size_t lines = 2 * guesses[f].counts + (forms[f] != ' ') * guesses[f].damaged;
-
-		if (lines > best_lines) {
-			best = f;
-			best_lines = lines;
-		}
-	}
-	if (guesses[0].counts && (guesses[0].headed || !guesses[best].counts))
-		return 0;
-	return guesses[0].timed && guesses[0].counts > guesses[best].counts ? 0 : best;
-}
-
-int perf_scanner_init(struct perf_scanner *scanner, FILE *file, const char *name, struct error *err)
-{
-	struct guess guesses[ARRAY_SIZE(forms)] = { 0 };
-	struct perf_scanner start = { .file = file, .name = name, .offset = ftello(file) };
-	g_autofree struct raw_line *raw = xcalloc(1, sizeof(*raw));
-	struct perf_line line;
-	size_t best;
-
-	*scanner = start;
-	while (read_raw(scanner, raw)) {
-		for (size_t f = 0; f < ARRAY_SIZE(forms); f++) {
-			read_line(&line, raw, forms[f]);
-			guess_add(&guesses[f], &line, forms[f] == PERF_FORM_TEXT);
-		}
-	}
-	if (ferror(file))
-		return fail(err, "cannot read %s: %m", name);
-	best = best_guess(guesses);
-	*scanner = start;
-	scanner->form = forms[best];
-	scanner->framed = guesses[best].headed || guesses[best].timed;
-	scanner->marks = guesses[best].marks | (scanner->framed ? 0 : guesses[best].loose_marks);
-	return 0;
-}
-
-static int refuse(const struct scan *scan, const struct raw_line *raw, const char *why,
+static int refuse(const struct scan *scan, const struct perf_raw *raw, const char *why,
 		  struct error *err)
 {
-	return fail(
-		err,
-		"%s:%zu: cannot read line %zu: %s. Correct or remove it, or run perf again with "
-		"LC_ALL=C and -o FILE:" NOTE_NEXT_LINE "%.160s",
-		scan->scanner->name, raw->number, raw->number, why, raw->text);
+	return fail(err,
+		    "%s:%zu: cannot read line %zu: %s. Correct or remove it:" NOTE_NEXT_LINE
+		    "%.160s",
+		    scan->scanner->name, raw->number, raw->number, why, raw->text);
 }
 
 static int hand_over(struct scan *scan, struct error *err)
@@ -227,6 +84,8 @@ static enum perf_kind kind_here(const struct scan *scan, const struct perf_line 
 	bool text = scanner->form == PERF_FORM_TEXT;
 	bool loose = text && !scanner->framed;
 
+	if (line->kind == PERF_DAMAGED && line->bare && scanner->bare)
+		return PERF_COUNT;
 	if (line->kind == PERF_SUSPECT)
 		return scan->in_block || (loose && scan->about->nr_counts && !scan->ended) ?
 			       PERF_DAMAGED :
@@ -236,11 +95,61 @@ static enum perf_kind kind_here(const struct scan *scan, const struct perf_line 
 		return PERF_FOREIGN;
 	if (line->kind == PERF_ELAPSED && (scan->ended || !(scan->in_block || loose)))
 		return PERF_FOREIGN;
-	/* After intervals, --summary repeats their sum. */
-	if (scan->time_ns &&
-	    (line->kind == PERF_HEADER || (line->kind == PERF_COUNT && !line->time_ns)))
-		return PERF_FOREIGN;
 	return line->kind;
+}
+
+/* Without its newline, a last line may have lost the end of a name or of a number. */
+static bool is_cut(const struct scan *scan, const struct perf_line *line)
+{
+	if (!scan->raw->unended || !scan->about->nr_counts || line->closed)
+		return false;
+	if (line->kind != PERF_COUNT)
+		return line->kind == PERF_DAMAGED;
+	if (scan->scanner->form != PERF_FORM_TEXT && !line->bare)
+		return true;
+	return line->time_ns ? !g_hash_table_contains(scan->names, line->event) : scan->in_block;
+}
+
+static void add_strand(GArray *strands, const struct perf_strand *strand)
+{
+	for (guint i = 0; i < strands->len; i++)
+		if (!memcmp(strand, &g_array_index(strands, struct perf_strand, i),
+			    sizeof(*strand)))
+			return;
+	if (strands->len <= PERF_RUNS_MAX + 1)
+		g_array_append_val(strands, *strand);
+}
+
+/* Whether a line is another strand's. The cgroups of a rank share all lines but their counts. */
+static bool is_elsewhere(struct scan *scan, const struct perf_line *line)
+{
+	struct perf_scanner *scanner = scan->scanner;
+	bool count = line->kind == PERF_COUNT || (line->bare && scanner->bare);
+	struct perf_strand strand = { "", "" };
+
+	if (!count)
+		return strcmp(scan->raw->rank, scanner->strand.rank) != 0 ||
+		       (line->kind == PERF_METRIC && scan->elsewhere);
+	g_strlcpy(strand.rank, scan->raw->rank, sizeof(strand.rank));
+	g_strlcpy(strand.cgroup, line->cgroup, sizeof(strand.cgroup));
+	if (!strcmp(strand.rank, scanner->strand.rank))
+		scan->elsewhere = strcmp(strand.cgroup, scanner->strand.cgroup) != 0;
+	if (!memcmp(&strand, &scanner->strand, sizeof(strand)))
+		return false;
+	/* A program's numbered line may look like a rank's count. */
+	if (scanner->strands && (line->ran_ns || perf_looks_like_event(line->event)))
+		add_strand(scanner->strands, &strand);
+	return true;
+}
+
+/* One run may count an event twice, but then for the same time. */
+static bool counts_anew(const struct perf_line *first, const struct perf_line *line)
+{
+	return !line->time_ns && first->share == 1 && line->share == 1 && first->ran_ns &&
+	       line->ran_ns && !strcmp(first->event, line->event) &&
+	       !strcmp(first->pmu, line->pmu) && !strcmp(first->place, line->place) &&
+	       fabs((double)first->ran_ns - (double)line->ran_ns) >
+		       0.01 * (double)first->ran_ns + 1e7;
 }
 
 static bool begins_another_run(const struct scan *scan, const struct perf_line *line)
@@ -249,14 +158,18 @@ static bool begins_another_run(const struct scan *scan, const struct perf_line *
 		return false;
 	if (line->kind == PERF_COUNT)
 		return scan->ended || line->time_ns < scan->time_ns ||
-		       (line->time_ns && !scan->time_ns);
-	return line->kind == PERF_STARTED || line->kind == PERF_HEADER;
+		       (line->time_ns && !scan->time_ns) ||
+		       scan->about->nr_counts == scan->scanner->counts_max ||
+		       counts_anew(&scan->first, line);
+	return line->kind == PERF_STARTED || line->kind == PERF_HEADER ||
+	       (line->kind == PERF_SWITCH && !scan->time_ns);
 }
 
 static int take_line(struct scan *scan, const struct perf_line *line, struct error *err)
 {
 	struct perf_scanner *scanner = scan->scanner;
-	struct raw_line *raw = scan->raw;
+	struct perf_raw *raw = scan->raw;
+	bool switched;
 
 	if (line->kind == PERF_METRIC) {
 		if (line->share < 1)
@@ -264,7 +177,8 @@ static int take_line(struct scan *scan, const struct perf_line *line, struct err
 		return 0;
 	}
 	if (line->kind == PERF_FOREIGN) {
-		if (*raw->text && *raw->text != '#' && !scanner->nr_foreign++)
+		if (*raw->text && *raw->text != '#' && !*scanner->strand.cgroup &&
+		    !scanner->nr_foreign++)
 			scanner->first_foreign = raw->number;
 		return 0;
 	}
@@ -285,10 +199,24 @@ static int take_line(struct scan *scan, const struct perf_line *line, struct err
 		scan->about->elapsed_ns = scan->ended ? line->time_ns : 0;
 		scan->in_block = false;
 		break;
+	case PERF_SWITCH:
+		scan->about->switched = true;
+		scan->paused = line->paused;
+		scan->switched_at = scan->about->nr_counts;
+		break;
 	case PERF_COUNT:
-		scan->about->nr_counts++;
+		switched = line->time_ns == scan->time_ns ?
+				   scan->waiting.switched :
+				   scan->switched_at && scan->switched_at == scan->about->nr_counts;
+		if (!scan->about->nr_counts++)
+			scan->first = *line;
+		if (line->time_ns == scan->first.time_ns &&
+		    g_hash_table_size(scan->names) < PERF_ROWS_MAX)
+			g_hash_table_add(scan->names, xstrdup(line->event));
 		scan->time_ns = line->time_ns;
 		scan->waiting = *line;
+		scan->waiting.paused = scan->paused;
+		scan->waiting.switched = switched;
 		scan->raw = scan->waiting_raw;
 		scan->waiting_raw = raw;
 		break;
@@ -301,8 +229,11 @@ static int take_line(struct scan *scan, const struct perf_line *line, struct err
 int perf_scan_run(struct perf_scanner *scanner, struct perf_about *about, perf_visitor *visit,
 		  void *context, struct error *err)
 {
-	g_autofree struct raw_line *raws = xcalloc(2, sizeof(*raws));
-	struct scan scan = { scanner, about, visit, context, .raw = raws, .waiting_raw = raws + 1 };
+	g_autofree struct perf_raw *raws = xcalloc(2, sizeof(*raws));
+	g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+	struct scan scan = {
+		scanner, about, visit, context, .names = names, .raw = raws, .waiting_raw = raws + 1
+	};
 	struct perf_scanner before = *scanner;
 	struct perf_line line;
 	int ret = 0;
@@ -310,9 +241,15 @@ int perf_scan_run(struct perf_scanner *scanner, struct perf_about *about, perf_v
 	*about = (struct perf_about){ 0 };
 	if (fseeko(scanner->file, scanner->offset, SEEK_SET))
 		ret = fail(err, "cannot read %s: %m", scanner->name);
-	for (; !ret && read_raw(scanner, scan.raw); before = *scanner) {
-		read_line(&line, scan.raw, scanner->form);
+	for (; !ret && perf_raw_next(scanner, scan.raw); before = *scanner) {
+		perf_raw_read(&line, scan.raw, scanner->form);
+		if (is_elsewhere(&scan, &line))
+			continue;
 		line.kind = kind_here(&scan, &line);
+		if (is_cut(&scan, &line)) {
+			scanner->cut_line = scan.raw->number;
+			break;
+		}
 		if (begins_another_run(&scan, &line)) {
 			*scanner = before;
 			break;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf stat's own form: [TIME] [PLACE [CPUS]] COUNT [UNIT] EVENT [# METRIC] [(SHARE%)] */
+/* perf stat's own form: [TIME] [PLACE [CPUS]] COUNT [UNIT] EVENT [CGROUP] [# METRIC] [(SHARE%)] */
 #include <ctype.h>
+#include <glib.h>
 #include <string.h>
 
 #include "import/line.h"
@@ -19,14 +20,16 @@ static char *next_word(char *text)
 	return skip_blanks(text + strcspn(text, BLANKS));
 }
 
-/* Takes a share from the line's end: "(37.49%)", or "[37.49%]" from an old perf. */
+/* Takes a share from the line's end: "(37.49%)"; once "[37.49%]" or "(scaled from 37.49%)". */
 static bool cut_share(struct perf_line *line, char *text)
 {
 	size_t length = strlen(text);
-	char *number;
+	char *number, *scaled = strstr(text, "(scaled from");
 
 	if (length < 4 || text[length - 2] != '%' || !strchr(")]", text[length - 1]))
 		return false;
+	if (scaled)
+		memset(scaled + 1, ' ', strlen("scaled from"));
 	number = text + length - 2;
 	while (number > text && strchr("0123456789., ", number[-1]))
 		number--;
@@ -37,16 +40,18 @@ static bool cut_share(struct perf_line *line, char *text)
 	return true;
 }
 
-/* Cuts off the metric and the spread of repeats, which only tell us the decimal mark. */
+/* Cuts off the metric, which only tells us the decimal mark, and the spread of repeats. */
 static bool cut_remarks(struct perf_line *line, char *text)
 {
-	char *remark = strpbrk(text, "#(");
-	uint64_t ignored;
+	char *remark = strpbrk(text, "#("), *spread = remark ? strstr(remark, "+-") : NULL;
+	uint64_t billionths;
 
 	if (!remark)
 		return false;
+	if (spread && perf_decimal_read(skip_blanks(spread + 2), &billionths, &line->marks))
+		line->spread = (double)billionths / 100e9;
 	*remark++ = '\0';
-	perf_decimal_read(remark + strspn(remark, " \t+-"), &ignored, &line->marks);
+	perf_decimal_read(skip_blanks(remark), &billionths, &line->marks);
 	return true;
 }
 
@@ -82,18 +87,25 @@ static bool read_seconds(struct perf_line *line, char *text)
 /* The words between the count and the remarks. */
 static bool read_event(struct perf_line *line, char *text)
 {
-	char *end = text + strlen(text), *second;
+	char *second = next_word(g_strchomp(text)), *event = text, *after;
+	const char *unit = "", *slash = memchr(text, '/', (size_t)(second - text));
 
-	while (end > text && isblank((unsigned char)end[-1]))
-		*--end = '\0';
-	second = next_word(text);
-	if (!*second || *second == '[')
-		return perf_take_event(line, "", text);
-	text[strcspn(text, BLANKS)] = '\0';
-	/* A word after an event is a cgroup or a note; a unit such as MB/sec is no event. */
-	if (perf_looks_like_event(text) && (!strchr(text, '/') || strrchr(text, '/')[1] == '\0'))
-		return false;
-	return perf_take_event(line, text, second);
+	/* A unit such as MB/sec looks like an event, but has only one slash. */
+	if (*second && *second != '[' &&
+	    (!perf_looks_like_event(text) ||
+	     (slash && slash == memrchr(text, '/', (size_t)(second - text))))) {
+		text[strcspn(text, BLANKS)] = '\0';
+		unit = text;
+		event = second;
+	}
+	/* perf pads an event before its cgroup. One close behind it may be somebody's note. */
+	after = next_word(event);
+	if (*after && *after != '[' && !*next_word(after) && perf_looks_like_event(event) &&
+	    (isblank((unsigned char)after[-2]) || strpbrk(after, "/."))) {
+		g_strlcpy(line->cgroup, after, sizeof(line->cgroup));
+		*after = '\0';
+	}
+	return perf_take_event(line, unit, g_strchomp(event));
 }
 
 /* Gives NULL, or why this is no count. */
@@ -102,7 +114,9 @@ static const char *read_count(struct perf_line *line, char *text)
 	size_t length = perf_take_place(line, text);
 
 	text = skip_blanks(text + length);
-	if (length && *line->place != 'C')
+	/* The number of CPUs follows, except where -A shows a percore event. */
+	if (length && *line->place != 'C' && !strstr(text, "percore") &&
+	    strchr("0123456789<", *next_word(text)))
 		text = skip_blanks(text + strspn(text, "0123456789"));
 	if (length && !*text) {
 		line->kind = PERF_METRIC;
@@ -113,6 +127,7 @@ static const char *read_count(struct perf_line *line, char *text)
 		return NO_COUNT;
 	if (!read_event(line, skip_blanks(text + length)))
 		return "the words after its count are not a unit and an event";
+	perf_assume_unit(line);
 	line->kind = PERF_COUNT;
 	return NULL;
 }
@@ -125,6 +140,7 @@ static void read_row(struct perf_line *line, char *text)
 	const char *why;
 
 	remarked = cut_remarks(line, text) || remarked;
+	line->closed = remarked;
 	has_event = names_an_event(text);
 	if (!*text) {
 		line->kind = remarked ? PERF_METRIC : PERF_FOREIGN;
@@ -144,6 +160,17 @@ static void read_row(struct perf_line *line, char *text)
 		perf_line_refuse(line, PERF_SUSPECT, why);
 }
 
+/* Passes over the thread that starts a row of --per-thread. */
+static char *after_thread(struct perf_line *line, char *text)
+{
+	char *rest = skip_blanks(text + perf_take_thread(line, text));
+
+	if (*rest && strchr("0123456789<#", *rest))
+		return rest;
+	*line->place = '\0';
+	return text;
+}
+
 void perf_text_read(struct perf_line *line, char *text)
 {
 	char *header = strcasestr(text, HEADER), *time = perf_find_time(text);
@@ -158,7 +185,7 @@ void perf_text_read(struct perf_line *line, char *text)
 		if (time && !strchr("(", *next_word(time)))
 			text = skip_blanks(time +
 					   perf_decimal_read(time, &line->time_ns, &ignored));
-		read_row(line, text);
+		read_row(line, after_thread(line, text));
 		/* A program's log may have a time and a number too, but not perf's columns. */
 		if (line->kind == PERF_COUNT && line->time_ns && !padded &&
 		    !perf_looks_like_event(line->event))

@@ -78,6 +78,7 @@ static int compose(struct influx_address *address, const char *base, GHashTable 
 	const char *bucket = g_hash_table_lookup(parameters, "bucket");
 	const char *given_org = g_hash_table_lookup(parameters, "org");
 	g_autofree char *name = NULL, *org = NULL, *target = NULL;
+	g_auto(GStrv) parts = NULL;
 
 	if (bucket && database)
 		return fail_usage(err, "InfluxDB's URL takes db or bucket, not both");
@@ -99,7 +100,14 @@ static int compose(struct influx_address *address, const char *base, GHashTable 
 	address->name = xasprintf("%s?%s", base, target);
 	address->write_url = xasprintf(*bucket ? "%s/api/v2/write?%s&precision=ns" : "%s/write?%s",
 				       base, target);
-	address->query_url = xasprintf("%s/query?db=%s&epoch=ns", base, name);
+	address->hurried_url = xasprintf(
+		"%s/api/v3/write_lp?db=%s&precision=nanosecond&accept_partial=false&no_sync=true",
+		base, name);
+	/* To a query, the bucket A/B is the database A with the retention policy B. */
+	parts = g_strsplit(name, "%2F", *bucket ? 2 : 1);
+	address->query_url = xasprintf("%s/query?db=%s%s%s&epoch=ns", base, parts[0],
+				       parts[1] ? "&rp=" : "", parts[1] ?: "");
+	address->ping_url = xasprintf("%s/ping", base);
 	return 0;
 }
 
@@ -131,5 +139,7 @@ void influx_address_free(struct influx_address *address)
 	free(address->database);
 	free(address->name);
 	free(address->write_url);
+	free(address->hurried_url);
 	free(address->query_url);
+	free(address->ping_url);
 }

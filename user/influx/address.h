@@ -9,7 +9,7 @@ struct influx_address {
 	int version; /* of the write API */
 	char *database; /* or bucket; has no quote or backslash */
 	char *name; /* for messages; --influx takes it */
-	char *write_url, *query_url;
+	char *write_url, *hurried_url, *query_url, *ping_url;
 };
 
 /* Free the address whether this fails or not. */

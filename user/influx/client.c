@@ -2,13 +2,14 @@
 #include "influx/client.h"
 
 #include <glib.h>
-#include <stdarg.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/caller.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "influx/address.h"
 #include "influx/http.h"
 
@@ -29,39 +30,30 @@ enum {
 	FIRST_PAUSE_MS = 250,
 	PAUSE_MAX_MS = 30000,
 	RETRY_AFTER_MAX_S = 300,
-	TOKEN_MAX = 4096
+	TOKEN_MAX = 4096,
+	TOKEN_FILE_MAX_MIB = 1,
+	BODY_MAX = 10 << 20 /* version 3's limit, and the lowest of the three */
 };
 
 struct influx {
 	struct http *http;
 	struct influx_address address;
 	int64_t pause_ms, retry_after_s;
+	size_t body_max; /* shrinks if the server or a proxy takes less */
 };
 
-static int read_token_file(const char *path, char token[TOKEN_MAX], struct error *err)
+static char *read_token_file(const char *path, struct error *err)
 {
 	g_autofree char *expanded = caller_expand_home(path);
-	FILE *file = fopen(expanded, "re");
-	int ret = 0;
+	g_autofree char *token = text_file_read(expanded, TOKEN_FILE_MAX_MIB, err);
 
-	if (!file)
-		return fail(err, "cannot read InfluxDB's token from %s: %m", path);
-	token[fread(token, 1, TOKEN_MAX - 1, file)] = '\0';
-	if (!feof(file) || !token[strspn(token, " \t\r\n")])
-		ret = fail(err,
-			   "%s holds no token for InfluxDB; it should hold that and nothing else",
-			   path);
-	fclose(file);
-	return ret;
-}
-
-static char *trim(char *text)
-{
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-
-	if (g_str_has_prefix(text, byte_order_mark))
-		text += strlen(byte_order_mark);
-	return g_strstrip(text);
+	if (!token)
+		return fail_null(err, "no token for InfluxDB: %s", err->text);
+	if (!*g_strstrip(token))
+		return fail_null(
+			err, "%s holds no token for InfluxDB; it should hold that and nothing else",
+			path);
+	return g_steal_pointer(&token);
 }
 
 /* An empty variable counts as unset. */
@@ -88,7 +80,7 @@ static int authorise(struct influx *influx, const struct influx_settings *settin
 {
 	const char *given = variable("INFLUX_TOKEN"), *file = variable("INFLUX_TOKEN_FILE");
 	const char *host = variable("INFLUX_HOST");
-	char text[TOKEN_MAX], *token;
+	g_autofree char *token = NULL;
 
 	if ((given || file) && host &&
 	    !may_send(influx, "the token in the environment", host, "INFLUX_HOST"))
@@ -97,14 +89,12 @@ static int authorise(struct influx *influx, const struct influx_settings *settin
 	    may_send(influx, "the token in token-file", settings->token_url,
 		     "the settings' address"))
 		file = settings->token_file;
-	if (given)
-		snprintf(text, sizeof(text), "%s", given);
-	else if (!file)
+	if (!given && !file)
 		return 0;
-	else if (read_token_file(file, text, err))
+	token = given ? g_strstrip(xstrdup(given)) : read_token_file(file, err);
+	if (!token)
 		return -1;
-	token = trim(text);
-	if (!text_is_printable(token))
+	if (!text_is_printable(token) || strlen(token) > TOKEN_MAX)
 		return fail(err, "InfluxDB's token must be one line of text");
 	if (g_str_has_prefix(influx->address.name, "http:"))
 		http_avoid_proxies(influx->http); /* a proxy could read the token */
@@ -119,6 +109,7 @@ struct influx *influx_open(const struct influx_settings *settings, struct error 
 {
 	struct influx *influx = xcalloc(1, sizeof(*influx));
 
+	influx->body_max = BODY_MAX;
 	influx->http = http_open(err);
 	if (!influx->http || influx_address_parse(&influx->address, settings, err) ||
 	    authorise(influx, settings, err)) {
@@ -157,8 +148,11 @@ uint64_t influx_pause_ns(const struct influx *influx)
 static int request(struct influx *influx, const char *url, const char *body, size_t size,
 		   struct http_reply *reply, struct error *err)
 {
-	if (!http_request(influx->http, url, body, size, reply, err))
+	influx->retry_after_s = 0;
+	if (!http_request(influx->http, url, body, size, reply, err)) {
+		influx->retry_after_s = reply->retry_after_s;
 		return 0;
+	}
 	return fail(err, "no answer from InfluxDB at %s: %s", influx->address.name, err->text);
 }
 
@@ -176,7 +170,7 @@ static void explain(const struct influx *influx, const struct http_reply *reply,
 	else if (reply->status <= HTTP_NOT_FOUND && reply->status != HTTP_BAD_REQUEST)
 		advice = "; check the URL";
 	shortened = xasprintf("%.300s", words);
-	words = trim(g_strdelimit(shortened, "\n", ' '));
+	words = g_strstrip(g_strdelimit(shortened, "\n", ' '));
 	error_set(err, false, "InfluxDB at %s answers %ld%s%s%s", influx->address.name,
 		  reply->status, *words ? ": " : "", words, advice);
 }
@@ -190,13 +184,29 @@ static int send_statement(struct influx *influx, const char *statement, bool cha
 	return request(influx, url, changes ? "" : NULL, 0, reply, err);
 }
 
-static int post_lines(struct influx *influx, const char *lines, size_t size,
+bool influx_can_hurry(struct influx *influx)
+{
+	json_auto_t *body = NULL;
+	const char *version = "";
+	struct http_reply reply;
+	struct error ignored;
+
+	/* Version 3's own API takes no retention policy after the database's name. */
+	if (!strchr(influx->address.database, '/') &&
+	    !request(influx, influx->address.ping_url, NULL, 0, &reply, &ignored))
+		body = json_loads(reply.body, 0, NULL);
+	json_unpack(body, "{s:s}", "version", &version);
+	return g_str_has_prefix(version, "3.");
+}
+
+static int post_lines(struct influx *influx, const char *lines, size_t size, bool hurried,
 		      struct http_reply *reply, struct error *err)
 {
 	const struct influx_address *address = &influx->address;
 	g_autofree char *create = NULL;
 
-	if (request(influx, address->write_url, lines, size, reply, err))
+	if (request(influx, hurried ? address->hurried_url : address->write_url, lines, size, reply,
+		    err))
 		return -1;
 	if (address->version != 1 || reply->status != HTTP_NOT_FOUND ||
 	    !strstr(reply->body, "database not found"))
@@ -207,92 +217,136 @@ static int post_lines(struct influx *influx, const char *lines, size_t size,
 	return request(influx, address->write_url, lines, size, reply, err);
 }
 
-static enum delivery judge(const struct http_reply *reply)
+static bool is_busy(const struct http_reply *reply)
 {
-	if (reply->status == HTTP_NO_CONTENT || (reply->status == HTTP_OK && !*reply->body))
-		return DELIVERED;
-	if (reply->status == HTTP_TOO_MANY_REQUESTS || reply->status >= HTTP_SERVER_ERROR)
-		return DELIVERY_POSTPONED;
-	if (reply->status == HTTP_UNPROCESSABLE ||
-	    (reply->status == HTTP_BAD_REQUEST && strstr(reply->body, "partial write")))
-		return DELIVERED_IN_PART;
-	return DELIVERY_REFUSED;
+	return reply->status == HTTP_TOO_MANY_REQUESTS || reply->status >= HTTP_SERVER_ERROR;
 }
 
-/* The size of about half of these lines; 0 if there is only one. */
-static size_t halve(const char *lines, size_t size)
+/* A refusal stores nothing unless it says so, and even "a partial write" may drop every line. */
+static bool took_some(const struct http_reply *reply, const char *lines, size_t size)
 {
-	const char *end = memrchr(lines, '\n', size / 2);
+	const char *dropped = strstr(reply->body, "dropped=");
+	size_t nr_lines = 0;
 
-	if (!end)
-		end = memchr(lines, '\n', size - 1);
-	return end ? (size_t)(end + 1 - lines) : 0;
+	while (size--)
+		nr_lines += lines[size] == '\n';
+	return (reply->status == HTTP_UNPROCESSABLE || reply->status == HTTP_BAD_REQUEST) &&
+	       strstr(reply->body, "partial write") &&
+	       (!dropped || strtoul(dropped + strlen("dropped="), NULL, 10) < nr_lines);
 }
 
 static enum delivery write_in_pieces(struct influx *influx, const char *lines, size_t size,
-				     struct error *err)
+				     bool hurried, struct error *err)
 {
 	enum delivery worst = DELIVERED;
 
-	for (size_t piece = size; size && worst <= DELIVERED_IN_PART;) {
+	while (size) {
+		const char *line_end = memchr(lines, '\n', size);
+		const char *end = memrchr(lines, '\n', MIN(size, influx->body_max)) ?: line_end;
+		size_t piece = (size_t)(end + 1 - lines);
 		struct http_reply reply;
 
-		if (post_lines(influx, lines, piece, &reply, err))
+		if (post_lines(influx, lines, piece, hurried, &reply, err))
 			return DELIVERY_POSTPONED;
-		if (reply.status == HTTP_TOO_LARGE && halve(lines, piece)) {
-			piece = halve(lines, piece);
+		if (reply.status == HTTP_TOO_LARGE && end != line_end) {
+			influx->body_max = piece / 2;
 			continue;
 		}
-		if (judge(&reply) != DELIVERED) {
-			worst = judge(&reply);
-			influx->retry_after_s = reply.retry_after_s;
+		if (reply.status != HTTP_NO_CONTENT && (reply.status != HTTP_OK || *reply.body)) {
 			explain(influx, &reply, err);
+			if (!took_some(&reply, lines, piece))
+				return is_busy(&reply) ? DELIVERY_POSTPONED : DELIVERY_REFUSED;
+			worst = DELIVERED_IN_PART;
 		}
 		lines += piece;
 		size -= piece;
-		piece = MIN(piece, size);
-		while (piece < size && lines[piece - 1] != '\n')
-			piece++;
 	}
 	return worst;
 }
 
-enum delivery influx_write(struct influx *influx, const char *lines, size_t size, struct error *err)
+static void pace(struct influx *influx, bool postponed)
 {
-	enum delivery delivery;
+	influx->pause_ms =
+		postponed ? CLAMP(2 * influx->pause_ms, FIRST_PAUSE_MS, PAUSE_MAX_MS) : 0;
+}
 
-	influx->retry_after_s = 0;
-	delivery = write_in_pieces(influx, lines, size, err);
-	if (delivery == DELIVERY_POSTPONED)
-		influx->pause_ms = CLAMP(2 * influx->pause_ms, FIRST_PAUSE_MS, PAUSE_MAX_MS);
-	else
-		influx->pause_ms = 0;
+enum delivery influx_write(struct influx *influx, const char *lines, size_t size, bool hurried,
+			   struct error *err)
+{
+	enum delivery delivery = write_in_pieces(influx, lines, size, hurried, err);
+
+	pace(influx, delivery == DELIVERY_POSTPONED);
 	return delivery;
 }
 
-static json_t *rows_of(const struct influx *influx, const struct http_reply *reply,
-		       struct error *err)
+/* Version 3 opens only so many files for one query. A file holds ten minutes of a measurement. */
+static bool needs_too_many_files(const struct http_reply *reply)
 {
-	json_auto_t *body = json_loads(reply->body, 0, NULL);
-	json_t *result = json_array_get(json_object_get(body, "results"), 0);
-	json_t *rows =
-		json_object_get(json_array_get(json_object_get(result, "series"), 0), "values");
-
-	if (reply->status == HTTP_OK && result && !json_object_get(result, "error"))
-		return rows ? json_incref(rows) : json_array();
-	explain(influx, reply, err);
-	return NULL;
+	return strcasestr(reply->body, "parquet files") && strstr(reply->body, "file limit");
 }
 
-json_t *influx_query(struct influx *influx, struct error *err, const char *format, ...)
+/* Fails only if no reply came, even on the last try. */
+static int ask(struct influx *influx, const struct influx_query *query, struct http_reply *reply,
+	       struct error *err)
 {
-	struct http_reply reply;
-	char statement[512];
-	va_list args;
+	g_autofree char *tag = xasprintf("recording = '%" PRId64 "' AND ", query->recording);
+	g_autofree char *statement = xasprintf(
+		"SELECT %s FROM pfnl_%s WHERE %stime >= %" PRId64 " AND time <= %" PRId64
+		" ORDER BY time %s LIMIT %zu",
+		query->fields, query->measurement, query->recording ? tag : "", query->first_ns,
+		query->last_ns, query->newest_first ? "DESC" : "ASC", query->limit ?: INT32_MAX);
 
-	va_start(args, format);
-	vsnprintf(statement, sizeof(statement), format, args);
-	va_end(args);
-	return send_statement(influx, statement, false, &reply, err) ? NULL :
-								       rows_of(influx, &reply, err);
+	for (unsigned int retry = 0;; retry++) {
+		int ret = send_statement(influx, statement, false, reply, err);
+
+		pace(influx, ret || (is_busy(reply) && !needs_too_many_files(reply)));
+		if (!influx->pause_ms || retry == INFLUX_RETRIES)
+			return ret;
+		g_usleep(influx_pause_ns(influx) / 1000);
+	}
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each level halves a span of 63 bits */
+static int gather(struct influx *influx, struct influx_query query, json_t *rows, struct error *err)
+{
+	int64_t middle_ns = query.first_ns + (query.last_ns - query.first_ns) / 2;
+	struct influx_query halves[2] = { query, query };
+	json_t *result, *series;
+	json_auto_t *body = NULL;
+	struct http_reply reply;
+	bool answered;
+
+	if (query.limit && json_array_size(rows) >= query.limit)
+		return 0;
+	if (ask(influx, &query, &reply, err))
+		return -1;
+	body = json_loads(reply.body, 0, NULL);
+	result = json_array_get(json_object_get(body, "results"), 0);
+	series = json_array_get(json_object_get(result, "series"), 0);
+	answered = reply.status == HTTP_OK && result && !json_object_get(result, "error");
+	/* Version 1 cuts an answer at its max-row-limit. */
+	if (answered && !json_is_true(json_object_get(series, "partial")) &&
+	    !json_is_true(json_object_get(result, "partial"))) {
+		json_array_extend(rows, json_object_get(series, "values"));
+		return 0;
+	}
+	if (query.first_ns == query.last_ns || (!answered && !needs_too_many_files(&reply))) {
+		if (answered)
+			return fail(
+				err,
+				"InfluxDB at %s cuts its answers short; raise its max-row-limit",
+				influx->address.name);
+		explain(influx, &reply, err);
+		return -1;
+	}
+	halves[query.newest_first].last_ns = middle_ns;
+	halves[!query.newest_first].first_ns = middle_ns + 1;
+	return gather(influx, halves[0], rows, err) ?: gather(influx, halves[1], rows, err);
+}
+
+json_t *influx_query(struct influx *influx, struct influx_query query, struct error *err)
+{
+	json_auto_t *rows = json_array();
+
+	return gather(influx, query, rows, err) ? NULL : json_incref(rows);
 }

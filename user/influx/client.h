@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An InfluxDB server: its v1 and v2 write APIs, and v1's queries. One thread at a time. */
+/* An InfluxDB server: its write APIs, and v1's queries. One thread at a time. */
 #ifndef PFNL_INFLUX_CLIENT_H
 #define PFNL_INFLUX_CLIENT_H
 
@@ -12,6 +12,10 @@
 struct influx_settings {
 	const char *url, *database, *org, *bucket, *token_file;
 	const char *token_url; /* of the only server that token_file is for */
+};
+
+enum {
+	INFLUX_RETRIES = 5 /* their pauses come to eight seconds */
 };
 
 /* How a write went. All but the first leave an error. */
@@ -30,8 +34,14 @@ void influx_close(struct influx *influx);
 
 const char *influx_name(const struct influx *influx); /* its URL, with the database */
 
-/* Writing the same lines twice leaves each point once. */
-enum delivery influx_write(struct influx *influx, const char *lines, size_t size,
+/* Whether it is version 3, where a write waits up to a second for the disk unless it is hurried. */
+bool influx_can_hurry(struct influx *influx);
+
+/*
+ * Writing the same lines twice leaves each point once. Hurried lines are safe only once a later
+ * write, not hurried, is delivered.
+ */
+enum delivery influx_write(struct influx *influx, const char *lines, size_t size, bool hurried,
 			   struct error *err);
 
 /* Grows with each failure in a row, or is what the server asked for. */
@@ -40,8 +50,15 @@ uint64_t influx_pause_ns(const struct influx *influx);
 /* Requests are given up at this time on CLOCK_MONOTONIC. Any thread may set it. */
 void influx_set_deadline(struct influx *influx, uint64_t deadline_ns);
 
+struct influx_query {
+	const char *fields, *measurement;
+	int64_t recording; /* the value of that tag; 0 for any */
+	int64_t first_ns, last_ns;
+	size_t limit; /* of rows; 0 for all */
+	bool newest_first;
+};
+
 /* Gives an array of rows, each an array that begins with its time in nanoseconds. */
-json_t *influx_query(struct influx *influx, struct error *err, const char *format, ...)
-	PRINTF_LIKE(3, 4);
+json_t *influx_query(struct influx *influx, struct influx_query query, struct error *err);
 
 #endif

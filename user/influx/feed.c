@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/shell.h"
 #include "base/worker.h"
-#include "influx/upload.h"
 #include "store/recording.h"
 
 #define ROUND_NS 1000000000
@@ -65,13 +64,12 @@ static void *follow(void *context)
 	return NULL;
 }
 
-struct influx_feed *feed_start(struct influx *influx, const char *path, bool with_arguments,
-			       struct error *err)
+struct influx_feed *feed_start(struct upload upload, const char *path, struct error *err)
 {
 	struct influx_feed *feed = xcalloc(1, sizeof(*feed));
 
 	feed->path = xstrdup(path);
-	feed->upload = (struct upload){ .influx = influx, .with_arguments = with_arguments };
+	feed->upload = upload;
 	if (!worker_start(&feed->worker, follow, feed, err))
 		return feed;
 	free(feed->path);

@@ -6,12 +6,11 @@
 #ifndef PFNL_INFLUX_FEED_H
 #define PFNL_INFLUX_FEED_H
 
-#include "influx/client.h"
+#include "influx/upload.h"
 
 struct influx_feed;
 
-struct influx_feed *feed_start(struct influx *influx, const char *path, bool with_arguments,
-			       struct error *err);
+struct influx_feed *feed_start(struct upload upload, const char *path, struct error *err);
 
 /* Lets go of the recording, so that it can be closed. */
 void feed_pause(struct influx_feed *feed);

@@ -11,7 +11,7 @@
 
 enum {
 	CONNECT_TIMEOUT_S = 5,
-	REQUEST_TIMEOUT_S = 60,
+	SILENCE_TIMEOUT_S = 60,
 	REPLY_MAX = 32 << 20
 };
 
@@ -76,7 +76,8 @@ struct http *http_open(struct error *err)
 	http->deadline_ns = FOREVER;
 	curl.easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
 	curl.easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
-	curl.easy_setopt(handle, CURLOPT_TIMEOUT, (long)REQUEST_TIMEOUT_S);
+	curl.easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+	curl.easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)SILENCE_TIMEOUT_S);
 	curl.easy_setopt(handle, CURLOPT_USERAGENT, "pfnl/" PFNL_VERSION);
 	curl.easy_setopt(handle, CURLOPT_ERRORBUFFER, http->reason);
 	curl.easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_reply);

@@ -11,6 +11,8 @@
 #include "base/text.h"
 #include "data/disclosure.h"
 #include "data/figure.h"
+#include "data/tiering/pages.h"
+#include "data/pooling.h"
 
 /* A string field holds 64 KB, so a frame goes in parts, a nanosecond apart. */
 enum {
@@ -120,13 +122,14 @@ static void put_boxes(struct points *points, const struct snapshot *snapshot)
 
 	for (size_t b = 0; b < run->topology.nr_boxes; b++) {
 		const struct box *box = &run->topology.boxes[b];
+		struct range range;
 
-		if (!run->layout.seats[b].counted || snapshot->faults[b])
+		if (!pooling_box_range(run, box, &range) || !run->layout.seats[b].counted ||
+		    (snapshot->faults[b] && range.first != ANY))
 			continue;
-		counts_of_boxes(&points->counts, snapshot, box->unit,
-				&(struct range){ box->socket, box->id, box->id });
+		counts_of_boxes(&points->counts, snapshot, box->unit, &range);
 		begin(points, unit_name(box->unit));
-		put_id(points, "box", box->id);
+		put_id(points, "box", range.first);
 		put_id(points, "socket", box->socket);
 		put_counts(points, box->unit);
 	}
@@ -150,9 +153,11 @@ static void put_scope(struct points *points, const struct processes *processes, 
 static void put_cores(struct points *points, const struct snapshot *snapshot)
 {
 	const struct run *run = &points->source->run;
+	bool pooled = run_is_pooled(run);
+	size_t nr = pooled ? MIN(run->layout.nr_cpus, 1) : run->layout.nr_cpus;
 
-	for (size_t i = 0; snapshot->core_span.end_ns && i < run->layout.nr_cpus; i++) {
-		int cpu = run->layout.cpus[i];
+	for (size_t i = 0; snapshot->core_span.end_ns && i < nr; i++) {
+		int cpu = pooled ? ANY : run->layout.cpus[i];
 		struct processes processes = { 0 };
 
 		processes_sum(&processes, snapshot, run, &(struct range){ ANY, cpu, cpu });
@@ -166,18 +171,31 @@ static void put_cores(struct points *points, const struct snapshot *snapshot)
 	}
 }
 
+static void put_migration(struct points *points, const struct tiering *tiering)
+{
+	const struct span *span = tiering->span.end_ns ? &tiering->span : &tiering->movers_span;
+	struct mover all = movers_total(&tiering->movers);
+
+	if (!span->end_ns)
+		return;
+	begin(points, "migration");
+	put_seconds(points, span);
+	if (value_known(tiering_pages(tiering, MOVE_OWN_PROMOTED)))
+		fprintf(points->out, ",promoted_pages=%" PRIu64 "i", tiering->promoted_pages);
+	if (value_known(tiering_pages(tiering, MOVE_OWN_DEMOTED)))
+		fprintf(points->out, ",demoted_pages=%" PRIu64 "i", tiering->demoted_pages);
+	if (tiering->movers_span.end_ns)
+		fprintf(points->out, ",migrated_pages=%" PRIu64 "i",
+			mover_pages(&all, 0, MOVE_COMPACTION));
+	end(points, span->end_ns);
+}
+
 static void put_tiering(struct points *points, const struct snapshot *snapshot)
 {
 	const struct topology *topology = &points->source->run.topology;
 	const struct tiering *tiering = &snapshot->tiering;
 
-	if (tiering->span.end_ns) {
-		begin(points, "migration");
-		put_seconds(points, &tiering->span);
-		fprintf(points->out, ",promoted_pages=%" PRIu64 "i,demoted_pages=%" PRIu64 "i",
-			tiering->promoted_pages, tiering->demoted_pages);
-		end(points, tiering->span.end_ns);
-	}
+	put_migration(points, tiering);
 	for (size_t n = 0; tiering->nr_residency && n < topology->nr_nodes; n++) {
 		uint64_t bytes = 0;
 

@@ -8,15 +8,16 @@
 #include "base/memory.h"
 
 enum {
-	PAGE_ROWS = 64
+	PAGE_ROWS = 64,
+	PARTS_SPAN_NS = 1000000 /* a frame's parts are a nanosecond apart */
 };
 
-#define OF_RUN "WHERE recording = '%" PRId64 "'"
+#define END_OF_TIME_NS (INT64_MAX - 2)
 
 /* Reads one measurement's frames in time order, a page of parts at a time. */
 struct pager {
 	const char *measurement;
-	int64_t after_ns;
+	int64_t after_ns, last_ns;
 	json_t *rows;
 	size_t row;
 };
@@ -70,9 +71,9 @@ static json_t *newest_rows(const json_t *rows)
 
 int influx_list_runs(struct influx *influx, struct entry **entries, size_t *nr, struct error *err)
 {
-	json_auto_t *rows = influx_query(
-		influx, err,
-		"SELECT run_name, asked_name, application, host, recording FROM pfnl_run");
+	struct influx_query query = { "run_name, asked_name, application, host, recording", "run",
+				      .last_ns = END_OF_TIME_NS };
+	json_auto_t *rows = influx_query(influx, query, err);
 	json_auto_t *newest = newest_rows(rows);
 	json_t *row;
 	const char *key;
@@ -87,6 +88,7 @@ int influx_list_runs(struct influx *influx, struct entry **entries, size_t *nr, 
 			.application = xstrdup(text_at(row, 3)),
 			.host = xstrdup(text_at(row, 4)),
 			.created_ns = created_at(row),
+			.epoch_ns = number_at(row, 0),
 		};
 	return 0;
 }
@@ -97,13 +99,18 @@ static int next_part(struct remote *remote, struct pager *pager, struct part *pa
 	const json_t *row;
 
 	if (pager->row == json_array_size(pager->rows)) {
+		struct influx_query query = { .fields = "chunk, part, parts, frame",
+					      .measurement = pager->measurement,
+					      .recording = remote->id,
+					      .first_ns = pager->after_ns + 1,
+					      .last_ns = pager->last_ns,
+					      .limit = PAGE_ROWS };
+
+		if (query.first_ns > query.last_ns)
+			return 0;
 		json_decref(pager->rows);
 		pager->row = 0;
-		pager->rows =
-			influx_query(remote->influx, err,
-				     "SELECT chunk, part, parts, frame FROM pfnl_%s " OF_RUN
-				     " AND time > %" PRId64 " LIMIT %d",
-				     pager->measurement, remote->id, pager->after_ns, PAGE_ROWS);
+		pager->rows = influx_query(remote->influx, query, err);
 		if (!pager->rows)
 			return -1;
 	}
@@ -140,10 +147,10 @@ static int next_frame(struct remote *remote, struct pager *pager, uint64_t *chun
 	return ret;
 }
 
-static int first_frame(struct remote *remote, const char *measurement, int64_t after_ns,
-		       struct bytes *frame, struct error *err)
+static int frame_at(struct remote *remote, const char *measurement, int64_t time_ns,
+		    struct bytes *frame, struct error *err)
 {
-	struct pager pager = { .measurement = measurement, .after_ns = after_ns };
+	struct pager pager = { measurement, time_ns - 1, .last_ns = time_ns + PARTS_SPAN_NS };
 	uint64_t chunk;
 	int ret = next_frame(remote, &pager, &chunk, frame, err);
 
@@ -167,10 +174,14 @@ static int fetch(struct source *source, uint64_t *number, struct bytes *frame, s
 static int find_last_chunk(struct remote *remote, int64_t until_ns, uint64_t *chunk,
 			   int64_t *before_ns, struct error *err)
 {
-	json_auto_t *rows = influx_query(remote->influx, err,
-					 "SELECT chunk, part, parts FROM pfnl_chunk " OF_RUN
-					 " AND time <= %" PRId64 " ORDER BY time DESC LIMIT 1000",
-					 remote->id, until_ns);
+	struct influx_query query = { .fields = "chunk, part, parts",
+				      .measurement = "chunk",
+				      .recording = remote->id,
+				      .first_ns = source_epoch_ns(&remote->source),
+				      .last_ns = until_ns,
+				      .limit = 1000,
+				      .newest_first = true };
+	json_auto_t *rows = influx_query(remote->influx, query, err);
 	json_t *row;
 	size_t i;
 
@@ -213,17 +224,20 @@ static int read_tally(struct remote *remote, struct error *err)
 	int64_t before_ns = 0;
 	uint64_t chunk;
 
-	if (find_last_chunk(remote, INT64_MAX - 2, &chunk, &before_ns, err) ||
-	    (chunk && first_frame(remote, "chunk", before_ns, &source->chunk, err)))
+	if (find_last_chunk(remote, END_OF_TIME_NS, &chunk, &before_ns, err) ||
+	    (chunk && frame_at(remote, "chunk", before_ns + 1, &source->chunk, err)))
 		return -1;
+	if (chunk)
+		remote->chunks.last_ns = before_ns + PARTS_SPAN_NS;
 	source_tally_last_chunk(source, true);
 	return 0;
 }
 
 static int read_marks(struct remote *remote, struct error *err)
 {
-	json_auto_t *rows =
-		influx_query(remote->influx, err, "SELECT text FROM pfnl_mark " OF_RUN, remote->id);
+	struct influx_query query = { "text", "mark", remote->id, source_epoch_ns(&remote->source),
+				      .last_ns = END_OF_TIME_NS };
+	json_auto_t *rows = influx_query(remote->influx, query, err);
 	json_t *row;
 	size_t i;
 
@@ -243,12 +257,12 @@ struct source *influx_open_run(struct influx *influx, const struct entry *entry,
 
 	remote->influx = influx;
 	remote->id = entry->created_ns;
-	remote->chunks.measurement = "chunk";
+	remote->chunks = (struct pager){ "chunk", entry->epoch_ns - 1, .last_ns = END_OF_TIME_NS };
 	source->ops = &remote_ops;
 	source->remote = true;
 	source->origin = xasprintf("run %s at %s", entry->name, influx_name(influx));
-	if (first_frame(remote, "opening", 0, &source->opening, err) ||
-	    first_frame(remote, "closing", 0, &source->closing, err) ||
+	if (frame_at(remote, "opening", entry->epoch_ns, &source->opening, err) ||
+	    frame_at(remote, "closing", entry->epoch_ns, &source->closing, err) ||
 	    source_describe(source, err) || read_tally(remote, err) || read_marks(remote, err)) {
 		source_close(source);
 		return NULL;

@@ -3,12 +3,18 @@
 #ifndef PFNL_INFLUX_UPLOAD_H
 #define PFNL_INFLUX_UPLOAD_H
 
+#include <stdio.h>
+
 #include "influx/client.h"
 #include "store/source.h"
 
-/* Start with only the first four set. */
+/* Writes the figures of a sum of snapshots, and gives how many lines that took. */
+typedef size_t summary_writer(const struct source *source, const struct snapshot *sum, FILE *out);
+
+/* Start with only the first five set. */
 struct upload {
 	struct influx *influx;
+	summary_writer *summarise;
 	bool with_arguments; /* of the program; see data/disclosure.h */
 	unsigned int retries; /* of each batch */
 	void (*progress)(const struct source *source, uint64_t time_ns); /* or NULL */
@@ -16,7 +22,9 @@ struct upload {
 	/* What the server has taken. */
 	bool opened;
 	uint64_t chunks, points;
+	uint64_t summed_chunks; /* those of them that no summary still needs */
 	size_t marks;
+	bool careful; /* it has failed while it held hurried batches, so no more are hurried */
 	bool partial; /* some points were refused */
 	struct error why_partial;
 };

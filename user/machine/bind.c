@@ -59,7 +59,10 @@ static void bind_sum(struct binding *binding, const struct recipe *row, const st
 			   lacking	   ? REACH_UNCOUNTABLE :
 					     REACH_LEFT_OUT;
 
-	sum.factor = row->factor ? row->factor : 1;
+	if (row->last_resort && binding->reach == REACH_COUNTED)
+		return;
+	if (row->factor || row->per_insert)
+		sum.factor = row->per_insert ? lines_per_insert(&run->topology) : row->factor;
 	sum.measure = row->measure ? row->measure : "";
 	sum.missing = lacking ? row->reason : NOT_IN_RUN;
 	sum.caveats = caveats | row->caveats;
@@ -112,12 +115,16 @@ static void bind_set(struct binding_set *set, const struct run *run,
 static void bind_sockets(struct bindings *bindings, const struct run *run,
 			 const struct recipe_table *table)
 {
-	unsigned int on_some = recipe_conditions(run, ANY), nr_sockets = run->topology.nr_sockets;
-	unsigned int on_every = nr_sockets ? ~0U : on_some;
+	unsigned int nr_sockets = run->topology.nr_sockets;
+	unsigned int on_some = recipe_conditions(run, nr_sockets ? 0 : ANY), on_every = on_some;
 
+	for (unsigned int socket = 1; socket < nr_sockets; socket++) {
+		on_every &= recipe_conditions(run, (int)socket);
+		on_some |= recipe_conditions(run, (int)socket);
+	}
+	bind_set(APPEND(bindings->sets, bindings->nr_sets), run, table, on_every, on_some);
 	bindings->set_of_socket = xcalloc(nr_sockets, sizeof(*bindings->set_of_socket));
-	APPEND(bindings->sets, bindings->nr_sets);
-	for (unsigned int socket = 0; socket < nr_sockets; socket++) {
+	for (unsigned int socket = 0; on_every != on_some && socket < nr_sockets; socket++) {
 		unsigned int conditions = recipe_conditions(run, (int)socket);
 		size_t s = 1;
 
@@ -127,10 +134,7 @@ static void bind_sockets(struct bindings *bindings, const struct run *run,
 			bind_set(APPEND(bindings->sets, bindings->nr_sets), run, table, conditions,
 				 conditions);
 		bindings->set_of_socket[socket] = s;
-		on_every &= conditions;
-		on_some |= conditions;
 	}
-	bind_set(&bindings->sets[0], run, table, on_every, on_some);
 }
 
 /* A check can fail only if the run has something on both of its sides. */
@@ -150,6 +154,8 @@ void run_bind_table(struct run *run, const struct recipe_table *table)
 {
 	run_unbind(run);
 	run->bindings = xcalloc(1, sizeof(*run->bindings));
+	run->bindings->typical_remote_ns =
+		processor_typical_remote_ns(topology_processor(&run->topology));
 	bind_sockets(run->bindings, run, table);
 	bind_checks(run->bindings, &run->layout);
 }

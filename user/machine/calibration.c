@@ -1,284 +1,267 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "machine/calibration.h"
-#include "data/binding.h"
+
+#include <glib.h>
+#include <math.h>
+
 #include "machine/processor.h"
 
 /* As shares of the lines that a probe moved. */
-#define COUNTS_AT_LEAST 0.8
-#define COUNTS_AT_MOST 1.2
 #define SILENT_BELOW 0.05
-#define TIMED_AT_LEAST 0.4 /* the L2 keeps a part of the buffer that is meant for the LLC */
+#define PREFETCHED_AT_LEAST 0.1
+/* Of stores and prefetches, since other kinds of request take some of their lines. */
+#define MOST 0.5
 
-#define TOR(name, event, umask) "uncore_cha/event=" event ",umask=" umask ",name=" name "/"
-#define TIMED(name, umask) \
-	"{" TOR(name ".time", "0x36", umask) "," TOR(name, "0x35", umask) ",UNC_CHA_CLOCKTICKS},"
-
-#define INSERTS "UNC_CHA_TOR_INSERTS.IA_"
-#define OCCUPANCY "UNC_CHA_TOR_OCCUPANCY.IA_"
-#define KNOWN(name) "{" OCCUPANCY name "," INSERTS name ",UNC_CHA_CLOCKTICKS},"
-
-/* clang-format off */
-/* Demand reads only. The masks are those of event_sets.c, with the other candidates' bits. */
-#define DRAM_EVENTS \
-	KNOWN("MISS_DRD_LOCAL_DDR") KNOWN("MISS_DRD_REMOTE_DDR") KNOWN("HIT_DRD") \
-	INSERTS "MISS_DRD,OCR.DEMAND_DATA_RD.REMOTE_DRAM,"
-#define CXL_EVENTS \
-	TIMED("acc", "0x10c8178201") TIMED("exp", "0x20c8178201") TIMED("pmm", "0xc8178a01") \
-	"OCR.DEMAND_DATA_RD.PMM,"
-#define PORT_EVENTS \
-	"{UNC_M2P_CLOCKTICKS,UNC_M2P_RxC_INSERTS.ALL,UNC_M2P_TxC_INSERTS.BL,UNC_M2P_TxC_INSERTS.AK}"
-
-static const struct {
-	const char *name, *event, *occupancy;
-} candidates[CANDIDATES] = {
-	[CANDIDATE_CXL_ACC]	= { "cha_cxl_acc", "acc", "acc.time" },
-	[CANDIDATE_CXL_EXP]	= { "cha_cxl_exp", "exp", "exp.time" },
-	[CANDIDATE_PMM]		= { "cha_pmm", "pmm", "pmm.time" },
-	[CANDIDATE_LOCAL]		= { "cha_local_ddr", INSERTS "MISS_DRD_LOCAL_DDR",
-				    OCCUPANCY "MISS_DRD_LOCAL_DDR" },
-	[CANDIDATE_REMOTE]	= { "cha_remote_ddr", INSERTS "MISS_DRD_REMOTE_DDR",
-				    OCCUPANCY "MISS_DRD_REMOTE_DDR" },
-	[CANDIDATE_HIT]		= { "cha_hit", INSERTS "HIT_DRD", OCCUPANCY "HIT_DRD" },
-	[CANDIDATE_MISS]		= { "cha_any_miss", INSERTS "MISS_DRD", NULL },
-	[CANDIDATE_CORE_CXL]	= { "core_cxl", "OCR.DEMAND_DATA_RD.PMM", NULL },
-	[CANDIDATE_CORE_REMOTE]	= { "core_remote_dram", "OCR.DEMAND_DATA_RD.REMOTE_DRAM", NULL },
-	[CANDIDATE_PORT_INGRESS]	= { "port_ingress", "UNC_M2P_RxC_INSERTS.ALL", NULL },
-	[CANDIDATE_PORT_LOADS]	= { "port_loads", "UNC_M2P_TxC_INSERTS.BL", NULL },
-	[CANDIDATE_PORT_STORES]	= { "port_stores", "UNC_M2P_TxC_INSERTS.AK", NULL },
-};
-/* clang-format on */
-
-const char *calibration_events(const struct topology *topology)
-{
-	if (!processor_has_cxl(topology_processor(topology)))
-		return DRAM_EVENTS;
-	return topology_processor(topology) == &processor_gnr ? CXL_EVENTS DRAM_EVENTS :
-								CXL_EVENTS DRAM_EVENTS PORT_EVENTS;
-}
-
-const char *candidate_name(enum candidate candidate)
-{
-	return candidates[candidate].name;
-}
-
-const char *probe_kind_name(enum probe_kind kind)
-{
-	static const char *const names[] = { "read", "write", "cached" };
-
-	return names[kind];
-}
-
-static bool reaches(const struct probe *probe, enum candidate candidate, double share)
-{
-	return value_known(probe->counted[candidate]) &&
-	       probe->counted[candidate].number >= share * (double)probe->lines;
-}
-
-bool probe_counted_by(const struct probe *probe, enum candidate candidate)
-{
-	return reaches(probe, candidate, COUNTS_AT_LEAST) &&
-	       !reaches(probe, candidate, COUNTS_AT_MOST);
-}
-
-static bool is_silent(const struct probe *probe, enum candidate candidate)
-{
-	return value_known(probe->counted[candidate]) && !reaches(probe, candidate, SILENT_BELOW);
-}
-
-static void take(struct probe *probe, const struct counts *counts, enum candidate first,
-		 enum candidate last)
-{
-	for (enum candidate candidate = first; candidate <= last; candidate++)
-		probe->counted[candidate] = counts_get(counts, candidates[candidate].event);
-}
-
-static void take_chas(struct probe *probe, struct counts *counts, const struct snapshot *sum)
-{
-	struct value ticks_per_ns;
-
-	counts_of_boxes(counts, sum, UNIT_CHA, &(struct range){ probe->cpu->socket, ANY, ANY });
-	take(probe, counts, CANDIDATE_CXL_ACC, CANDIDATE_MISS);
-	ticks_per_ns =
-		value_divide(counts_get(counts, "UNC_CHA_CLOCKTICKS"),
-			     value_measured(counts->nr_boxes * (double)sum->span.covered_ns));
-	for (enum candidate candidate = 0; candidate < CANDIDATE_MISS; candidate++) {
-		struct value ticks =
-			value_divide(counts_get(counts, candidates[candidate].occupancy),
-				     probe->counted[candidate]);
-
-		probe->latency_ns[candidate] =
-			reaches(probe, candidate, TIMED_AT_LEAST) &&
-					!reaches(probe, candidate, COUNTS_AT_MOST) ?
-				value_divide(ticks, ticks_per_ns) :
-				value_unavailable("the CHAs' count is not the probe's alone");
-	}
-}
-
-static double port_traffic(const struct probe *probe)
-{
-	double most = 0;
-
-	for (enum candidate candidate = CANDIDATE_PORT_INGRESS; candidate <= CANDIDATE_PORT_STORES;
-	     candidate++)
-		if (reaches(probe, candidate, 0) && probe->counted[candidate].number > most)
-			most = probe->counted[candidate].number;
-	return most;
-}
-
-static void take_busiest_port(struct probe *probe, struct counts *counts,
-			      const struct snapshot *sum)
-{
-	const struct topology *topology = &counts->run->topology;
-	struct probe trial = *probe;
-
-	for (const struct box *box = topology->boxes; box < topology->boxes + topology->nr_boxes;
-	     box++) {
-		if (box->unit != UNIT_M2PCIE)
-			continue;
-		counts_of_boxes(counts, sum, UNIT_M2PCIE,
-				&(struct range){ box->socket, box->id, box->id });
-		take(&trial, counts, CANDIDATE_PORT_INGRESS, CANDIDATE_PORT_STORES);
-		/* Where the processor has no such events, the recipes say why. */
-		if (layout_find(&counts->run->layout, candidates[CANDIDATE_PORT_LOADS].event) ==
-		    NO_EVENT) {
-			trial.counted[CANDIDATE_PORT_INGRESS] =
-				counts_quantity(counts, Q_PORT_INSERTS);
-			trial.counted[CANDIDATE_PORT_LOADS] =
-				counts_quantity(counts, Q_PORT_LINES(PATH_LD));
-			trial.counted[CANDIDATE_PORT_STORES] =
-				counts_quantity(counts, Q_PORT_LINES(PATH_ST));
-		}
-		trial.port = box;
-		if (!probe->port || port_traffic(&trial) > port_traffic(probe))
-			*probe = trial;
-	}
-	if (port_traffic(probe) < COUNTS_AT_LEAST * (double)probe->lines)
-		probe->port = NULL;
-}
-
-void probe_take_counts(struct probe *probe, const struct run *run, const struct snapshot *sum)
-{
-	struct processes processes FREED_BY(processes_free);
-	struct counts counts FREED_BY(counts_free) = counts_new(run);
-
-	for (enum candidate candidate = 0; candidate < CANDIDATES; candidate++)
-		probe->counted[candidate] = value_unavailable("the machine has no such box");
-	probe->port = NULL;
-	probe->ns = sum->span.covered_ns;
-	take_chas(probe, &counts, sum);
-	take_busiest_port(probe, &counts, sum);
-
-	processes_sum(&processes, sum, run, &RANGE_ALL);
-	counts_of_processes(&counts, &processes, 0, processes.nr_watched);
-	take(probe, &counts, CANDIDATE_CORE_CXL, CANDIDATE_CORE_REMOTE);
-}
-
-static const enum candidate filter_candidates[CXL_FILTERS] = {
-	[CXL_FILTER_ACC] = CANDIDATE_CXL_ACC,
-	[CXL_FILTER_EXP] = CANDIDATE_CXL_EXP,
-	[CXL_FILTER_REMOTE] = CANDIDATE_REMOTE,
+enum {
+	SAMPLES_AT_LEAST = 20
 };
 
-struct value probe_latency(const struct probe *probe, enum cxl_filter filter)
+static const enum seen_as meanings[CANDIDATES] = {
+	[CANDIDATE_CXL_ACC] = SEEN_AS_ACC,
+	[CANDIDATE_CXL_EXP] = SEEN_AS_EXP,
+	[CANDIDATE_PMM] = SEEN_AS_PMM,
+	[CANDIDATE_REMOTE] = SEEN_AS_REMOTE_DRAM,
+	[CANDIDATE_LOCAL] = SEEN_AS_DRAM,
+	[CANDIDATE_CORE_DRAM] = SEEN_AS_DRAM,
+	[CANDIDATE_CORE_REMOTE] = SEEN_AS_REMOTE_DRAM,
+	[CANDIDATE_CORE_CXL] = SEEN_AS_CXL,
+	[CANDIDATE_RETIRED_DRAM] = SEEN_AS_DRAM,
+	[CANDIDATE_RETIRED_REMOTE] = SEEN_AS_REMOTE_DRAM,
+	[CANDIDATE_RETIRED_CXL] = SEEN_AS_CXL,
+};
+
+static bool counted_by(const struct probe *probe, enum candidate candidate)
 {
-	return probe->latency_ns[filter_candidates[filter]];
+	struct value share = probe_share(probe, candidate);
+
+	return value_reaches(share, COUNTS_AT_LEAST) && value_below(share, COUNTS_AT_MOST);
 }
 
-enum cxl_filter probe_filter(const struct probe *probe)
+/*
+ * The first of some candidates that counted a share of the lines. The CHAs count other programs'
+ * DRAM too, so CXL comes first there. A core's counts are the probe's alone, so DRAM comes first.
+ */
+static enum seen_as seen_by(const struct probe *probe, enum candidate first, enum candidate last,
+			    double least)
 {
-	enum cxl_filter filter = 0;
+	enum seen_as seen = SEEN_UNTRIED;
 
-	while (filter < CXL_FILTERS && !probe_counted_by(probe, filter_candidates[filter]))
-		filter++;
-	return filter;
-}
-
-static int judge_filter(enum cxl_filter *filter, const struct probe *probes, size_t nr,
-			struct error *err)
-{
-	*filter = CXL_FILTERS;
-	for (const struct probe *probe = probes; probe < probes + nr; probe++) {
-		enum cxl_filter found = probe_filter(probe);
-
-		if (probe->kind != PROBE_READ || !probe->slow)
-			continue;
-		if (found == CXL_FILTERS)
-			return fail(
-				err,
-				"no filter counted 80 to 120%% of the reads of node %d. If the "
-				"counts above are too high, try again when the machine is quiet; "
-				"if too low, check that the node belongs in the slow tier",
-				probe->node);
-		if (*filter != CXL_FILTERS && *filter != found)
-			return fail(err,
-				    "the slow nodes answer to different filters; name those of one "
-				    "kind in the settings that pfnl topo --write saves");
-		*filter = found;
+	for (enum candidate candidate = first; candidate <= last; candidate++) {
+		if (value_reaches(probe_share(probe, candidate), least))
+			return meanings[candidate];
+		if (candidate == first || seen == SEEN_NOWHERE)
+			seen = value_known(probe->counted[candidate]) ? SEEN_NOWHERE : SEEN_UNTRIED;
 	}
-	if (*filter == CXL_FILTERS)
-		return fail(err, "no slow node was read; name one in the settings");
-	/* All of another socket's DRAM is remote, so only a CXL filter can be expected to be silent. */
-	for (const struct probe *probe = probes; probe < probes + nr; probe++)
-		if (*filter != CXL_FILTER_REMOTE && !probe->slow &&
-		    !is_silent(probe, filter_candidates[*filter]))
-			return fail(
-				err,
-				"the %s filter also counted while node %d was read; try again when "
-				"no other program uses CXL",
-				cxl_filter_name(*filter), probe->node);
+	return seen;
+}
+
+/* Of a socket's demand reads, by the first of its CHAs' candidates that could time them. */
+static double idle_ns_of(const struct probe *probe)
+{
+	for (enum candidate candidate = 0; candidate <= CANDIDATE_LOCAL; candidate++)
+		if (value_known(probe->latency_ns[candidate]))
+			return probe->latency_ns[candidate].number;
 	return 0;
 }
 
-static void judge_port(struct slow_tier *tier, const struct probe *probes, size_t nr)
+/* The lowest, which is the nearest node's or socket's; 0 stands for none. */
+static void keep_latency(double *lowest, double ns)
 {
-	const struct box *port = NULL;
-	bool splits = true, wrote = false;
+	if (ns > 0 && (*lowest == 0 || ns < *lowest))
+		*lowest = ns;
+}
+
+static void learn_sight(struct sight *sight, const struct probe *probe)
+{
+	enum path path = probe_path(probe->kind);
+	double at_cha = 1, at_core = 1, least = probe->kind == PROBE_READ ? COUNTS_AT_LEAST : MOST;
+
+	/* Prefetchers may be off, and a core does not see where the LLC's fetches from. */
+	if (probe->kind == PROBE_STREAM) {
+		at_cha = 1 - value_number(probe_share(probe, CANDIDATE_MISS));
+		at_core = fmin(at_cha, value_number(probe_share(probe, CANDIDATE_PREFETCH_MISS)));
+	}
+	if (at_cha >= PREFETCHED_AT_LEAST)
+		sight->cha[path] =
+			seen_by(probe, CANDIDATE_CXL_ACC, CANDIDATE_LOCAL, least * at_cha);
+	if (at_core >= PREFETCHED_AT_LEAST)
+		sight->core[path] =
+			seen_by(probe, CANDIDATE_CORE_DRAM, CANDIDATE_CORE_CXL, least * at_core);
+	if (probe->kind != PROBE_READ)
+		return;
+	sight->retired = seen_by(probe, CANDIDATE_RETIRED_DRAM, CANDIDATE_RETIRED_CXL, least);
+	keep_latency(&sight->idle_ns, idle_ns_of(probe));
+}
+
+/* Its ports tell where a device is; failing those and sysfs, the socket that reads it fastest. */
+static void learn_place(struct slow_device *device, const struct probe *probes, size_t nr)
+{
+	const struct probe *fastest = NULL;
 
 	for (const struct probe *probe = probes; probe < probes + nr; probe++) {
-		if (!probe->slow)
+		if (probe->node != device->node)
 			continue;
-		/* Unless exactly one port leads to the slow tier, all ports stay counted. */
-		if (!probe->port || (port && port != probe->port))
-			return;
-		port = probe->port;
-		wrote |= probe->kind == PROBE_WRITE;
-		splits &= probe->kind == PROBE_WRITE ?
-				  probe_counted_by(probe, CANDIDATE_PORT_STORES) :
-				  probe_counted_by(probe, CANDIDATE_PORT_LOADS) &&
-					  is_silent(probe, CANDIDATE_PORT_STORES);
+		for (enum port_kind kind = 0; kind < PORT_KINDS; kind++)
+			if (!device->ports[kind].nr)
+				device->ports[kind] = probe->ports[kind];
+		if (idle_ns_of(probe) > 0 && (!fastest || idle_ns_of(probe) < idle_ns_of(fastest)))
+			fastest = probe;
 	}
-	if (!port)
-		return;
-	tier->port_socket = port->socket;
-	tier->port_id = port->id;
-	tier->port_splits = splits && wrote;
+	if (fastest && only_socket(device->sockets) == ANY)
+		device->sockets = BIT(fastest->cpu->socket % 32);
+	device_settle_sockets(device);
 }
 
-/* The lowest, which is the nearest node's. */
-static void keep_latency(double *ns, const struct probe *probe, enum candidate candidate)
+/* One from the device's own socket if there is one, as a far reader makes it write too. */
+static const struct probe *best_probe(const struct slow_device *device, enum probe_kind kind,
+				      const struct probe *probes, size_t nr)
 {
-	struct value latency = probe->latency_ns[candidate];
+	const struct probe *best = NULL;
 
-	if (value_known(latency) && (*ns == 0 || latency.number < *ns))
-		*ns = latency.number;
+	for (const struct probe *probe = probes; probe < probes + nr; probe++)
+		if (probe->node == device->node && probe->kind == kind &&
+		    (!best || device_vantage(device, probe->cpu->socket) == FROM_NEAR))
+			best = probe;
+	return best;
 }
 
-int calibration_judge(struct slow_tier *tier, const struct probe *probes, size_t nr,
+/* A stream reads each line once, whatever the prefetchers do; a write writes each once. */
+static void learn_link(struct slow_device *device, const struct probe *stream,
+		       const struct probe *write)
+{
+	struct value inserts = value_or(probe_share(write, CANDIDATE_LINK_WRITES),
+					probe_share(write, CANDIDATE_DATA_WRITES));
+
+	if (value_known(stream->counted[CANDIDATE_LINK_READS]))
+		device->port_reads =
+			counted_by(stream, CANDIDATE_LINK_READS) ? PORT_READS_YES : PORT_READS_NO;
+	if (!value_known(inserts))
+		return;
+	for (unsigned int each = 1; each <= LINE_BYTES; each *= 2)
+		if (inserts.number >= COUNTS_AT_LEAST * each &&
+		    inserts.number < COUNTS_AT_MOST * each)
+			device->write_bytes = (double)LINE_BYTES / each;
+	device->port_writes = device->write_bytes ? PORT_READS_YES : PORT_READS_NO;
+}
+
+static bool port_splits(const struct probe *stream, const struct probe *write)
+{
+	return counted_by(write, CANDIDATE_PORT_STORES) &&
+	       counted_by(stream, CANDIDATE_PORT_LOADS) &&
+	       value_below(probe_share(stream, CANDIDATE_PORT_STORES), SILENT_BELOW);
+}
+
+/* Gives whether its M2PCIe boxes tell loads from stores. */
+static bool learn_device(struct slow_device *device, const struct probe *probes, size_t nr)
+{
+	const struct probe *stream, *write;
+
+	learn_place(device, probes, nr);
+	for (const struct probe *probe = probes; probe < probes + nr; probe++)
+		if (probe->node == device->node && probe->kind != PROBE_LLC)
+			learn_sight(&device->from[device_vantage(device, probe->cpu->socket)],
+				    probe);
+	/* Of a device that is interleaved over sockets, each probe has read near and far lines. */
+	if (device->sockets && only_socket(device->sockets) == ANY)
+		device->from[FROM_FAR] = device->from[FROM_NEAR];
+	stream = best_probe(device, PROBE_STREAM, probes, nr);
+	write = best_probe(device, PROBE_WRITE, probes, nr);
+	if (!stream || !write)
+		return false;
+	learn_link(device, stream, write);
+	return port_splits(stream, write);
+}
+
+/* The slow tier is a stand-in only if nothing at all takes it for CXL. */
+static enum cxl_filter choose_filter(const struct topology *topology)
+{
+	bool remote = false, cxl = false;
+
+	for (enum vantage vantage = 0; vantage < VANTAGES; vantage++) {
+		for (size_t d = 0; d < topology->nr_devices; d++) {
+			const struct slow_device *device = &topology->devices[d];
+			const struct sight *sight = &device->from[vantage];
+			enum seen_as seen = sight->cha[PATH_DRD];
+
+			if (seen == SEEN_AS_ACC || seen == SEEN_AS_EXP)
+				return seen == SEEN_AS_ACC ? CXL_FILTER_ACC : CXL_FILTER_EXP;
+			remote |= seen == SEEN_AS_REMOTE_DRAM;
+			cxl |= sight->core[PATH_DRD] == SEEN_AS_CXL ||
+			       sight->retired == SEEN_AS_CXL || device->ports[PORT_CXLCM].nr;
+		}
+	}
+	if (!processor_has_cxl(topology_processor(topology)))
+		return CXL_FILTER_REMOTE;
+	return remote && !cxl ? CXL_FILTER_REMOTE : CXL_FILTER_ACC;
+}
+
+/* Another program's traffic to CXL would pass for a probe's, and lengthen the idle latency. */
+static int check_quiet(const struct probe *probes, size_t nr, struct error *err)
+{
+	for (const struct probe *probe = probes; probe < probes + nr; probe++) {
+		double most = probe->slow ? COUNTS_AT_MOST : SILENT_BELOW;
+
+		if (probe->kind == PROBE_READ &&
+		    (value_above(probe_share(probe, CANDIDATE_CXL_ACC), most) ||
+		     value_above(probe_share(probe, CANDIDATE_CXL_EXP), most)))
+			return fail(
+				err,
+				"more was read from CXL than pfnl asked for while it read node %d; "
+				"try again when no other program uses CXL",
+				probe->node);
+	}
+	return 0;
+}
+
+int calibration_judge(struct topology *topology, const struct probe *probes, size_t nr,
 		      struct error *err)
 {
-	*tier = (struct slow_tier){ .port_socket = ANY, .port_id = ANY };
-	if (judge_filter(&tier->filter, probes, nr, err))
+	struct slow_tier *tier = &topology->tier;
+
+	topology_forget_calibration(topology);
+	if (check_quiet(probes, nr, err))
 		return -1;
-	judge_port(tier, probes, nr);
+	tier->port_splits = true;
+	for (size_t d = 0; d < topology->nr_devices; d++)
+		if (topology->devices[d].node != ANY)
+			tier->port_splits &= learn_device(&topology->devices[d], probes, nr);
+	tier->filter = choose_filter(topology);
+	/* A stand-in is slow only from the other socket. */
+	for (size_t d = 0; tier->filter == CXL_FILTER_REMOTE && d < topology->nr_devices; d++) {
+		struct sight *from = topology->devices[d].from;
+
+		if (from[FROM_NEAR].cha[PATH_DRD] != SEEN_AS_REMOTE_DRAM)
+			from[FROM_NEAR].idle_ns = from[FROM_FAR].idle_ns;
+	}
 	for (const struct probe *probe = probes; probe < probes + nr; probe++) {
 		if (probe->kind == PROBE_LLC) {
-			keep_latency(&tier->idle_llc_ns, probe, CANDIDATE_HIT);
-		} else if (probe->slow) {
-			keep_latency(&tier->idle_cxl_ns, probe, filter_candidates[tier->filter]);
-		} else {
-			keep_latency(&tier->idle_dram_ns, probe, CANDIDATE_LOCAL);
-			keep_latency(&tier->idle_remote_ns, probe, CANDIDATE_REMOTE);
+			keep_latency(&tier->idle_llc_ns,
+				     value_number(probe->latency_ns[CANDIDATE_HIT]));
+		} else if (!probe->slow) {
+			keep_latency(&tier->idle_dram_ns,
+				     value_number(probe->latency_ns[CANDIDATE_LOCAL]));
+			keep_latency(&tier->idle_remote_ns,
+				     value_number(probe->latency_ns[CANDIDATE_REMOTE]));
 		}
 	}
 	return 0;
+}
+
+void calibration_judge_samples(struct slow_device *device, const struct samples *samples, int pid,
+			       uint64_t lines)
+{
+	size_t taken = 0, labelled = 0;
+	double counted = samples_loads(samples, pid, device->node);
+
+	for (const struct sample *s = samples->list; s < samples->list + samples->nr; s++) {
+		if (s->pid == pid && s->node == device->node && s->level == LEVEL_MEMORY) {
+			taken++;
+			labelled += !!(s->flags & SAMPLE_LABELLED_SLOW);
+		}
+	}
+	if (taken < SAMPLES_AT_LEAST || counted <= 0)
+		return;
+	g_strlcpy(device->sample_label, 2 * labelled > taken ? "PMEM or CXL" : "memory",
+		  sizeof(device->sample_label));
+	device->sample_one_in = fmax((double)lines / counted, 1);
 }

@@ -25,7 +25,9 @@ static const struct leeway loosely = LEEWAY_ACROSS_UNITS;
 #define NESTED(inner, outer)	CORE(NEST, NAMES(inner), AT_MOST, NAMES(outer), &cycles)
 #define IN_CYCLES(reason, ...) \
 	CORE(reason, NAMES(__VA_ARGS__), WITHIN_CLOCK, NAMES(EVENT_CYCLES), &cycles), \
-	CORE(reason, NAMES(__VA_ARGS__), WITHIN_CLOCK, NAMES("cycles"), &cycles)
+	CORE(reason, NAMES(__VA_ARGS__), WITHIN_CLOCK, NAMES("cycles"), &cycles), \
+	CORE(reason, NAMES(__VA_ARGS__), WITHIN_CLOCK, NAMES("cpu-cycles"), &cycles), \
+	CORE(reason, NAMES(__VA_ARGS__), WITHIN_CLOCK, NAMES(EVENT_CYCLES "_P"), &cycles)
 #define OFFCORE(request, leaving) \
 	CORE(FAILED_CHECK(4, "the suppliers must add up to the LLC misses"), \
 	     NAMES(request ".LOCAL_DRAM", request ".PMM", request ".SNC_DRAM", \
@@ -71,6 +73,8 @@ const struct check_row check_rows[] = {
 	     &loosely),
 	OFFCORE("OCR.DEMAND_DATA_RD", "OFFCORE_REQUESTS.DEMAND_DATA_RD"),
 	OFFCORE("OCR.DEMAND_RFO", "OFFCORE_REQUESTS.DEMAND_RFO"),
+	CORE(FAILED_CHECK(4, "more requests hit the LLC than left the core"),
+	     NAMES("OCR.DEMAND_RFO.L3_HIT"), AT_MOST, NAMES("OFFCORE_REQUESTS.DEMAND_RFO"), &loosely),
 	OFFCORE("OCR.HWPF", "OCR.HWPF.ANY_RESPONSE"),
 	CORE(FAILED_CHECK(5, "more loads retired after an LLC miss than were sent"),
 	     NAMES(RETIRED "L3_MISS"), AT_MOST, NAMES("OCR.DEMAND_DATA_RD.L3_MISS"), &loosely),

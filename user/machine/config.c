@@ -4,8 +4,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <glib.h>
-#include <ini.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,155 +11,15 @@
 #include "base/caller.h"
 #include "base/memory.h"
 #include "base/suggest.h"
+#include "base/text_file.h"
 #include "data/selection.h"
+#include "machine/config_keys.h"
 #include "machine/processor.h"
-
-#define AT(field) offsetof(struct config, field), sizeof(((struct config *)0)->field)
-
-/* No load is served faster, so less than this was meant in another unit. */
-#define LATENCY_MIN_NS 5
-
-struct key;
-
-/* Gives what it expected, or NULL if the value was good. */
-typedef const char *key_parser(struct config *config, const struct key *key, const char *value);
-
-struct key {
-	const char *section, *name;
-	key_parser *parse;
-	size_t offset, size;
-};
-
-static void *field_of(struct config *config, const struct key *key)
-{
-	return (char *)config + key->offset;
-}
-
-static const char *parse_nodes(struct config *config, const struct key *key, const char *value)
-{
-	bool *nodes = memset(field_of(config, key), 0, key->size);
-
-	config->has_slow_nodes = true;
-	if (!strcasecmp(value, "none"))
-		return NULL;
-	while (*(value += strspn(value, ",; \t"))) {
-		unsigned long first, last;
-		char *end;
-
-		if (!strncasecmp(value, "node", 4)) {
-			value += 4;
-			continue;
-		}
-		first = last = strtoul(value, &end, 10);
-		if (*end == '-' && isdigit((unsigned char)end[1]))
-			last = strtoul(end + 1, &end, 10);
-		if (!isdigit((unsigned char)*value) || first > last || last >= NODES_MAX)
-			return "node numbers such as 4 or 4,5, or none, or auto";
-		while (first <= last)
-			nodes[first++] = true;
-		value = end;
-	}
-	return NULL;
-}
-
-static const char *parse_port(struct config *config, const struct key *key, const char *value)
-{
-	struct range range = RANGE_ALL;
-	struct selection selection;
-	struct error err;
-
-	(void)key;
-	if (!selection_parse(&selection, NULL, value, &err) && selection.nr_components == 1 &&
-	    selection.components[0].stages == BIT(STAGE_PCIE))
-		range = selection.components[0].range;
-	selection_free(&selection);
-	config->tier.port_socket = range.socket;
-	config->tier.port_id = range.first;
-	if (range.first == ANY || range.first != range.last)
-		return "one box, such as socket1-PCIe5, or auto";
-	return NULL;
-}
-
-static const char *parse_filter(struct config *config, const struct key *key, const char *value)
-{
-	(void)key;
-	if (!strncasecmp(value, "cxl_", 4) || !strncasecmp(value, "cxl-", 4))
-		value += 4;
-	config->has_filter = false;
-	for (enum cxl_filter filter = 0; filter < CXL_FILTERS; filter++) {
-		if (!strcasecmp(value, cxl_filter_name(filter))) {
-			config->tier.filter = filter;
-			config->has_filter = true;
-		}
-	}
-	return config->has_filter ? NULL : "acc, exp, remote or auto";
-}
-
-static const char *parse_port_splits(struct config *config, const struct key *key,
-				     const char *value)
-{
-	static const char *const words[] = { "no", "yes", "false", "true", "off", "on", "0", "1" };
-
-	config->has_port_splits = true;
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (!strcasecmp(value, words[i])) {
-			*(bool *)field_of(config, key) = i % 2;
-			return NULL;
-		}
-	}
-	return "yes or no";
-}
-
-static const char *parse_ns(struct config *config, const struct key *key, const char *value)
-{
-	char *end;
-	double ns = strtod(value, &end);
-
-	*(double *)field_of(config, key) = ns;
-	end += strspn(end, " ");
-	if ((*end && strcasecmp(end, "ns") != 0) || !isfinite(ns) || ns < LATENCY_MIN_NS)
-		return "nanoseconds, from 5 and with a decimal point, such as 355.3";
-	return NULL;
-}
-
-static const char *parse_tcp_port(struct config *config, const struct key *key, const char *value)
-{
-	char *end;
-	unsigned long port = strtoul(value, &end, 10);
-
-	*(unsigned int *)field_of(config, key) = (unsigned int)port;
-	return *end || !port || port > 65535 ? "a port number, such as 8086" : NULL;
-}
-
-static const char *parse_text(struct config *config, const struct key *key, const char *value)
-{
-	if ((size_t)snprintf(field_of(config, key), key->size, "%s", value) >= key->size)
-		return "something shorter";
-	return NULL;
-}
-
-static const struct key keys[] = {
-	{ "slow-tier", "nodes", parse_nodes, AT(slow_nodes) },
-	{ "slow-tier", "port", parse_port, AT(tier.port_id) },
-	{ "slow-tier", "filter", parse_filter, AT(tier.filter) },
-	{ "slow-tier", "port-splits", parse_port_splits, AT(tier.port_splits) },
-	{ "idle-latency", "llc", parse_ns, AT(tier.idle_llc_ns) },
-	{ "idle-latency", "dram", parse_ns, AT(tier.idle_dram_ns) },
-	{ "idle-latency", "remote-dram", parse_ns, AT(tier.idle_remote_ns) },
-	{ "idle-latency", "cxl", parse_ns, AT(tier.idle_cxl_ns) },
-	{ "influx", "address", parse_text, AT(influx.address) },
-	{ "influx", "port", parse_tcp_port, AT(influx.port) },
-	{ "influx", "database", parse_text, AT(influx.database) },
-	{ "influx", "org", parse_text, AT(influx.org) },
-	{ "influx", "bucket", parse_text, AT(influx.bucket) },
-	{ "influx", "token-file", parse_text, AT(influx.token_file) },
-};
 
 struct reader {
 	struct config *config;
 	struct error problem;
-	bool seen[ARRAY_SIZE(keys)];
-	bool *set; /* for each key, whether this file or an earlier one gave it a value */
+	bool seen[1 + DEVICES_MAX][KEYS]; /* in this file: outside any [nodeN], then in each */
 	GString *overriding; /* the keys for which this file changes an earlier one's value */
 };
 
@@ -178,92 +36,179 @@ static bool same_name(const char *typed, const char *name)
 	}
 }
 
-static bool differ(struct config *a, struct config *b, const struct key *key)
+static bool differ(struct field a, struct field b)
 {
-	return memcmp(field_of(a, key), field_of(b, key), key->size) != 0 ||
-	       a->tier.port_socket != b->tier.port_socket; /* the port is two fields */
+	return memcmp(a.at, b.at, a.key->size) != 0;
 }
 
-static int read_key(struct reader *reader, const struct key *key, const char *value)
+/* A value for every device replaces those that an earlier file gave each. True if any differed. */
+static bool replace_each(struct reader *reader, enum key_id id)
 {
+	struct config *config = reader->config;
+	enum key_id own = key_for_one_device(id);
+	bool changed = false;
+
+	for (size_t d = 0; own != KEYS && d < config->nr_devices; d++) {
+		struct device_config *device = &config->devices[d];
+
+		if (!device->has[own] || reader->seen[1 + d][own])
+			continue;
+		changed |= differ(key_field(own, &device->values), key_field(id, config));
+		device->has[own] = false;
+	}
+	return changed;
+}
+
+static int read_key(struct reader *reader, struct device_config *device, enum key_id id,
+		    const char *value)
+{
+	struct config *config = reader->config;
+	const struct key *key = &config_keys[id];
+	struct field field = key_field(id, device ? (void *)&device->values : config);
+	bool *has = device ? device->has : config->has, changed;
+	bool *seen = reader->seen[device ? 1 + device - config->devices : 0];
 	size_t length = strlen(value);
 	bool quoted = length > 1 && strchr("\"'", *value) && value[length - 1] == *value;
-	char *bare = xasprintf("%.*s", (int)length - 2 * quoted, value + quoted);
+	g_autofree char *bare = xasprintf("%.*s", (int)length - 2 * quoted, value + quoted);
+	g_autofree void *parsed = xcalloc(1, key->size);
 	/* An empty value, or auto, leaves what was calibrated or detected. */
-	bool unset = !*bare || (key->parse != parse_text && !strcasecmp(bare, "auto"));
-	struct config before = *reader->config;
-	const char *expected = unset ? NULL : key->parse(reader->config, key, bare);
+	bool unset = !*bare || (!strcasecmp(bare, "auto") && (device || id < KEY_INFLUX));
 
-	free(bare);
-	if (expected)
-		return fail(&reader->problem, "%s takes %s, not '%s'", key->name, expected, value);
-	if (reader->seen[key - keys])
+	if (!unset && !key->value->parse((struct field){ parsed, key }, bare))
+		return fail(&reader->problem, "%s takes %s, not '%s'", key->name,
+			    key->value->expected, value);
+	if (seen[id])
 		return fail(&reader->problem, "%s is set twice; keep one", key->name);
-	reader->seen[key - keys] = true;
-	if (reader->set[key - keys] && differ(&before, reader->config, key))
+	seen[id] = true;
+	if (unset)
+		return 0;
+	changed = has[id] && differ(field, (struct field){ parsed, key });
+	memcpy(field.at, parsed, key->size);
+	has[id] = true;
+	if (replace_each(reader, id) || changed)
 		g_string_append_printf(reader->overriding, ", %s = %s", key->name, value);
-	reader->set[key - keys] |= !unset;
 	return 0;
 }
 
-/* inih takes 0 for a failure. */
-static int on_setting(void *context, const char *section, const char *name, const char *value)
+const struct device_config *config_device(const struct config *config, int node)
 {
-	struct reader *reader = context;
-	struct suggestion suggestion = { .typed = name };
+	for (size_t d = 0; d < config->nr_devices; d++)
+		if (config->devices[d].values.node == node)
+			return &config->devices[d];
+	return NULL;
+}
 
-	for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys); key++) {
+/* The N of [nodeN], or ANY. */
+static int node_of_section(const char *section)
+{
+	struct range range;
+
+	section += strspn(section, " ");
+	if (strncasecmp(section, "node", 4) != 0)
+		return ANY;
+	section += 4 + strspn(section + 4, "-_ ");
+	if (!range_take(&section, &range) || range.first != range.last || !same_name(section, ""))
+		return ANY;
+	return range.first;
+}
+
+static int read_device_key(struct reader *reader, int node, enum key_id id, const char *value)
+{
+	struct config *config = reader->config;
+	struct device_config *device = (struct device_config *)config_device(config, node);
+
+	if (!device && config->nr_devices == DEVICES_MAX)
+		return fail(&reader->problem, "at most %d nodes can have settings", DEVICES_MAX);
+	device = device ?: &config->devices[config->nr_devices++];
+	device->values.node = node;
+	return read_key(reader, device, id, value);
+}
+
+static int read_setting(struct reader *reader, const char *section, const char *name,
+			const char *value)
+{
+	struct suggestion suggestion = { .typed = name };
+	int node = node_of_section(section);
+
+	for (enum key_id id = 0; id < KEYS; id++) {
+		const struct key *key = &config_keys[id];
 		char prefix[32];
 
-		if (same_name(section, key->section) && same_name(name, key->name))
-			return !read_key(reader, key, value);
-		snprintf(prefix, sizeof(prefix), "[%s] ", key->section);
+		if (same_name(name, key->name) && !key->section && node != ANY)
+			return read_device_key(reader, node, id, value);
+		if (same_name(name, key->name) && key->section && same_name(section, key->section))
+			return read_key(reader, NULL, id, value);
+		snprintf(prefix, sizeof(prefix), "[%s] ", key->section ?: "nodeN");
 		suggestion_offer(&suggestion, prefix, key->name);
 	}
-	error_set(&reader->problem, false, "unknown setting '[%s] %s'%s", section, name,
-		  suggestion.hint);
+	return fail(&reader->problem, "unknown setting '[%s] %s'%s", section, name,
+		    suggestion.hint);
+}
+
+/* Empties the lines of a title too: any before the first section that set nothing. */
+static char **lines_without_comments(const char *text)
+{
+	g_auto(GStrv) unspaced = g_strsplit(text, "\u00a0", -1); /* as pasted from a web page */
+	g_autofree char *spaced = g_strjoinv(" ", unspaced);
+	char **lines = g_regex_split_simple("\r\n?|\n", spaced, G_REGEX_RAW, 0), **section = lines;
+
+	for (char **line = lines; *line; line++) {
+		char *c = *line;
+
+		while (*c && !(strchr(";#", *c) && (c == *line || g_ascii_isspace(c[-1]))))
+			c++;
+		*c = '\0';
+		g_strstrip(*line);
+	}
+	while (*section && **section != '[')
+		section++;
+	for (char **line = lines; *section && line < section; line++)
+		if (!strpbrk(*line, "=:"))
+			**line = '\0';
+	return lines;
+}
+
+/* Gives the number of the first bad line, or 0. GKeyFile could not tell that number. */
+static int read_lines(struct reader *reader, const char *text)
+{
+	g_auto(GStrv) lines = lines_without_comments(text);
+	g_autoptr(GString) section = g_string_new("");
+
+	for (int i = 0; lines[i]; i++) {
+		bool is_section = *lines[i] == '[';
+		char *end = strpbrk(lines[i], is_section ? "]" : "=:");
+
+		if (!*lines[i])
+			continue;
+		if (!end)
+			return i + 1;
+		*end = '\0';
+		if (is_section)
+			g_string_assign(section, lines[i] + 1);
+		else if (read_setting(reader, section->str, g_strchomp(lines[i]),
+				      g_strchug(end + 1)))
+			return i + 1;
+	}
 	return 0;
 }
 
-/* Like fgets(), for lines that end in LF, CRLF or CR. */
-static char *next_line(char *line, int size, void *file)
-{
-	int length = 0, c = 0;
-
-	while (c != '\n' && length < size - 1 && (c = getc(file)) != EOF) {
-		if (c == '\r' && (c = getc(file)) != '\n') {
-			ungetc(c, file);
-			c = '\n';
-		}
-		line[length++] = (char)c;
-	}
-	line[length] = '\0';
-	return length ? line : NULL;
-}
-
-static int read_file(struct config *config, bool *set, const char *path, bool optional,
-		     struct error *err)
+static int read_file(struct config *config, const char *path, bool optional, struct error *err)
 {
 	g_autoptr(GString) overriding = g_string_new(NULL);
 	struct reader reader = { config, .problem.text = "expected [section] or name = value",
-				 .set = set, .overriding = overriding };
-	FILE *file = fopen(path, "re");
+				 .overriding = overriding };
+	struct error unread;
+	g_autofree char *saved = text_file_read(path, 1, &unread);
 	int line;
 
-	if (!file && optional && errno == ENOENT)
+	if (!saved && optional && errno == ENOENT)
 		return 0;
-	if (!file)
-		return fail(err, "cannot read %s: %m; %s", path,
+	if (!saved)
+		return fail(err, "%s; %s", unread.text,
 			    errno == ENOENT ? "pfnl topo --write makes such a file" :
 					      "put that right, or remove the file");
-	ini_allow_multiline = false; /* an indented setting is a setting */
-	ini_stop_on_first_error = true;
-	ini_inline_comment_prefixes = ";#";
-	ini_max_line = 4096;
-	line = ini_parse_stream(next_line, file, on_setting, &reader);
-	if (ferror(file))
-		line = fail(err, "cannot read %s: %m", path);
-	else if (line)
+	line = read_lines(&reader, saved);
+	if (line)
 		line = fail(err, "%s:%d: %s; pfnl topo --write makes a good file to start from",
 			    path, line, reader.problem.text);
 	else if (!optional && !memchr(reader.seen, true, sizeof(reader.seen)))
@@ -271,7 +216,6 @@ static int read_file(struct config *config, bool *set, const char *path, bool op
 	else if (overriding->len)
 		note("%s overrides the calibration with %s; auto takes the calibrated value", path,
 		     overriding->str + strlen(", "));
-	fclose(file);
 	return line;
 }
 
@@ -287,17 +231,16 @@ static int load(struct config *config, const char *calibration, const char *path
 {
 	g_autofree char *folder = caller_config_folder();
 	g_autofree char *usual = xasprintf("%s/config.ini", folder);
-	bool set[ARRAY_SIZE(keys)] = { false };
 
-	*config = (struct config){ .tier = { .port_socket = ANY, .port_id = ANY } };
+	*config = (struct config){ 0 };
 	/* After su, HOME may be another user's closed folder. It holds none of the caller's settings. */
 	if (stat(folder, &(struct stat){ 0 }) && errno == EACCES)
 		note("cannot look for %s: %m; going on without the settings there", folder);
-	else if (calibration && read_file(config, set, calibration, true, err))
+	else if (calibration && read_file(config, calibration, true, err))
 		return -1;
 	else if (!path)
-		return read_file(config, set, usual, true, err);
-	return path ? read_file(config, set, path, false, err) : 0;
+		return read_file(config, usual, true, err);
+	return path ? read_file(config, path, false, err) : 0;
 }
 
 int config_load(struct config *config, const char *path, struct error *err)
@@ -330,39 +273,93 @@ static int apply_nodes(const struct config *config, struct topology *topology, s
 				"the settings put node %d in the slow tier, but the machine has "
 				"no such node; mend them, or run pfnl calibrate again",
 				id);
+	topology_match_devices(topology);
 	return 0;
 }
 
-static bool names_a_slow_node(const struct config *config)
+static void copy_keys(void *to, const void *from, const bool *has, enum key_id first,
+		      enum key_id end)
 {
-	return config->has_slow_nodes && memchr(config->slow_nodes, true, NODES_MAX);
+	for (enum key_id id = first; id < end; id++)
+		if (has[id])
+			memcpy(key_field(id, to).at, key_field(id, from).at, config_keys[id].size);
+}
+
+static int check_ports(const struct slow_device *device, const struct topology *topology,
+		       struct error *err)
+{
+	for (enum port_kind kind = 0; topology->nr_boxes && kind < PORT_KINDS; kind++) {
+		const struct ports *ports = &device->ports[kind];
+
+		for (const struct port *p = ports->list; p < ports->list + ports->nr; p++)
+			if (!topology_box(topology, port_unit(kind), p->socket, p->id))
+				return fail(
+					err,
+					"the settings name the port socket%d-%s%d, but the machine has no "
+					"such box; mend them, or run pfnl calibrate again",
+					p->socket, unit_label(port_unit(kind)), p->id);
+	}
+	return 0;
+}
+
+static int apply_devices(const struct config *config, struct topology *topology, struct error *err)
+{
+	topology_give_every_device(topology, &config->every.ports[PORT_M2PCIE],
+				   config->every.from[FROM_NEAR].idle_ns);
+	for (const struct device_config *d = config->devices;
+	     d < config->devices + config->nr_devices; d++) {
+		struct slow_device *device = topology_device(topology, d->values.node);
+
+		if (!device && memchr(d->has, true, KEYS))
+			note("node %d is not in the slow tier, so its settings are not used",
+			     d->values.node);
+		if (!device)
+			continue;
+		copy_keys(device, &d->values, d->has, KEY_SOCKET, KEYS);
+		device->idle_shared &= !d->has[KEY_IDLE];
+		device_settle_sockets(device);
+	}
+	for (size_t d = 0; d < topology->nr_devices; d++)
+		if (check_ports(&topology->devices[d], topology, err))
+			return -1;
+	return 0;
 }
 
 int config_apply(const struct config *config, struct topology *topology, struct error *err)
 {
-	const struct slow_tier *tier = &config->tier;
-	bool has_port = tier->port_id == ANY || !topology->nr_boxes;
-	enum cxl_filter filter = config->has_filter ? tier->filter : topology->tier.filter;
+	struct config now = { .tier = topology->tier };
 
-	for (const struct box *box = topology->boxes; box < topology->boxes + topology->nr_boxes;
-	     box++)
-		has_port |= box->unit == UNIT_M2PCIE && box->socket == tier->port_socket &&
-			    box->id == tier->port_id;
-	if (!has_port)
-		return fail(err,
-			    "the settings name the port socket%d-PCIe%d, but the machine has no "
-			    "such box; mend them, or run pfnl calibrate again",
-			    tier->port_socket, tier->port_id);
+	copy_keys(&now, config, config->has, 0, KEY_INFLUX);
 	if (!processor_has_cxl(topology_processor(topology))) {
-		if (config->has_filter && filter != CXL_FILTER_REMOTE)
+		if (config->has[KEY_FILTER] && now.tier.filter != CXL_FILTER_REMOTE)
 			return fail(err,
 				    "the settings say filter = %s, but this processor has no CXL; "
 				    "set it to remote or auto",
-				    cxl_filter_name(filter));
-		if (names_a_slow_node(config))
-			filter = CXL_FILTER_REMOTE;
+				    cxl_filter_names[now.tier.filter]);
+		if (memchr(now.slow_nodes, true, NODES_MAX))
+			now.tier.filter = CXL_FILTER_REMOTE;
 	}
-	topology->tier = *tier;
-	topology->tier.filter = filter;
-	return config->has_slow_nodes ? apply_nodes(config, topology, err) : 0;
+	topology->tier = now.tier;
+	if (config->has[KEY_NODES] && apply_nodes(config, topology, err))
+		return -1;
+	return apply_devices(config, topology, err);
+}
+
+void config_apply_latencies(const struct config *config, struct topology *topology)
+{
+	struct config now = { .tier = topology->tier };
+
+	copy_keys(&now, config, config->has, KEY_FLAT + 1, KEY_EVERY_IDLE);
+	topology->tier = now.tier;
+	topology_give_every_device(topology, &(struct ports){ 0 },
+				   config->every.from[FROM_NEAR].idle_ns);
+	for (struct slow_device *d = topology->devices;
+	     d < topology->devices + topology->nr_devices; d++) {
+		const struct device_config *given = config_device(config, d->node);
+
+		if (!given)
+			continue;
+		copy_keys(d, &given->values, given->has, KEY_IDLE, KEY_IDLE + VANTAGES);
+		d->idle_shared &= !given->has[KEY_IDLE];
+	}
 }

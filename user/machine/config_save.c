@@ -3,83 +3,90 @@
 #include <glib.h>
 #include <stdio.h>
 
-#include "machine/config.h"
+#include "machine/config_keys.h"
 #include "machine/processor.h"
 
 /* A value that is not to be fixed becomes a comment, so that a later calibration still counts. */
-static void print_value(const char *name, const char *value, bool fixed, FILE *out)
+static void print_key(struct field field, bool known, bool fixed, FILE *out)
 {
-	if (*value && fixed)
-		fprintf(out, "%s = %s\n", name, value);
+	const struct key *key = field.key;
+	g_autoptr(GString) value = g_string_new(NULL);
+
+	if (known)
+		key->value->print(field, value);
+	if (key->help)
+		fprintf(out, "# %s\n", key->help);
+	if (value->len && fixed)
+		fprintf(out, "%s = %s\n", key->name, value->str);
 	else
-		fprintf(out, "%s = auto%s%s\n", name, *value ? " # now " : "", value);
+		fprintf(out, "%s = auto%s%s\n", key->name, value->len ? " # now " : "", value->str);
 }
 
-static void print_slow_tier(const struct config *own, const struct topology *topology, FILE *out)
+static void print_section(enum key_id id, FILE *out)
 {
-	const struct slow_tier *tier = &topology->tier;
-	g_autoptr(GString) nodes = g_string_new(NULL);
-	char port[32] = "";
+	if (!id || strcmp(config_keys[id].section, config_keys[id - 1].section) != 0)
+		fprintf(out, "\n[%s]\n", config_keys[id].section);
+}
+
+static void print_machine(const struct config *own, const struct topology *topology, FILE *out)
+{
+	struct config now = { .tier = topology->tier };
 
 	for (size_t n = 0; n < topology->nr_nodes; n++)
-		if (topology->nodes[n].slow)
-			g_string_append_printf(nodes, "%s%d", nodes->len ? "," : "",
-					       topology->nodes[n].id);
-	if (tier->port_id != ANY)
-		snprintf(port, sizeof(port), "socket%d-PCIe%d", tier->port_socket, tier->port_id);
-	fputs("[slow-tier]\n# The NUMA nodes of the slow tier, or none.\n", out);
-	print_value("nodes", nodes->len ? nodes->str : "none", !own || own->has_slow_nodes, out);
-	fputs("# Its M2PCIe box, such as socket1-PCIe5.\n", out);
-	print_value("port", port, !own || own->tier.port_id != ANY, out);
-	fputs("# What the CHAs call it: acc or exp; remote if another socket's DRAM stands in.\n",
-	      out);
-	print_value("filter", topology_has_slow_tier(topology) ? cxl_filter_name(tier->filter) : "",
-		    !own || own->has_filter, out);
-	fputs("# Whether the port tells loads from stores.\n", out);
-	print_value("port-splits", tier->port_splits ? "yes" : "no", !own || own->has_port_splits,
-		    out);
+		if (topology->nodes[n].id < NODES_MAX)
+			now.slow_nodes[topology->nodes[n].id] = topology->nodes[n].slow;
+	if (topology->nr_devices == 1)
+		now.every = *topology->devices;
+	for (enum key_id id = 0; id < KEY_INFLUX; id++) {
+		bool ours = own && own->has[id];
+
+		print_section(id, out);
+		/* Flat Memory Mode is detected at each start, so a calibration must not fix it. */
+		print_key(key_field(id, ours ? own : &now),
+			  ours || id != KEY_FILTER || topology_has_slow_tier(topology),
+			  ours || (!own && id != KEY_FLAT), out);
+	}
 }
 
-static void print_latency(const char *name, double ns, double fixed_ns, FILE *out)
+static void print_device(const struct config *own, const struct slow_device *device, bool alone,
+			 FILE *out)
 {
-	char text[32] = "";
+	const struct device_config *given = own ? config_device(own, device->node) : NULL;
 
-	if (ns > 0)
-		snprintf(text, sizeof(text), "%.1f", ns);
-	print_value(name, text, fixed_ns > 0, out);
+	fprintf(out, "\n[node%d]\n", device->node);
+	for (enum key_id id = KEY_SOCKET; id < KEYS; id++) {
+		bool ours = given && given->has[id];
+
+		/* A lone device's port and latency are the whole slow tier's, and stand there. */
+		if (ours || !alone || (id != KEY_PORTS && id != KEY_IDLE))
+			print_key(key_field(id, device), true, ours || !own, out);
+	}
 }
 
-static void print_text(const char *name, const char *text, const char *example, FILE *out)
+/* The settings that are not about the machine. */
+static void print_own(const struct config *own, FILE *out)
 {
-	fprintf(out, "%s%s = %s\n", *text ? "" : "# ", name, *text ? text : example);
+	for (enum key_id id = KEY_INFLUX; id < KEY_SOCKET; id++) {
+		const struct key *key = &config_keys[id];
+		g_autoptr(GString) value = g_string_new(NULL);
+
+		print_section(id, out);
+		key->value->print(key_field(id, own), value);
+		fprintf(out, "%s%s = %s\n", value->len ? "" : "# ", key->name,
+			value->len ? value->str : key->help);
+	}
 }
 
 static void print_settings(const struct config *own, const struct topology *topology, FILE *out)
 {
-	const struct slow_tier *tier = &topology->tier, *fixed = own ? &own->tier : tier;
-	char port[16] = "";
-
-	fputs("# pfnl's settings. auto leaves what is detected, or what pfnl calibrate found.\n\n",
+	fputs("# pfnl's settings. auto leaves what is detected, or what pfnl calibrate found.\n",
 	      out);
-	print_slow_tier(own, topology, out);
-	fputs("\n[idle-latency]\n# Of a demand read at the CHA, in ns. pfnl calibrate measures them.\n",
-	      out);
-	print_latency("llc", tier->idle_llc_ns, fixed->idle_llc_ns, out);
-	print_latency("dram", tier->idle_dram_ns, fixed->idle_dram_ns, out);
-	print_latency("remote-dram", tier->idle_remote_ns, fixed->idle_remote_ns, out);
-	print_latency("cxl", tier->idle_cxl_ns, fixed->idle_cxl_ns, out);
-	if (!own)
-		return;
-
-	fputs("\n[influx]\n", out);
-	if (own->influx.port)
-		snprintf(port, sizeof(port), "%u", own->influx.port);
-	print_text("address", own->influx.address, "localhost", out);
-	print_text("port", port, "8086", out);
-	print_text("database", own->influx.database, "pfnl", out);
-	print_text("org", own->influx.org, "", out);
-	print_text("bucket", own->influx.bucket, "", out);
-	print_text("token-file", own->influx.token_file, "", out);
+	print_machine(own, topology, out);
+	for (size_t d = 0; d < topology->nr_devices; d++)
+		if (topology->devices[d].node != ANY)
+			print_device(own, &topology->devices[d], topology->nr_devices == 1, out);
+	if (own)
+		print_own(own, out);
 }
 
 int config_save(const struct config *own, const struct topology *topology, const char *path,

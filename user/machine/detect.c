@@ -123,15 +123,48 @@ static void count_sockets_and_clusters(struct topology *topology)
 	topology->nr_sockets = (unsigned int)sockets;
 }
 
-static void keep_only_cxl_slow(struct topology *topology, const char *sysfs)
+/* Several regions in one node, which may be on several sockets, are one device. */
+static void add_device(struct topology *topology, const struct device *found, int node)
+{
+	struct slow_device *device = node == ANY ? NULL : topology_device(topology, node);
+
+	if (device)
+		device->sockets |= found->sockets;
+	else
+		*APPEND(topology->devices, topology->nr_devices) =
+			(struct slow_device){ node, found->kind, found->sockets,
+					      .claim = found->claim };
+}
+
+/* Of the nodes with no CPUs, only those with CXL memory stay slow. */
+static void add_devices(struct topology *topology, const char *sysfs)
 {
 	struct devices devices = devices_find(topology, sysfs);
 
 	for (size_t n = 0; n < topology->nr_nodes; n++) {
-		const struct device *device = device_in_node(&devices, topology->nodes[n].id);
+		struct node *node = &topology->nodes[n];
+		const struct device *device = device_in_node(&devices, node->id);
 
-		topology->nodes[n].slow &= device && device_may_be_cxl(device);
+		node->slow &= device && device_may_be_cxl(device);
+		node->kind = device && node->socket == ANY ? device->kind : KIND_UNKNOWN;
 	}
+	for (size_t d = 0; d < devices.nr; d++) {
+		const struct device *found = &devices.list[d];
+		struct node *node = (struct node *)topology_node(topology, found->node);
+
+		topology->tier.flat |= found->state == STATE_FLAT;
+		topology->tier.has_optane |= found->kind == KIND_OPTANE;
+		if (!device_may_be_cxl(found))
+			continue;
+		/* Flat Memory Mode has its own flag, which the settings can override. */
+		if (node && found->mixed && found->state != STATE_FLAT)
+			node->mixed = true;
+		if (node && node->slow && found->state != STATE_DEVDAX)
+			add_device(topology, found, node->id);
+		else if (found->state == STATE_DEVDAX || found->mixed)
+			add_device(topology, found, ANY);
+	}
+	topology_match_devices(topology);
 	free(devices.list);
 }
 
@@ -148,8 +181,7 @@ int detect_nodes(struct topology *topology, const char *sysfs, struct error *err
 		if (node->socket == ANY && node->bytes && !node->slow)
 			place_idle_node(topology, nodes, node);
 	count_sockets_and_clusters(topology);
-	keep_only_cxl_slow(topology, sysfs);
-	topology->tier = (struct slow_tier){ .port_socket = ANY, .port_id = ANY };
+	add_devices(topology, sysfs);
 	if (!topology->nr_cpus)
 		return fail(err, "%s lists no CPU; mount sysfs there", sysfs);
 	return 0;

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "machine/processor.h"
 
-/* After detect_processor(), fills in CPUs and nodes. Those with only CXL memory are slow. */
+/* After detect_processor(), fills in CPUs, nodes and devices. Nodes of CXL alone are slow. */
 int detect_nodes(struct topology *topology, const char *sysfs, struct error *err);
 
 /* Fills in the processor's identity and its TSC's rate. */

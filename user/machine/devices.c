@@ -17,7 +17,6 @@
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glob_t, globfree)
 
-const char *const device_kind_names[] = { "unknown", "CXL", "Optane", "HBM" };
 const char *const device_state_names[] = { "system-ram",       "offline", "devdax",
 					   "flat-memory-mode", "no-dax",  "no-region" };
 
@@ -110,8 +109,9 @@ static void add_dax(struct scan *scan, const char *path)
 static bool is_flat(const struct scan *scan, int node)
 {
 	g_auto(glob_t) caches = find(NODE "/memory_side_cache/index*", scan->sysfs, node);
+	const struct processor *processor = topology_processor(scan->topology);
 
-	return caches.gl_pathc && (topology_processor(scan->topology) == &processor_gnr ||
+	return caches.gl_pathc && ((processor && processor->flat_memory) ||
 				   read_u64(caches.gl_pathv[0], "address_mode") == 1);
 }
 
@@ -291,11 +291,6 @@ struct devices devices_find(const struct topology *topology, const char *sysfs)
 bool device_may_be_cxl(const struct device *device)
 {
 	return device->kind == KIND_CXL || device->kind == KIND_UNKNOWN;
-}
-
-int device_socket(const struct device *device)
-{
-	return __builtin_popcount(device->sockets) == 1 ? __builtin_ctz(device->sockets) : ANY;
 }
 
 const struct device *device_in_node(const struct devices *devices, int node)

@@ -5,13 +5,6 @@
 
 #include "data/topology.h"
 
-enum device_kind {
-	KIND_UNKNOWN, /* taken for CXL */
-	KIND_CXL,
-	KIND_OPTANE,
-	KIND_HBM,
-};
-
 enum device_state {
 	STATE_RAM,
 	STATE_OFFLINE, /* some or all of its node's blocks are */
@@ -19,11 +12,6 @@ enum device_state {
 	STATE_FLAT, /* the processor swaps lines between it and its node's DRAM */
 	STATE_NO_DAX, /* a CXL region that is neither RAM nor a dax device */
 	STATE_NO_REGION,
-};
-
-/* What the firmware claims of reads by the nearest CPUs. It can be far off, so no model uses it. */
-struct claim {
-	long ns, mb_s;
 };
 
 /* Devices that are interleaved count as one. A number that is not known is 0. */
@@ -48,11 +36,10 @@ struct devices {
 struct devices devices_find(const struct topology *topology, const char *sysfs);
 
 bool device_may_be_cxl(const struct device *device);
-int device_socket(const struct device *device); /* ANY if not known, or if it spans several */
 
 /* The first device that is RAM in this node, be it offline; or NULL. */
 const struct device *device_in_node(const struct devices *devices, int node);
 
-extern const char *const device_kind_names[], *const device_state_names[];
+extern const char *const device_state_names[];
 
 #endif

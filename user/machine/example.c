@@ -27,7 +27,6 @@ void topology_example_of(struct topology *topology, const struct processor *proc
 		.tsc_hz = 2e9,
 		.nr_sockets = SOCKETS,
 		.nr_clusters = CLUSTERS,
-		.tier = { .port_socket = ANY, .port_id = ANY },
 	};
 	snprintf(topology->processor, sizeof(topology->processor), "%s", processor->name);
 	for (unsigned int cpu = 0; cpu < SOCKETS * cores; cpu++)
@@ -35,10 +34,11 @@ void topology_example_of(struct topology *topology, const struct processor *proc
 			(struct cpu){ (int)cpu, (int)(cpu / cores), (int)(cpu * CLUSTERS / cores) };
 	for (int node = 0; node < DRAM_NODES; node++)
 		*APPEND(topology->nodes, topology->nr_nodes) =
-			(struct node){ node, node / CLUSTERS, 64ULL << 30, false };
+			(struct node){ node, node / CLUSTERS, .bytes = 64ULL << 30 };
 	if (cxl)
 		*APPEND(topology->nodes, topology->nr_nodes) =
-			(struct node){ DRAM_NODES, ANY, 16ULL << 30, true };
+			(struct node){ DRAM_NODES, ANY, 16ULL << 30, true, .kind = KIND_CXL };
+	topology_match_devices(topology);
 
 	for (int socket = 0; socket < SOCKETS; socket++)
 		for (enum unit unit = 0; unit < UNIT_CORE; unit++)

@@ -41,6 +41,7 @@ static const struct spelling skx_spellings[] = {
 	OLDER_SPELLINGS,
 	SKX_SUPPLIERS("DEMAND_DATA_RD", 0x1, 0),
 	SKX_SUPPLIERS("DEMAND_RFO", 0x2, 0),
+	SKX_OCR("DEMAND_RFO", 0x2, "L3_HIT", 0x3f803c0000, 0, "L3_HIT.ANY_SNOOP"),
 	SKX_SUPPLIERS("HWPF", 0x430, EVENT_DERIVED),
 	SPELL("OCR.HWPF.ANY_RESPONSE", OFFCORE, 0x10430, EVENT_DERIVED, NULL),
 	SPELL("OCR.HWPF_L3.ANY_RESPONSE", OFFCORE, 0x10180, EVENT_DERIVED, NULL),
@@ -66,6 +67,9 @@ static const struct spelling icx_spellings[] = {
 static const struct spelling gnr_spellings[] = {
 	SPELL("OCR.DEMAND_DATA_RD.PMM", OFFCORE, 0x703c00001, 0, "OCR.DEMAND_DATA_RD.CXL_MEM"),
 	SPELL("OCR.DEMAND_RFO.PMM", OFFCORE, 0x703c00002, 0, "OCR.DEMAND_RFO.CXL_MEM"),
+	RENAME("MEM_LOAD_RETIRED.LOCAL_PMM", 0xd1, 0x80, "MEM_LOAD_RETIRED.LOCAL_CXL_MEM"),
+	RENAME("MEM_LOAD_L3_MISS_RETIRED.REMOTE_PMM", 0xd3, 0x10,
+	       "MEM_LOAD_L3_MISS_RETIRED.REMOTE_CXL_MEM"),
 };
 
 static const struct counter_limit skx_limits[] = {
@@ -138,7 +142,8 @@ const struct processor processor_emr = {
 
 const struct processor processor_gnr = {
 	.name = "GNR", .full_name = "Granite Rapids", .model = 0xad, .bit = ON_GNR, LIKE_SPR,
-	SPELLINGS(gnr_spellings),
+	.second_model = 0xae, /* Granite Rapids D */
+	SPELLINGS(gnr_spellings), .flat_memory = true, .remote_ns = 396,
 	.pmus = { [UNIT_M2M] = "b2cmi", [UNIT_M2PCIE] = "b2cxl" },
 };
 /* clang-format on */

@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "data/selection.h"
+
+#define BALANCING_TIERS 2 /* a bit of kernel.numa_balancing */
+
 #define TRY_THE_TWIN "to see pfnl at work on an emulated Xeon, run make demo in its source folder"
 #define REINSTALL "install pfnl and its module together (sudo make install, or both packages)"
 #define RELOAD "run sudo rmmod pathfinder && sudo modprobe pathfinder"
@@ -14,9 +18,9 @@
 	"let another socket's DRAM stand in: name its nodes in the settings that pfnl topo --write saves"
 #define MIXED "so Linux cannot tell which memory holds a page, and its samples are shown as DRAM's"
 #define ONLINE_NODE "run echo 1 | sudo tee /sys/devices/system/node/node%d/memory[0-9]*/online"
-#define ENROL                                                                                    \
-	"run sudo mokutil --import /var/lib/dkms/mok.pub, reboot, and choose Enroll MOK at the " \
-	"console"
+#define ENROL                                                          \
+	"run sudo mokutil --import /var/lib/dkms/mok.pub (on Ubuntu, " \
+	"/var/lib/shim-signed/mok/MOK.der), reboot, and choose Enroll MOK at the console"
 
 static PRINTF_LIKE(4, 5) struct diagnosis
 	diagnose(enum grade grade, const char *name, const char *cure, const char *format, ...)
@@ -295,6 +299,80 @@ static struct diagnosis check_cxl(const struct health *health)
 		       "no memory node is CXL: each one has CPUs, or is Optane or HBM");
 }
 
+/* The rank of the tier in which Linux has a node, from 0 for the fastest; ANY if it is in none. */
+static int tier_of(const struct health *health, int node)
+{
+	const char *at = health->tiers;
+	struct range nodes;
+
+	for (int rank = 0; (at = strchr(at, '=')); rank++)
+		for (at++; range_take(&at, &nodes); at += *at == ',')
+			if (nodes.first <= node && node <= nodes.last)
+				return rank;
+	return ANY;
+}
+
+/* Gives the first slow node that has no CPUs and, if asked, is in no tier below theirs; or ANY. */
+static int slow_node(const struct health *health, bool in_top_tier)
+{
+	const struct node *nodes = health->topology->nodes;
+	const struct node *end = nodes + health->topology->nr_nodes;
+	int dram = ANY;
+
+	for (const struct node *node = nodes; node < end; node++)
+		if (node->socket != ANY)
+			dram = MAX(dram, tier_of(health, node->id));
+	for (const struct node *node = nodes; node < end; node++)
+		if (node->slow && node->socket == ANY && node->bytes &&
+		    (!in_top_tier || tier_of(health, node->id) <= dram))
+			return node->id;
+	return ANY;
+}
+
+static struct diagnosis check_tiers(const struct health *health)
+{
+	int misplaced = slow_node(health, true);
+
+	if (slow_node(health, false) == ANY)
+		return unchecked("there is no slow node without CPUs");
+	if (!strchr(health->tiers, '='))
+		return unchecked("this kernel lists no memory tiers; Linux 6.1 and later do");
+	if (misplaced == ANY)
+		return ok("Linux has the slow memory in a tier below DRAM's");
+	return warning(
+		"same-tier",
+		"none is needed to place pages by hand; for Linux to do it, have the firmware mark "
+		"the memory as special purpose, and run sudo daxctl reconfigure-device "
+		"--mode=system-ram on it; or give Linux 6.12 or later the firmware's HMAT",
+		"Linux has node %d in DRAM's tier, so it demotes no page to it and promotes none",
+		misplaced);
+}
+
+static struct diagnosis check_balancing(const struct health *health)
+{
+	long mode = strtol(health->balancing, NULL, 10);
+
+	if (slow_node(health, false) == ANY)
+		return unchecked("there is no slow node without CPUs");
+	if (!*health->balancing || !*health->demotion)
+		return unchecked("this kernel cannot both promote and demote pages");
+	if (!mode)
+		return ok("NUMA balancing is off, so Linux promotes no pages");
+	if (!(mode & BALANCING_TIERS))
+		return warning(
+			"no-tiering-bit",
+			"run sudo sysctl kernel.numa_balancing=2 to promote only hot pages (3 also "
+			"balances the sockets), or =0 to leave pages where they are",
+			"numa_balancing is %ld, so Linux moves any slow page that is used, hot or "
+			"not, and may not count it as promoted",
+			mode);
+	if (strcmp(health->demotion, "true") != 0)
+		return warning("no-demotion",
+			       "run echo 1 | sudo tee /sys/kernel/mm/numa/demotion_enabled",
+			       "Linux promotes hot pages but demotes no cold ones to make room");
+	return ok("Linux is set to promote hot pages and demote cold ones");
+}
+
 static struct diagnosis check_perf(const struct health *health)
 {
 	const char *last = strrchr(health->cha_mask, '-');
@@ -314,6 +392,16 @@ static struct diagnosis check_perf(const struct health *health)
 	return ok("Linux perf can count CXL requests at the CHA too");
 }
 
+static struct diagnosis check_store(const struct health *health)
+{
+	if (!*health->store_network)
+		return ok("runs are kept on a local file system");
+	return warning(
+		"network-store", "set PFNL_STORE to a local folder, and move runs once they end",
+		"runs are kept on a network file system (%s), where a stalled server can cost snapshots",
+		health->store_network);
+}
+
 static const struct {
 	const char *name;
 	struct diagnosis (*judge)(const struct health *health);
@@ -329,7 +417,10 @@ static const struct {
 	[CHECK_COUNTERS] = { "counters", check_counters },
 	[CHECK_CLOCK] = { "clock", check_clock },
 	[CHECK_CXL] = { "cxl", check_cxl },
+	[CHECK_TIERS] = { "tiers", check_tiers },
+	[CHECK_BALANCING] = { "balancing", check_balancing },
 	[CHECK_PERF] = { "perf", check_perf },
+	[CHECK_STORE] = { "store", check_store },
 };
 
 struct diagnosis health_check(const struct health *health, enum check check)

@@ -57,8 +57,12 @@ struct health {
 		char failure[sizeof(struct error)];
 	} clock;
 
+	/* As a run keeps them: see data/tiering/settings.h. */
+	char tiers[FACT_MAX], balancing[FACT_MAX], demotion[FACT_MAX];
+
 	struct devices devices;
 	char cha_mask[FACT_MAX]; /* the format of umask in perf's uncore_cha */
+	char store_network[FACT_MAX]; /* the type of the store's file system, unless it is local */
 };
 
 /* In the order in which to mend them. */
@@ -74,7 +78,10 @@ enum check {
 	CHECK_COUNTERS,
 	CHECK_CLOCK,
 	CHECK_CXL,
+	CHECK_TIERS,
+	CHECK_BALANCING,
 	CHECK_PERF,
+	CHECK_STORE,
 	CHECKS
 };
 

@@ -13,6 +13,8 @@
 #define TOR_CXL_ACC (1ULL << 60)
 #define TOR_CXL_EXP (1ULL << 61)
 
+#define USUAL_REMOTE_NS 190 /* from the metrics that come with Intel's event lists */
+
 enum {
 	LLC_LOOKUP = 0x34,
 	TOR_OCCUPANCY = 0x36
@@ -21,7 +23,8 @@ enum {
 const struct processor *processor_by_model(unsigned int family, unsigned int model)
 {
 	for (size_t i = 0; family == 6 && processor_at(i); i++)
-		if (processor_at(i)->model == model)
+		if (model &&
+		    (processor_at(i)->model == model || processor_at(i)->second_model == model))
 			return processor_at(i);
 	return NULL;
 }
@@ -53,6 +56,11 @@ const struct processor *processor_find(const char *typed, struct error *err)
 const struct processor *topology_processor(const struct topology *topology)
 {
 	return processor_by_name(topology->processor);
+}
+
+double processor_typical_remote_ns(const struct processor *processor)
+{
+	return processor && processor->remote_ns ? processor->remote_ns : USUAL_REMOTE_NS;
 }
 
 bool processor_has_cxl(const struct processor *processor)

@@ -59,6 +59,8 @@ enum set_flag {
 	SET_SNC = 4, /* only with sub-NUMA clusters */
 	SET_SOCKETS = 8, /* only with several sockets */
 	SET_PORT_SPLITS = 16, /* only once a calibration has confirmed the encodings */
+	SET_RETIRED_READS =
+		32, /* only where the retired loads tell CXL, and offcore events do not */
 };
 
 /* Events that must be counted at the same time, because they are divided or subtracted. */
@@ -80,7 +82,7 @@ struct counter_limit {
 
 struct processor {
 	const char *name, *full_name;
-	unsigned int model; /* of family 6 */
+	unsigned int model, second_model; /* of family 6; the latter may be 0 */
 	unsigned int bit; /* in sets of processors */
 	const struct spelling *spellings;
 	size_t nr_spellings;
@@ -90,6 +92,9 @@ struct processor {
 	uint8_t offcore_code; /* the event code of offcore response */
 	uint64_t enable_bit; /* of a box's control word; 0 if any event code starts a counter */
 	bool cha_filter; /* the TOR's opcodes are in registers that a CHA's counters share */
+	bool flat_memory; /* it has Flat Memory Mode, and no other kind of memory-side cache */
+	unsigned int
+		remote_ns; /* of an idle read of remote DRAM, where Intel's usual figure is far off */
 	const char *pmus[UNITS]; /* perf's names for its boxes, where not unit_name() */
 };
 
@@ -104,6 +109,9 @@ const struct processor *processor_by_model(unsigned int family, unsigned int mod
 const struct processor *processor_by_name(const char *name);
 const struct processor *processor_find(const char *typed, struct error *err); /* of --processor */
 const struct processor *topology_processor(const struct topology *topology);
+
+/* What to assume of an idle read of the other socket's DRAM. It takes NULL. */
+double processor_typical_remote_ns(const struct processor *processor);
 
 bool processor_has_cxl(const struct processor *processor); /* true of NULL, which may have it */
 

@@ -12,33 +12,59 @@
 #define INSERTS "UNC_CHA_TOR_INSERTS.IA_"
 #define OCCUPANCY "UNC_CHA_TOR_OCCUPANCY.IA_"
 #define IO_INSERTS "UNC_CHA_TOR_INSERTS.IO_"
+#define RETIRED_MISS "MEM_LOAD_L3_MISS_RETIRED."
+#define LINK_READS "UNC_CXLCM_RxC_PACK_BUF_INSERTS.MEM_DATA"
+#define LINK_WRITES "UNC_CXLCM_TxC_PACK_BUF_INSERTS.MEM_DATA"
+#define DATA_WRITES "UNC_CXLDP_TxC_AGF_INSERTS.M2S_DATA"
 #define OLD_L3_STALLS "CYCLE_ACTIVITY.STALLS_L3_MISS"
 
-static bool has_skylake_io(const struct run *run)
+/* So few requests, or so small a share, are within the error of any scaled count. */
+#define NEGLIGIBLE_REQUESTS 1000
+#define NEGLIGIBLE_SHARE 0.02
+#define DOUBTS_OF_FAR_CXL (CAVEAT_FAR_CXL_LEFT_OUT | CAVEAT_CXL_MAY_BE_REMOTE)
+
+/* CHAs that have no device of their own, and yet count CXL, can tell another socket's. */
+static bool sees_far_cxl(const struct counts *cha, enum path path)
 {
-	return topology_processor(&run->topology) == &processor_skx ||
-	       layout_find(&run->layout, IO_INSERTS "RDCUR") != NO_EVENT ||
-	       layout_find(&run->layout, IO_INSERTS "HIT_RDCUR") != NO_EVENT ||
-	       layout_find(&run->layout, IO_INSERTS "MISS_RDCUR") != NO_EVENT;
+	unsigned int conditions = counts_conditions(cha);
+
+	return conditions & IF_FAR_SOCKET && !(conditions & IF_CHAS_SAY_REMOTE(path)) &&
+	       (value_above(counts_get(cha, INSERTS "MISS_CXL_ACC"), CHECK_COUNT_LEAST) ||
+		value_above(counts_get(cha, INSERTS "MISS_CXL_EXP"), CHECK_COUNT_LEAST));
 }
 
-unsigned int recipe_conditions(const struct run *run, int socket)
+static struct value vet_remote_dram(const struct counts *cha, enum quantity quantity,
+				    struct value sum)
 {
-	const struct topology *topology = &run->topology;
-	const struct slow_tier *tier = &topology->tier;
-	bool far = socket != ANY && tier->port_socket != ANY && tier->port_socket != socket;
+	if (sum.caveats & DOUBTS_OF_FAR_CXL &&
+	    (sum.number < NEGLIGIBLE_REQUESTS || sees_far_cxl(cha, quantity_path(quantity))))
+		sum.caveats &= ~DOUBTS_OF_FAR_CXL;
+	return sum;
+}
 
-	return (topology_has_slow_tier(topology) ? 0 : IF_NO_SLOW_TIER) |
-	       (tier->filter == CXL_FILTER_REMOTE ? IF_STAND_IN : 0) |
-	       (tier->port_splits ? 0 : IF_PORT_UNTRIED) |
-	       (topology->nr_clusters > 1 ? IF_SNC : 0) |
-	       (topology->nr_clusters == 1 ? IF_NO_SNC : 0) |
-	       (topology->nr_sockets == 1 ? IF_ONE_SOCKET : 0) |
-	       (has_skylake_io(run) ? IF_SKYLAKE_IO : 0) | (far ? IF_FAR_SOCKET : 0);
+/* What the CHAs leave out of CXL is in their count of remote DRAM, so it is no more than that. */
+static struct value vet_far_cxl(const struct counts *cha, enum quantity quantity, struct value sum)
+{
+	enum path path = quantity_path(quantity);
+	enum quantity requests = Q_CHA_SERVED(path, PLACE_CXL);
+	unsigned int blind = IF_FAR_SOCKET | IF_CHAS_SAY_REMOTE(path);
+	double counted;
+
+	if (!value_known(sum) || !(sum.caveats & DOUBTS_OF_FAR_CXL))
+		return sum;
+	counted = value_number(quantity == requests ? sum : counts_quantity(cha, requests));
+	if (sees_far_cxl(cha, path) ||
+	    value_below(counts_quantity(cha, Q_CHA_SERVED(path, PLACE_REMOTE_DRAM)),
+			NEGLIGIBLE_SHARE * counted + NEGLIGIBLE_REQUESTS))
+		sum.caveats &= ~DOUBTS_OF_FAR_CXL;
+	else if ((counts_conditions(cha) & blind) == blind)
+		return value_unavailable(
+			"these CHAs take another socket's CXL memory for remote DRAM; see the device's figure");
+	return sum;
 }
 
 /* A device answers to one CXL filter. A plan watches both, in case it has chosen the wrong one. */
-static struct value unless_other_filter(const struct counts *cha, struct value sum)
+static struct value vet_cxl(const struct counts *cha, enum quantity quantity, struct value sum)
 {
 	bool on_exp = cha->run->topology.tier.filter == CXL_FILTER_EXP;
 	struct value acc = counts_get(cha, INSERTS "MISS_CXL_ACC");
@@ -47,15 +73,17 @@ static struct value unless_other_filter(const struct counts *cha, struct value s
 
 	if (cha->run->layout.prescaled || !value_known(acc) || !value_known(exp) ||
 	    other <= 100 * fmax(ours, 10))
-		return sum;
+		return vet_far_cxl(cha, quantity, sum);
 	return value_unavailable(
 		"the device answers to the CHA's other CXL filter; run pfnl calibrate");
 }
 
 /* From Sapphire Rapids on, the old event for L3 stalls reads 0 whatever the program does. */
-static struct value refuse_old_l3_stalls(const struct counts *core, struct value sum)
+static struct value refuse_old_l3_stalls(const struct counts *core, enum quantity quantity,
+					 struct value sum)
 {
 	(void)core;
+	(void)quantity;
 	if (!value_known(sum))
 		return sum;
 	return value_unavailable_event(
@@ -64,11 +92,22 @@ static struct value refuse_old_l3_stalls(const struct counts *core, struct value
 }
 
 /* Where the processor is not known, an exact 0 under L2 stalls is taken for that fault. */
-static struct value doubt_old_l3_stalls(const struct counts *core, struct value sum)
+static struct value doubt_old_l3_stalls(const struct counts *core, enum quantity quantity,
+					struct value sum)
 {
 	if (sum.number > 0 || value_is_zero(counts_quantity(core, Q_STALLS_L2_MISS)))
 		return sum;
-	return refuse_old_l3_stalls(core, sum);
+	return refuse_old_l3_stalls(core, quantity, sum);
+}
+
+/* Before Sapphire Rapids, the same event counts Optane memory. */
+static struct value doubt_pmm(const struct counts *core, enum quantity quantity, struct value sum)
+{
+	(void)quantity;
+	if (!value_known(sum) || topology_processor(&core->run->topology))
+		return sum;
+	return value_unavailable(
+		"PMM may be Optane or CXL memory; import the file with --processor");
 }
 
 /* clang-format off */
@@ -97,7 +136,12 @@ static struct value doubt_old_l3_stalls(const struct counts *core, struct value 
 #define NO_SLOW_TIER	"this processor has no CXL; to let another socket's DRAM stand in, " \
 			"name its nodes in the settings that pfnl topo --write saves"
 
+#define CORES_LOSE	"pfnl calibrate found that the cores' events of misses leave out a CXL device"
+#define CHAS_MISS	"pfnl calibrate found that the CHAs do not count these as CXL"
+
 /* Rows for the places that not every machine has. The last argument is the place's sum. */
+#define WITH_OPTANE(of) \
+	UNCOUNTABLE(ON_ANY, IF_OPTANE, of, "the cores cannot tell CXL from this machine's Optane")
 #define WITH_SNC(of, ...) \
 	NOWHERE(ON_ANY, IF_NO_SNC, of, NO_COUNTER), NOWHERE(ON_SKX, 0, of, NO_COUNTER), \
 	IS(of, __VA_ARGS__)
@@ -116,15 +160,53 @@ static struct value doubt_old_l3_stalls(const struct counts *core, struct value 
 	SNC_AS_REMOTE(path, PLACE_REMOTE_LLC), SNC_AS_REMOTE(path, PLACE_DRAM), \
 	SNC_AS_REMOTE(path, PLACE_REMOTE_DRAM), SNC_AS_REMOTE(path, PLACE_CXL), \
 	IS(Q_CORE_LEAVING(path), OF(leaving)), \
+	UNCOUNTABLE(ON_ANY, IF_CORES_LOSE(path), Q_CORE_LLC_MISSES(path), CORES_LOSE), \
 	IS(Q_CORE_LLC_MISSES(path), OF(request ".L3_MISS")), \
-	IS(Q_CORE_SERVED(path, PLACE_LLC), OF(leaving, "-" request ".L3_MISS")), \
 	WITH_SNC(Q_CORE_SERVED(path, PLACE_SNC_LLC), OF(request ".SNC_CACHE")), \
 	WITH_SOCKETS(Q_CORE_SERVED(path, PLACE_REMOTE_LLC), OF(request ".REMOTE_CACHE")), \
 	IS(Q_CORE_SERVED(path, PLACE_DRAM), OF(request ".LOCAL_DRAM")), \
 	WITH_SNC(Q_CORE_SERVED(path, PLACE_SNC_DRAM), OF(request ".SNC_DRAM")), \
 	REMOTE_DRAM(Q_CORE_SERVED(path, PLACE_REMOTE_DRAM), OF(request ".REMOTE_DRAM")), \
 	STAND_IN(Q_CORE_SERVED(path, PLACE_CXL), OF(request ".REMOTE_DRAM")), \
-	IS(Q_CORE_SERVED(path, PLACE_CXL), OF(request ".PMM"))
+	IS(Q_CORE_SERVED(path, PLACE_CXL), OF(request ".PMM"), .guard = doubt_pmm)
+
+/* Linux counts perf's generic LLC events with the offcore responses to demand reads and RFOs. */
+#define PERF_LLC(path, access) \
+	IS(Q_CORE_LEAVING(path), OF("LLC-" access "s")), \
+	IS(Q_CORE_LLC_MISSES(path), OF("LLC-" access "-misses")), \
+	IS(Q_CORE_SERVED(path, PLACE_LLC), OF("LLC-" access "s", "-LLC-" access "-misses"))
+
+/* Without an event of their own, they are those that left the L2 and did not miss. */
+#define LLC_HITS(path, request, leaving) \
+	UNCOUNTABLE(ON_ANY, IF_CORES_LOSE(path), Q_CORE_SERVED(path, PLACE_LLC), CORES_LOSE), \
+	IS_ON(FROM_SPR_ON, Q_CORE_SERVED(path, PLACE_LLC), OF(request ".L3_HIT")), \
+	IS(Q_CORE_SERVED(path, PLACE_LLC), OF(leaving, "-" request ".L3_MISS"), .last_resort = true)
+
+/* The loads that retired with data from CXL, by one processor's name for it. */
+#define RETIRED(on, when, of, ...) \
+	ROW_OF(of, RECIPE_SUM, on, when, .last_resort = true, NEEDS_CXL, __VA_ARGS__)
+#define RETIRED_FROM(on, of, memory) \
+	RETIRED(on, 0, of, OF("MEM_LOAD_RETIRED.LOCAL_" memory, RETIRED_MISS "REMOTE_" memory)), \
+	RETIRED(on, IF_ONE_SOCKET, of, OF("MEM_LOAD_RETIRED.LOCAL_" memory)), \
+	RETIRED(on, 0, of, OF("MEM_LOAD_RETIRED.LOCAL_" memory), .caveats = CAVEAT_FAR_CXL_LEFT_OUT)
+/* Before Sapphire Rapids, PMM is Optane, so it is not CXL until the processor is known. */
+#define RETIRED_FROM_CXL(of) \
+	RETIRED_FROM(FROM_SPR_ON, of, "PMM"), RETIRED_FROM(ON_ANY, of, "CXL_MEM")
+
+/* A retired load's local DRAM is the whole socket's. */
+#define BY_RETIRED(when, place, ...) \
+	ONLY(ON_ANY, IF_RETIRED_READS | (when), Q_CORE_SERVED(PATH_DRD, place), OF(__VA_ARGS__))
+
+/* What calibrate has found, or not yet tried, of one family of the CHAs' quantities. */
+#define AS_CHAS_SEE(family, path) \
+	CAVEAT(ON_ANY, IF_CHAS_SAY_DRAM(path), family(path, PLACE_DRAM), CAVEAT_CXL_AS_DRAM), \
+	CAVEAT(ON_ANY, IF_CHAS_SAY_REMOTE(path), family(path, PLACE_REMOTE_DRAM), \
+	       CAVEAT_CXL_AS_DRAM), \
+	CAVEAT(ON_ANY, IF_FAR_UNTRIED(path), family(path, PLACE_REMOTE_DRAM), \
+	       CAVEAT_CXL_MAY_BE_REMOTE), \
+	CAVEAT(ON_ANY, IF_CHAS_SAY_REMOTE(path), family(path, PLACE_CXL), CAVEAT_FAR_CXL_LEFT_OUT), \
+	CAVEAT(ON_ANY, IF_FAR_UNTRIED(path), family(path, PLACE_CXL), CAVEAT_FAR_CXL_LEFT_OUT), \
+	UNCOUNTABLE(ON_ANY, IF_CHAS_MISS(path), family(path, PLACE_CXL), CHAS_MISS)
 
 /* The CHA's opcodes of each path. Each list applies a macro to them, with a target. */
 #define DRD_OPCODES(each, to)		each("DRD", to)
@@ -132,7 +214,6 @@ static struct value doubt_old_l3_stalls(const struct counts *core, struct value 
 #define LLC_PREFETCHES(each, to)	each("LLCPREFDATA", to), each("LLCPREFRFO", to)
 #define CORE_PREFETCHES(each, to)	each("DRD_PREF", to), each("RFO_PREF", to)
 #define PREFETCHES(each, to)		CORE_PREFETCHES(each, to), LLC_PREFETCHES(each, to)
-#define CORE_OPCODES(each, to)		each("DRD", to), each("RFO", to), CORE_PREFETCHES(each, to)
 #define ALL(opcode, to)			INSERTS opcode
 #define HITS(opcode, to)		INSERTS "HIT_" opcode
 #define ALL_BUT_MISSES(opcode, to)	INSERTS opcode, "-" INSERTS "MISS_" opcode
@@ -144,12 +225,15 @@ static struct value doubt_old_l3_stalls(const struct counts *core, struct value 
 	ONLY(on, 0, Q_CHA_MISSES(path), OF(opcodes(MISSES, ""))), \
 	ONLY(on, 0, Q_CHA_SERVED(path, PLACE_LLC), OF(opcodes(hits, ""))), \
 	ONLY(on, 0, Q_CHA_SERVED(path, PLACE_DRAM), OF(opcodes(MISSES, "_LOCAL_DDR"))), \
-	ONLY(on, 0, Q_CHA_SERVED(path, PLACE_REMOTE_DRAM), OF(opcodes(MISSES, "_REMOTE_DDR"))), \
+	ONLY(on, 0, Q_CHA_SERVED(path, PLACE_REMOTE_DRAM), OF(opcodes(MISSES, "_REMOTE_DDR")), \
+	     .guard = vet_remote_dram), \
 	ONLY(on, IF_STAND_IN, Q_CHA_SERVED(path, PLACE_CXL), OF(opcodes(MISSES, "_REMOTE_DDR")), \
 	     .caveats = CAVEAT_STAND_IN), \
 	ONLY(on, 0, Q_CHA_SERVED(path, PLACE_CXL), OF(opcodes(MISSES, "_CXL_ACC")), \
-	     .guard = unless_other_filter)
+	     .guard = vet_cxl)
 #define CHA_PLACES(path) \
+	AS_CHAS_SEE(Q_CHA_SERVED, path), AS_CHAS_SEE(Q_CHA_OCCUPANCY, path), \
+	AS_CHAS_SEE(Q_CHA_TIMED, path), \
 	MERGED(Q_CHA_REQUESTS(path)), MERGED(Q_CHA_MISSES(path)), \
 	MERGED(Q_CHA_SERVED(path, PLACE_LLC)), MERGED(Q_CHA_SERVED(path, PLACE_DRAM)), \
 	MERGED(Q_CHA_SERVED(path, PLACE_REMOTE_DRAM)), MERGED(Q_CHA_SERVED(path, PLACE_CXL)), \
@@ -166,13 +250,24 @@ static struct value doubt_old_l3_stalls(const struct counts *core, struct value 
 	MERGED(Q_CHA_OCCUPANCY(path, PLACE_CXL)), \
 	STAND_IN(Q_CHA_OCCUPANCY(path, PLACE_CXL), OF(OCCUPANCY name "_REMOTE_DDR"), __VA_ARGS__), \
 	STAND_IN(Q_CHA_TIMED(path, PLACE_CXL), OF(INSERTS name "_REMOTE_DDR"), __VA_ARGS__), \
-	TIMED(path, PLACE_CXL, name "_CXL_ACC", .guard = unless_other_filter)
+	TIMED(path, PLACE_CXL, name "_CXL_ACC", .guard = vet_cxl)
 
-/* Skylake counts for a whole channel, Granite Rapids for its quarters, the others for halves. */
-#define CONTROLLER(path, cas, queue) \
-	ONLY(ON_GNR, 0, Q_MC_LINES(path), \
-	     OF("UNC_M_CAS_COUNT_SCH0." cas, "UNC_M_CAS_COUNT_SCH1." cas)), \
-	IS(Q_MC_LINES(path), OF("UNC_M_CAS_COUNT." cas)), \
+/* Linux and perf give their aliases of the lines in bytes. */
+#define LINES_OR(unit, bytes, on, of, ...) \
+	IS_ON(on, of, __VA_ARGS__), IS_ON(on, of, .measure = unit, .factor = (bytes) / 64.0, __VA_ARGS__)
+
+/*
+ * Skylake counts for a whole channel, Granite Rapids for its quarters, the others for halves. On
+ * Granite Rapids, the plain alias of an older Linux counts only one half of a channel.
+ */
+#define CONTROLLER(path, cas, queue, access) \
+	IS_ON(ON_ANY & ~ON_GNR, Q_MC_LINES(path), OF("UNC_M_CAS_COUNT." cas)), \
+	IS_ON(ON_GNR | ON_UNKNOWN, Q_MC_LINES(path), \
+	      OF("UNC_M_CAS_COUNT_SCH0." cas, "UNC_M_CAS_COUNT_SCH1." cas)), \
+	LINES_OR("MiB", 1 << 20, ON_GNR | ON_UNKNOWN, Q_MC_LINES(path), \
+		 OF("cas_count_" access "_sch0", "cas_count_" access "_sch1")), \
+	LINES_OR("MiB", 1 << 20, ON_ANY & ~ON_GNR, Q_MC_LINES(path), OF("cas_count_" access)), \
+	LINES_OR("Bytes", 1, ON_ANY & ~ON_GNR, Q_MC_LINES(path), OF("llc_misses.mem_" access)), \
 	ONLY(ON_SKX, 0, Q_MC_OCCUPANCY(path), OF(queue "_OCCUPANCY")), \
 	ONLY(ON_GNR, 0, Q_MC_OCCUPANCY(path), \
 	     OF(queue "_OCCUPANCY_SCH0_PCH0", queue "_OCCUPANCY_SCH0_PCH1", \
@@ -214,9 +309,12 @@ static const struct recipe rows[] = {
 	IS(Q_CYCLES, OF(EVENT_CYCLES)),
 	IS(Q_CYCLES, OF("CPU_CLK_UNHALTED.THREAD_P")),
 	IS(Q_REFERENCE_CYCLES, OF("CPU_CLK_UNHALTED.REF_TSC")),
+	IS(Q_REFERENCE_CYCLES, OF("ref-cycles")),
+	IS(Q_REFERENCE_CYCLES, OF("CPU_CLK_UNHALTED.REF_TSC_P")),
 	IS(Q_TASK_NS, OF("task-clock"), .measure = "msec", .factor = 1e6, IMPORTS_ONLY),
 	IS(Q_TASK_NS, OF("task-clock"), .measure = "ns"),
 	IS(Q_TASK_NS, OF("task-clock")),
+	IS(Q_TASK_NS, OF("cpu-clock"), .measure = "msec", .factor = 1e6),
 	IS(Q_INSTRUCTIONS, OF("INST_RETIRED.ANY")),
 	IS(Q_INSTRUCTIONS, OF("instructions")),
 	IS(Q_INSTRUCTIONS, OF("INST_RETIRED.ANY_P")),
@@ -257,30 +355,61 @@ static const struct recipe rows[] = {
 	/* On real CXL memory, L3_MISS seems to leave out the device's loads. */
 	IS(Q_LOADS_MISSING_LLC, OF("MEM_LOAD_RETIRED.L2_MISS", "-MEM_LOAD_RETIRED.L3_HIT")),
 	IS(Q_LOADS_MISSING_LLC, OF("MEM_LOAD_RETIRED.L3_MISS")),
+	WITH_OPTANE(Q_LOADS_FROM_CXL),
+	RETIRED_FROM_CXL(Q_LOADS_FROM_CXL),
 	IS(Q_LFB_OCCUPANCY, OF("L1D_PEND_MISS.PENDING")),
 	IS(Q_LFB_COMPLETIONS, OF("MEM_LOAD_COMPLETED.L1_MISS_ANY"), NEW_IN_SPR),
 	IS(Q_L1D_PREFETCH_MISSES, OF("L1D.HWPF_MISS"), NEW_IN_SPR),
 	IS(Q_LLC_PREFETCHES, OF("OCR.HWPF_L3.ANY_RESPONSE")),
 	IS(Q_STREAMING_STORES, OF("OCR.STREAMING_WR.ANY_RESPONSE"), NOT_ON_SKX),
 
+	WITH_OPTANE(Q_CORE_SERVED(PATH_DRD, PLACE_CXL)),
+	WITH_OPTANE(Q_CORE_SERVED(PATH_RFO, PLACE_CXL)),
+	WITH_OPTANE(Q_CORE_SERVED(PATH_HWPF, PLACE_CXL)),
 	IS(Q_CORE_SERVED(PATH_DRD, PLACE_L1D), OF("MEM_LOAD_RETIRED.L1_HIT")),
 	IS(Q_CORE_SERVED(PATH_DRD, PLACE_LFB), OF("MEM_LOAD_RETIRED.FB_HIT")),
 	IS(Q_CORE_SERVED(PATH_DRD, PLACE_L2), OF("MEM_LOAD_RETIRED.L2_HIT")),
+	BY_RETIRED(IF_CORES_LOSE(PATH_DRD), PLACE_LLC, "MEM_LOAD_RETIRED.L3_HIT"),
+	ONLY(ON_ANY, IF_RETIRED_READS | IF_CORES_LOSE(PATH_DRD), Q_CORE_LLC_MISSES(PATH_DRD),
+	     OF("MEM_LOAD_RETIRED.L2_MISS", "-MEM_LOAD_RETIRED.L3_HIT")),
+	BY_RETIRED(0, PLACE_DRAM, RETIRED_MISS "LOCAL_DRAM"),
+	NOWHERE(ON_ANY, IF_RETIRED_READS, Q_CORE_SERVED(PATH_DRD, PLACE_SNC_DRAM), NO_COUNTER),
+	NOWHERE(ON_ANY, IF_ONE_SOCKET, Q_CORE_SERVED(PATH_DRD, PLACE_REMOTE_DRAM), NO_COUNTER),
+	BY_RETIRED(0, PLACE_REMOTE_DRAM, RETIRED_MISS "REMOTE_DRAM"),
+	BY_RETIRED(IF_ONE_SOCKET, PLACE_CXL, "MEM_LOAD_RETIRED.LOCAL_PMM"),
+	BY_RETIRED(0, PLACE_CXL, "MEM_LOAD_RETIRED.LOCAL_PMM", RETIRED_MISS "REMOTE_PMM"),
+	LLC_HITS(PATH_DRD, "OCR.DEMAND_DATA_RD", "OFFCORE_REQUESTS.DEMAND_DATA_RD"),
 	OFFCORE(PATH_DRD, "OCR.DEMAND_DATA_RD", "OFFCORE_REQUESTS.DEMAND_DATA_RD"),
+	RETIRED_FROM_CXL(Q_CORE_SERVED(PATH_DRD, PLACE_CXL)),
+	PERF_LLC(PATH_DRD, "load"),
 	IS(Q_CORE_OCCUPANCY(PATH_DRD), OF("OFFCORE_REQUESTS_OUTSTANDING.DEMAND_DATA_RD")),
 
 	IS(Q_CORE_SERVED(PATH_RFO, PLACE_L2), OF("L2_RQSTS.RFO_HIT")),
+	/* The requests that leave include ItoM, for whole lines, but the offcore responses do not. */
+	IS(Q_CORE_SERVED(PATH_RFO, PLACE_LLC), OF("OCR.DEMAND_RFO.L3_HIT")),
+	IS(Q_CORE_SERVED(PATH_RFO, PLACE_LLC),
+	   OF("OFFCORE_REQUESTS.DEMAND_RFO", "-OCR.DEMAND_RFO.L3_MISS"),
+	   .caveats = CAVEAT_FULL_LINES_AS_HITS, .last_resort = true),
+	UNCOUNTABLE(ON_SKX, 0, Q_FULL_LINE_STORES,
+		    "Skylake has too few counters to take this difference in one group"),
+	UNCOUNTABLE(ON_ANY, IF_CORES_LOSE(PATH_RFO), Q_FULL_LINE_STORES, CORES_LOSE),
+	IS(Q_FULL_LINE_STORES,
+	   OF("OFFCORE_REQUESTS.DEMAND_RFO", "-OCR.DEMAND_RFO.L3_MISS", "-OCR.DEMAND_RFO.L3_HIT")),
 	OFFCORE(PATH_RFO, "OCR.DEMAND_RFO", "OFFCORE_REQUESTS.DEMAND_RFO"),
+	PERF_LLC(PATH_RFO, "store"),
 	IS(Q_CORE_OCCUPANCY(PATH_RFO), OF("OFFCORE_REQUESTS_OUTSTANDING.DEMAND_RFO")),
 
 	IS(Q_CORE_SERVED(PATH_HWPF, PLACE_L2), OF("L2_RQSTS.ALL_HWPF", "-L2_RQSTS.HWPF_MISS"),
 	   NOT_ON_ICX),
+	LLC_HITS(PATH_HWPF, "OCR.HWPF", "OCR.HWPF.ANY_RESPONSE"),
 	OFFCORE(PATH_HWPF, "OCR.HWPF", "OCR.HWPF.ANY_RESPONSE"),
 	IS(Q_CORE_OCCUPANCY(PATH_HWPF), OF("OFFCORE_REQUESTS_OUTSTANDING.DATA_RD",
 					   "-OFFCORE_REQUESTS_OUTSTANDING.DEMAND_DATA_RD")),
 
 	/* No counter tells where a write-back goes. */
 	IS(Q_CORE_SERVED(PATH_DWR, PLACE_SB), OF("MEM_INST_RETIRED.ALL_STORES")),
+	IS(Q_CORE_SERVED(PATH_DWR, PLACE_SB), OF("L1-dcache-stores")),
+	IS(Q_CORE_SERVED(PATH_DWR, PLACE_SB), OF("dTLB-stores")),
 	IS(Q_CORE_SERVED(PATH_DWR, PLACE_L2), OF("MEM_STORE_RETIRED.L2_HIT"), NEW_IN_SPR),
 	IS(Q_CORE_SERVED(PATH_DWR, PLACE_OTHER), OF("OCR.MODIFIED_WRITE.ANY_RESPONSE"), NEW_IN_SPR),
 	IS(Q_CORE_LEAVING(PATH_DWR), OF("OCR.MODIFIED_WRITE.ANY_RESPONSE"), NEW_IN_SPR),
@@ -290,18 +419,17 @@ static const struct recipe rows[] = {
 	AT_CHA(ON_ANY, PATH_DRD, DRD_OPCODES, HITS),
 	CHA_PLACES(PATH_RFO),
 	AT_CHA(ON_ANY, PATH_RFO, RFO_OPCODES, HITS),
+	IS(Q_CHA_FULL_LINE_STORES, OF(INSERTS "ITOM", INSERTS "SPECITOM"), NOT_ON_SKX),
 	CHA_PLACES(PATH_HWPF),
 	AT_CHA(ON_SKX, PATH_HWPF, LLC_PREFETCHES, ALL_BUT_MISSES),
 	AT_CHA(ON_ANY, PATH_HWPF, PREFETCHES, ALL_BUT_MISSES),
 	IS(Q_CHA_REQUESTS(PATH_DWR), OF(INSERTS "WBMTOI", INSERTS "WBMTOE")),
-	NOWHERE(ON_ANY, IF_STAND_IN, Q_CHA_CXL_FROM_CORES, NO_COUNTER),
-	IS(Q_CHA_CXL_FROM_CORES, OF(CORE_OPCODES(MISSES, "_CXL_ACC")), NEEDS_CXL),
 
 	TIMED(PATH_DRD, PLACE_LLC, "HIT_DRD"),
 	TIMED(PATH_DRD, PLACE_DRAM, "MISS_DRD_LOCAL_DDR"),
 	NOWHERE(ON_ANY, IF_ONE_SOCKET, Q_CHA_OCCUPANCY(PATH_DRD, PLACE_REMOTE_DRAM), NO_COUNTER),
 	NOWHERE(ON_ANY, IF_ONE_SOCKET, Q_CHA_TIMED(PATH_DRD, PLACE_REMOTE_DRAM), NO_COUNTER),
-	TIMED(PATH_DRD, PLACE_REMOTE_DRAM, "MISS_DRD_REMOTE_DDR"),
+	TIMED(PATH_DRD, PLACE_REMOTE_DRAM, "MISS_DRD_REMOTE_DDR", .guard = vet_remote_dram),
 	TIMED_CXL(PATH_DRD, "MISS_DRD"),
 	TIMED(PATH_DRD, PLACE_ANY_MISS, "MISS_DRD", IMPORTS_ONLY),
 	TIMED_CXL(PATH_RFO, "MISS_RFO"),
@@ -313,8 +441,9 @@ static const struct recipe rows[] = {
 	IS(Q_CHA_TIMED(PATH_DWR, PLACE_ANY_MISS), OF(INSERTS "WBMTOI")),
 
 	IS(Q_MC_CLOCK, OF("UNC_M_CLOCKTICKS")),
-	CONTROLLER(PATH_LD, "RD", "UNC_M_RPQ"),
-	CONTROLLER(PATH_ST, "WR", "UNC_M_WPQ"),
+	IS(Q_MC_CLOCK, OF("clockticks")),
+	CONTROLLER(PATH_LD, "RD", "UNC_M_RPQ", "read"),
+	CONTROLLER(PATH_ST, "WR", "UNC_M_WPQ", "write"),
 
 	IS(Q_PORT_CLOCK, OF("UNC_M2P_CLOCKTICKS"), NO_M2PCIE),
 	IS(Q_PORT_INSERTS, OF("UNC_M2P_RxC_INSERTS.ALL"), NO_M2PCIE),
@@ -330,14 +459,19 @@ static const struct recipe rows[] = {
 
 	/* Where the link cannot count reads, the models take the CHAs' count. */
 	NOWHERE(ON_ANY, IF_STAND_IN, Q_LINK_LINES(PATH_LD), NO_COUNTER),
-	ONLY(ON_GNR, 0, Q_LINK_LINES(PATH_LD), OF("UNC_CXLCM_RxC_PACK_BUF_INSERTS.MEM_DATA")),
+	NOWHERE(ON_ANY, IF_NO_LINK_READS, Q_LINK_LINES(PATH_LD), NO_COUNTER),
+	ONLY(ON_SPR, IF_LINK_READS, Q_LINK_LINES(PATH_LD), OF(LINK_READS)),
+	ONLY(ON_EMR | ON_GNR, 0, Q_LINK_LINES(PATH_LD), OF(LINK_READS)),
 	NOWHERE(ON_ANY, 0, Q_LINK_LINES(PATH_LD), NO_COUNTER),
 	NOWHERE(ON_ANY, IF_NO_SLOW_TIER, Q_LINK_LINES(PATH_ST), NO_SLOW_TIER),
 	UNCOUNTABLE(ON_ANY, IF_STAND_IN, Q_LINK_LINES(PATH_ST),
 		    "remote DRAM stands in for CXL: its writes are the MC's"),
-	ONLY(ON_GNR, 0, Q_LINK_LINES(PATH_ST), OF("UNC_CXLDP_TxC_AGF_INSERTS.M2S_DATA")),
-	/* The packing buffer takes two entries for each line. */
-	IS(Q_LINK_LINES(PATH_ST), OF("UNC_CXLCM_TxC_PACK_BUF_INSERTS.MEM_DATA"), .factor = 0.5),
+	UNCOUNTABLE(ON_ANY, IF_NO_LINK_WRITES, Q_LINK_LINES(PATH_ST),
+		    "pfnl calibrate found that the device's port does not count its writes"),
+	ONLY(ON_GNR, IF_INSERT_KNOWN, Q_LINK_LINES(PATH_ST), OF(DATA_WRITES), .per_insert = true),
+	ONLY(ON_GNR, 0, Q_LINK_LINES(PATH_ST), OF(DATA_WRITES)),
+	ONLY(ON_ANY, IF_INSERT_KNOWN, Q_LINK_LINES(PATH_ST), OF(LINK_WRITES), .per_insert = true),
+	IS(Q_LINK_LINES(PATH_ST), OF(LINK_WRITES), .factor = 0.5, .caveats = CAVEAT_INSERT_SIZE),
 
 	/* Skylake has another name for a read, and makes every partial write an RFO. */
 	IO(IF_SKYLAKE_IO, IO_READ, "RDCUR"),

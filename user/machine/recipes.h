@@ -4,19 +4,8 @@
 #define PFNL_MACHINE_RECIPES_H
 
 #include "data/binding.h"
+#include "machine/conditions.h"
 #include "machine/processor.h"
-
-/* What a row may depend on, beside the processor. Settings and calibrations decide most. */
-enum condition {
-	IF_NO_SLOW_TIER = 1 << 0,
-	IF_STAND_IN = 1 << 1, /* the other socket's DRAM stands in for CXL */
-	IF_PORT_UNTRIED = 1 << 2, /* no calibration has confirmed the port's LD and ST events */
-	IF_SNC = 1 << 3, /* an imported run meets neither this nor the next */
-	IF_NO_SNC = 1 << 4,
-	IF_ONE_SOCKET = 1 << 5,
-	IF_SKYLAKE_IO = 1 << 6, /* devices' requests have Skylake's opcodes */
-	IF_FAR_SOCKET = 1 << 7, /* the slow tier is known to be on another socket than this */
-};
 
 enum recipe_kind {
 	RECIPE_SUM,
@@ -42,9 +31,11 @@ struct recipe {
 	 */
 	const char *terms[TERMS_MAX + 1];
 	double factor; /* of the sum; 0 for 1 */
+	bool per_insert; /* the factor is lines_per_insert() */
 	const char *measure; /* the unit that perf printed, if the event is not a plain count */
 	unsigned int caveats;
 	sum_guard *guard;
+	bool last_resort; /* not even tried in a run that has an earlier row's events */
 
 	/* Why there is none: a sentence, or for a sum, what to say of an event on these processors. */
 	unsigned int lacking;
@@ -57,8 +48,5 @@ struct recipe_table {
 };
 
 extern const struct recipe_table recipe_table;
-
-/* What holds for one socket of a run, as a set of enum condition. */
-unsigned int recipe_conditions(const struct run *run, int socket);
 
 #endif

@@ -8,11 +8,15 @@
 
 #include "data/counts.h"
 #include "data/origin.h"
+#include "model/blindness.h"
 #include "model/model.h"
 
 struct audit {
 	struct analysis analysis;
 	const char **failed; /* for each event, the check across units that it failed, or NULL */
+	struct blindness blindness;
+	unsigned int
+		cxl_caveats; /* that the watched processes' reads from CXL have turned out to have */
 	struct origins origins;
 };
 
@@ -27,7 +31,7 @@ void audit_boxes(const struct analysis *analysis, struct counts *counts,
 void audit_processes(const struct analysis *analysis, struct counts *counts,
 		     const struct processes *processes, size_t first, size_t nr, const char *label);
 
-/* All processes together, on every CPU that was counted. */
+/* All processes together; unavailable unless every CPU was counted. */
 void audit_everyone(const struct analysis *analysis, struct counts *counts,
 		    const struct snapshot *snapshot);
 

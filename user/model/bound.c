@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * On-core or off-core. The L1D and the L2 run on the core's clock, so only the stalls behind an L2
- * miss take the same time whatever that clock is.
+ * miss, or behind a prefetch that has not arrived, take the same time whatever that clock is.
  */
 #include <stdio.h>
 
@@ -13,6 +13,7 @@
 /* Shares of the cycles. Intel's top-down method flags memory stalls from the first on. */
 #define MIXED_FROM 0.2
 #define OFF_CORE_FROM 0.5
+#define NEGLIGIBLE_SHARE 0.02
 #define LOWER_CLOCK 0.8
 #define BY_CLOCK "on-core time follows the clock"
 
@@ -56,7 +57,7 @@ static struct figure figure_in(const struct sheet *sheet, const struct table *ta
 
 static struct value share_of(const struct sheet *sheet, struct value cycles)
 {
-	return value_divide(cycles, sheet->stalls.cycles);
+	return value_share(cycles, sheet->stalls.cycles);
 }
 
 static enum place verdict_of(double off_core)
@@ -64,6 +65,19 @@ static enum place verdict_of(double off_core)
 	if (off_core >= OFF_CORE_FROM)
 		return PLACE_OFF_CORE;
 	return off_core >= MIXED_FROM ? PLACE_MIXED : PLACE_ON_CORE;
+}
+
+static struct value off_core_of(const struct sheet *sheet)
+{
+	const struct stalls *stalls = &sheet->stalls;
+	struct value late = stalls_on_late_prefetches(sheet->subject->counts, stalls, STALL_L2);
+	struct value missed = share_of(sheet, stalls->l2_miss);
+
+	if (value_known(late))
+		return share_of(sheet, value_add(stalls->l2_miss, late));
+	if (value_below(share_of(sheet, stalls_at(stalls, STALL_L2)), NEGLIGIBLE_SHARE))
+		return missed;
+	return value_with_caveats(missed, CAVEAT_PREFETCHES_ON_CORE);
 }
 
 static struct value on_core(struct value off_core)
@@ -98,7 +112,7 @@ static void emit_verdict(const struct sheet *sheet, struct value off_core)
 	model_show_in(analysis, &figure, "on-core", METRIC_ON_CORE_SHARE, "fraction",
 		      on_core(off_core));
 	model_show_in(analysis, &figure, "IPC", METRIC_IPC, "ratio",
-		      share_of(sheet, sheet->stalls.instructions));
+		      value_divide(sheet->stalls.instructions, sheet->stalls.cycles));
 	model_show_in(analysis, &figure, "divider", METRIC_DIVIDER_SHARE, "fraction",
 		      share_of(sheet, counts_quantity(core, Q_DIVIDER_CYCLES)));
 	model_show_in(analysis, &figure, "at a 20% lower clock", METRIC_SLOWDOWN_AT_LOWER_CLOCK,
@@ -120,7 +134,7 @@ static void emit_stalls(const struct sheet *sheet)
 	struct value all = counts_quantity(core, Q_STALLS);
 
 	model_emit(analysis, &figure, METRIC_MEMORY_STALL_SHARE, "fraction",
-		   share_of(sheet, value_min(memory, sheet->stalls.cycles)));
+		   share_of(sheet, memory));
 	model_show_in(analysis, &figure, "other", METRIC_OTHER_STALL_SHARE, "fraction",
 		      share_of(sheet, value_excess(all, memory)));
 	for (enum stall_level level = 0; level < STALL_LEVELS; level++) {
@@ -145,7 +159,7 @@ static void emit_hit_rate(const struct sheet *sheet, enum place place, enum quan
 
 	figure.place = place;
 	model_show_in(sheet->analysis, &figure, place_name(figure.place), METRIC_HIT_RATE,
-		      "fraction", value_divide(hits, value_add(hits, misses)));
+		      "fraction", value_share(hits, value_add(hits, misses)));
 }
 
 static void emit_hit_rates(const struct sheet *sheet)
@@ -173,11 +187,13 @@ static void find_verdict(const struct sheet *sheet, struct value off_core)
 		snprintf(caveat, sizeof(caveat),
 			 ", or less: it also waits on stores for %.0f%% of its cycles",
 			 100 * value_number(stores));
-	model_finding(sheet->analysis, &sheet->figure,
-		      "The verdict on %s is %s: it stalls beyond the L2 for %.1f%% of its cycles. "
-		      "At a 20%% lower clock it would take about %.0f%% longer%s.",
-		      who, place_name(verdict_of(value_number(off_core))),
-		      100 * value_number(off_core), 100 * value_number(slowdown), caveat);
+	model_say(
+		sheet->analysis, &sheet->figure,
+		(struct gist){ .value = &off_core, .unit = "fraction" },
+		"The verdict on %s is %s: it waits for lines from beyond the L2 for %.1f%% of its cycles. "
+		"At a 20%% lower clock it would take about %.0f%% longer%s.",
+		who, place_name(verdict_of(value_number(off_core))), 100 * value_number(off_core),
+		100 * value_number(slowdown), caveat);
 }
 
 static void judge_subject(const struct subject *subject, void *context)
@@ -185,7 +201,7 @@ static void judge_subject(const struct subject *subject, void *context)
 	struct judge *judge = context;
 	struct sheet sheet = { judge->analysis, subject, stalls_of(subject->counts),
 			       model_figure(judge->analysis, MODEL_BOUND, &subject->counts->span) };
-	struct value off_core = value_named(share_of(&sheet, sheet.stalls.l2_miss), "b");
+	struct value off_core = value_named(off_core_of(&sheet), "b");
 
 	subject_claim(subject, &sheet.figure);
 	sheet.figure.component = core_component(COMPONENT_CORE, &subject->cpus);

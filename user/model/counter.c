@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The raw counts: for each box and CPU, unless a range or --by process asks for sums. */
+/* The raw counts: for each box and CPU, unless a range or --by asks for sums. */
 #include <glib.h>
 #include <string.h>
 
+#include "data/pooling.h"
 #include "model/subjects.h"
 
 static const struct table box_table = { "Counts on each box", NULL };
@@ -46,20 +47,17 @@ static void emit_subject(const struct subject *subject, void *context)
 	emit_events(analysis, &figure, subject->counts, UNIT_CORE);
 }
 
-/* perf's S0-D0-C1 is socket0-die0-core1, and N0 is node0. */
+/* perf's S0-D0-C1 is socket0-die0-core1, N0 is node0, and T412 is thread412. */
 static struct component_id cpu_group(const char *label)
 {
-	static const char letters[] = "SDCN";
-	static const char *const words[] = { "socket", "die", "core", "node" };
+	static const char letters[] = "SDCNT";
+	static const char *const words[] = { "socket", "die", "core", "node", "thread" };
 	struct component_id group = box_component(COMPONENT_CPU_GROUP, &RANGE_ALL);
 	char name[COMPONENT_NAME_MAX], *end = name;
 
 	for (; *label && end + sizeof("socket") < name + COMPONENT_NAME_MAX; label++) {
-		const char *rest = label;
-		struct range id = RANGE_ALL;
-
-		if (range_take(&rest, &id) && !*rest) {
-			group.range = id;
+		if (!label[strspn(label, "0123456789")]) {
+			group.range.first = group.range.last = (int)strtol(label, NULL, 10);
 			break;
 		}
 		if (strchr(letters, *label))
@@ -72,8 +70,8 @@ static struct component_id cpu_group(const char *label)
 	return group;
 }
 
-/* An imported run's counts for each socket, die, core or node. */
-static void emit_cpu_groups(const struct analysis *analysis, const struct snapshot *snapshot,
+/* An imported run's counts for each socket, die, core, node or thread. False if it has none. */
+static bool emit_cpu_groups(const struct analysis *analysis, const struct snapshot *snapshot,
 			    struct counts *counts)
 {
 	struct figure figure = model_figure(analysis, MODEL_COUNTER, &snapshot->span);
@@ -82,13 +80,17 @@ static void emit_cpu_groups(const struct analysis *analysis, const struct snapsh
 	figure.scope = analysis->run->application ? SCOPE_APPLICATION : SCOPE_MACHINE;
 	for (size_t t = 0; t < snapshot->nr_tasks; t++) {
 		struct process group = { .words = snapshot_task_words(snapshot, analysis->run, t) };
+		struct processes alone = { .list = &group, .nr = 1, .snapshot = snapshot };
 
-		counts_of_processes(counts, &(struct processes){ .list = &group, .nr = 1 }, 0, 1);
+		if (!*snapshot->tasks[t].name)
+			continue;
+		counts_of_processes(counts, &alone, 0, 1);
 		figure.component = cpu_group(snapshot->tasks[t].name);
 		figure.cell = (struct cell){ &core_table,
 					     .row = component_name(&figure.component, name) };
 		emit_events(analysis, &figure, counts, UNIT_CORE);
 	}
+	return figure.component.kind == COMPONENT_CPU_GROUP;
 }
 
 static void emit_boxes(const struct analysis *analysis, const struct snapshot *snapshot,
@@ -112,7 +114,7 @@ static void emit_component(const struct analysis *analysis, const struct snapsho
 
 	for (size_t b = 0; b < run->topology.nr_boxes; b++) {
 		const struct box *box = &run->topology.boxes[b];
-		struct range one = { box->socket, box->id, box->id };
+		struct range one;
 
 		if (!run->layout.seats[b].counted || summed & 1U << box->unit ||
 		    !unit_in_stages(box->unit, component->stages) ||
@@ -120,7 +122,8 @@ static void emit_component(const struct analysis *analysis, const struct snapsho
 			continue;
 		if (range->socket != ANY)
 			summed |= 1U << box->unit;
-		emit_boxes(analysis, snapshot, counts, box->unit, summed ? range : &one);
+		if (summed || pooling_box_range(run, box, &one))
+			emit_boxes(analysis, snapshot, counts, box->unit, summed ? range : &one);
 	}
 }
 
@@ -128,14 +131,17 @@ static void counter_analyse(const struct analysis *analysis, const struct snapsh
 {
 	struct selection selection = *analysis->selection;
 	struct analysis cores = *analysis;
+	bool grouped = false;
 	struct counts counts FREED_BY(counts_free) = counts_new(analysis->run);
 
-	selection.by_core = !selection.by_process;
+	selection.by_core = !selection.by_process && !selection.by_job;
 	cores.selection = &selection;
-	if (!run_knows_processes(analysis->run) && snapshot->nr_tasks && *snapshot->tasks->name &&
-	    selection.by_core && selection_stages(&selection) & CORE_STAGES)
-		emit_cpu_groups(analysis, snapshot, &counts);
-	else
+	selection.by_core &= !run_is_pooled(analysis->run);
+	/* With -A, only a percore event is counted for groups. */
+	if (!run_knows_processes(analysis->run) && selection.by_core &&
+	    selection_stages(&selection) & CORE_STAGES)
+		grouped = emit_cpu_groups(analysis, snapshot, &counts);
+	if (!grouped || analysis->run->layout.nr_cpus)
 		subjects_visit(&cores, snapshot, emit_subject, &cores);
 	for (size_t c = 0; c < selection.nr_components; c++)
 		emit_component(analysis, snapshot, &counts, &selection.components[c]);

@@ -89,7 +89,7 @@ static struct figure figure_at(const struct ddio *ddio, struct component_id comp
 
 static struct value miss_ratio(struct outcome outcome)
 {
-	return value_divide(outcome.misses, outcome.requests);
+	return value_share(outcome.misses, outcome.requests);
 }
 
 /* The column of each figure, or NULL to keep it out of the table. */
@@ -107,8 +107,10 @@ static void emit_outcome(const struct ddio *ddio, const struct figure *figure,
 	model_show_in(analysis, figure, columns.misses, METRIC_MISSES, "requests", outcome->misses);
 	model_show_in(analysis, figure, columns.miss_ratio, METRIC_MISS_RATIO, "fraction",
 		      miss_ratio(*outcome));
-	model_show_in(analysis, figure, columns.bandwidth, METRIC_BANDWIDTH, "bytes/s",
-		      model_bandwidth(figure, outcome->requests));
+	model_show_in(
+		analysis, figure, columns.bandwidth, METRIC_BANDWIDTH, "bytes/s",
+		value_with_caveats(model_bandwidth(figure, outcome->requests),
+				   figure->path == PATH_IO_PARTIAL ? CAVEAT_PARTIAL_LINES : 0));
 }
 
 static void emit_total(const struct ddio *ddio, const struct site *site, const struct io *io)
@@ -145,7 +147,7 @@ static void emit_slice(const struct ddio *ddio, const struct slice *slice, struc
 	figure.path = PATH_NONE;
 	emit_outcome(ddio, &figure, &slice->io.all, (struct columns){ .bandwidth = "bandwidth" });
 	model_show_in(ddio->analysis, &figure, "share", METRIC_SLICE_SHARE, "fraction",
-		      value_divide(slice->io.all.requests, all));
+		      value_share(slice->io.all.requests, all));
 }
 
 static double cluster_mean(const struct slice *slices, size_t nr, int cluster)
@@ -179,8 +181,8 @@ static void find_imbalance(const struct ddio *ddio, const struct figure *about,
 			      "I/O at %s leans to SNC cluster %d, and is spread evenly within it.",
 			      name, busiest->box->cluster);
 	else
-		model_finding(
-			ddio->analysis, about,
+		model_say(
+			ddio->analysis, about, (struct gist){ .value = &busiest->io.all.requests },
 			"I/O is uneven: %s takes %.0f%% of the requests at %s, %.1f times the mean.",
 			busiest->name, 100 * most / all, name, most / mean);
 }
@@ -236,18 +238,20 @@ static void find_misses(struct ddio *ddio, const struct site *site, const struct
 	struct value reads = miss_ratio(io->of[IO_READ]);
 	struct value writes =
 		miss_ratio(outcome_add(io->of[IO_FULL_WRITE], io->of[IO_PARTIAL_WRITE]));
+	struct gist gist = { .value = value_known(reads) ? &reads : &writes, .unit = "fraction" };
 	char reason[REASON_MAX];
 
 	ddio->found |= !value_is_zero(io->all.requests);
 	if (value_known(reads) && value_known(writes))
-		model_finding(
-			ddio->analysis, &about,
+		model_say(
+			ddio->analysis, &about, gist,
 			"At %s, %.0f%% of devices' reads and %.0f%% of their writes miss the LLC.",
 			name, 100 * value_number(reads), 100 * value_number(writes));
 	else if (value_known(reads) || value_known(writes))
-		model_finding(ddio->analysis, &about, "At %s, %.0f%% of devices' %s miss the LLC.",
-			      name, 100 * value_number(value_or(reads, writes)),
-			      value_known(reads) ? "reads" : "writes");
+		model_say(ddio->analysis, &about, gist,
+			  "At %s, %.0f%% of devices' %s miss the LLC.", name,
+			  100 * value_number(value_or(reads, writes)),
+			  value_known(reads) ? "reads" : "writes");
 	else if (!value_known(io->all.requests))
 		model_finding(ddio->analysis, &about, "I/O at %s is not known: %s.", name,
 			      value_reason(&io->all.requests, reason));

@@ -82,9 +82,9 @@ static void count_m2m(const struct site *site, void *context)
 
 	emit_lookups(census, &figure, lookups);
 	model_show_in(census->analysis, &figure, "hit ratio", METRIC_HIT_RATIO, "fraction",
-		      value_divide(hits, both));
+		      value_share(hits, both));
 	model_show_in(census->analysis, &figure, "miss ratio", METRIC_MISS_RATIO, "fraction",
-		      value_divide(misses, both));
+		      value_share(misses, both));
 	emit_updates(census, site->component, updates);
 	if (site->boxes.first != ANY)
 		return;
@@ -104,7 +104,7 @@ static void count_chas(const struct site *site, void *context)
 
 	emit_lookups(census, &figure, lookups);
 	model_show_in(census->analysis, &figure, "need a snoop", METRIC_SNOOP_RATIO, "fraction",
-		      value_divide(snoops, lookups));
+		      value_share(snoops, lookups));
 	emit_updates(census, site->component, updates);
 	if (site->boxes.first != ANY)
 		return;
@@ -128,12 +128,14 @@ static void find_traffic(const struct census *census, const struct home *home, c
 			      "directory.",
 			      name);
 	else if (value_known(per_lookup) && value_known(bandwidth))
-		model_finding(
-			census->analysis, &census->figure,
-			"In %s, 100 lookups come with %s%.0f updates, which write %s%.1f MB/s "
-			"to memory.",
-			name, least, 100 * value_number(per_lookup), least,
-			value_number(bandwidth) / 1e6);
+		model_say(census->analysis, &census->figure,
+			  (struct gist){ .cost = value_number(bandwidth),
+					 .value = &bandwidth,
+					 .unit = "bytes/s" },
+			  "In %s, 100 lookups come with %s%.0f updates, which write %s%.1f MB/s "
+			  "to memory.",
+			  name, least, 100 * value_number(per_lookup), least,
+			  value_number(bandwidth) / 1e6);
 	else
 		model_finding(
 			census->analysis, &census->figure,

@@ -30,6 +30,8 @@ static void add_sum(struct side *side, const struct event_sum *sum)
 		side->events[side->nr++] = event;
 		side->sum += sum->factor * value_number(value);
 		side->raw += sum->factor * counts->raw[event];
+		side->below += sum->factor * (value_number(value) - value_least(value));
+		side->above += sum->factor * (value_most(value) - value_number(value));
 	}
 }
 
@@ -123,7 +125,9 @@ bool side_exceeds(const struct side *larger, const struct side *smaller, struct 
 		return true;
 	/* What was really counted is certain, however it was scaled. */
 	least = fmax(larger->raw,
-		     larger->sum - scaling_error(larger, larger->sum, leeway.peak_rate));
-	most = smaller->sum + scaling_error(smaller, least, leeway.peak_rate);
+		     larger->sum - fmax(scaling_error(larger, larger->sum, leeway.peak_rate),
+					SIGMAS / NORMAL_95 * larger->below));
+	most = smaller->sum + fmax(scaling_error(smaller, least, leeway.peak_rate),
+				   SIGMAS / NORMAL_95 * smaller->above);
 	return least > most * (1 + fmax(leeway.share, ACROSS_GROUPS_SHARE)) + leeway.least;
 }

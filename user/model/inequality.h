@@ -15,6 +15,7 @@ struct side {
 	size_t nr;
 	bool whole; /* no term is missing */
 	double sum, raw; /* after and before scaling */
+	double below, above; /* how far the ranges of its terms reach, together */
 };
 
 struct side side_of_sum(const struct counts *counts, const struct event_sum *sum);

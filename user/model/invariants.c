@@ -38,6 +38,33 @@ static void check_link_rate(const struct side *lines, double links, const char *
 			   FAILED_CHECK(12, "more bytes than the CXL links can carry"));
 }
 
+/* Far beyond any Xeon. The memory's is for a whole machine. */
+#define CORE_GHZ_MAX 10
+#define MEMORY_BYTES_PER_SECOND_MAX 2e13
+
+/* A file may come from a virtual machine whose counters are dead, or have lost a unit. */
+static void check_possible(const struct counts *counts, enum unit unit, const char **failed)
+{
+	static const char dead[] = FAILED_CHECK(13, "only one of cycles and instructions counted");
+	static const char fast[] = FAILED_CHECK(13, "no machine is that fast");
+	struct side cycles = SIDE_OF(counts, Q_CYCLES), work = SIDE_OF(counts, Q_INSTRUCTIONS);
+	double seconds = span_seconds(&counts->span);
+
+	if (cycles.sum == 0 && work.raw > CHECK_COUNT_LEAST)
+		side_blame(&cycles, failed, dead);
+	if (work.sum == 0 && cycles.raw > 100 * CHECK_COUNT_LEAST)
+		side_blame(&work, failed, dead);
+	/* perf rounds the time to 10 microseconds. */
+	if (value_below(counts_quantity(counts, Q_TASK_NS), cycles.sum / CORE_GHZ_MAX - 1e4))
+		side_blame(&cycles, failed, fast);
+	for (enum path path = PATH_LD; unit == UNIT_IMC && path <= PATH_ST; path++) {
+		struct side lines = SIDE_OF(counts, Q_MC_LINES(path));
+
+		if (seconds > 0 && lines.sum * LINE_BYTES > MEMORY_BYTES_PER_SECOND_MAX * seconds)
+			side_blame(&lines, failed, fast);
+	}
+}
+
 void invariants_within(const struct counts *counts, enum unit unit, const char **failed)
 {
 	const struct run *run = counts->run;
@@ -47,6 +74,8 @@ void invariants_within(const struct counts *counts, enum unit unit, const char *
 	for (size_t c = 0; c < bindings->nr_checks; c++)
 		if (bindings->checks[c].unit == unit)
 			run_check(&bindings->checks[c], counts, all_cycles, failed);
+	if (!run_was_planned(run))
+		check_possible(counts, unit, failed);
 	/* In an imported run, one box may stand for any number of links. */
 	if (unit == quantity_unit(run, Q_LINK_LINES(PATH_ST)) && run_was_planned(run)) {
 		struct side written = SIDE_OF(counts, Q_LINK_LINES(PATH_ST));
@@ -61,29 +90,26 @@ static struct side reads_at_chas(const struct counts *chas, enum place place)
 		       Q_CHA_SERVED(PATH_HWPF, place));
 }
 
-/* Blames the side that counted less, since a wrong filter counts nothing. */
+/* A wrong filter counts nothing. blindness.c deals with cores that count less than the CHAs. */
 static void check_cxl_filters(const struct counts *cores, const struct counts *chas,
 			      const char **failed)
 {
 	static const char reason[] = FAILED_CHECK(
 		7, "the cores and the CHAs disagree on CXL traffic; run pfnl calibrate");
-	const struct run *run = cores->run;
 	struct side at_cores =
 		SIDE_OF(cores, Q_CORE_SERVED(PATH_DRD, PLACE_CXL),
 			Q_CORE_SERVED(PATH_RFO, PLACE_CXL), Q_CORE_SERVED(PATH_HWPF, PLACE_CXL));
 	struct side at_chas = reads_at_chas(chas, PLACE_CXL);
-	struct side asked = SIDE_OF(chas, Q_CHA_CXL_FROM_CORES);
 	struct side reads = SIDE_OF(cores, Q_CORE_SERVED(PATH_DRD, PLACE_CXL));
 	struct side timed = SIDE_OF(chas, Q_CHA_SERVED(PATH_DRD, PLACE_CXL));
-	struct leeway twofold = { 1, CHECK_COUNT_LEAST, .peak_rate = loosely.peak_rate };
 
+	if (counts_quantity(chas, Q_CHA_SERVED(PATH_DRD, PLACE_CXL)).caveats &
+	    CAVEAT_FAR_CXL_LEFT_OUT)
+		return;
 	/* A CHA may take prefetches for demand reads, but not the other way round. */
 	if (side_exceeds(&at_cores, &at_chas, loosely) ||
 	    (!at_chas.whole && side_exceeds(&reads, &timed, loosely)))
 		side_blame(&at_chas, failed, reason);
-	if (run_was_planned(run) && run->layout.nr_cpus == run->topology.nr_cpus &&
-	    side_exceeds(&asked, &at_cores, twofold))
-		side_blame(&at_cores, failed, reason);
 }
 
 /* The nearer place must be the faster, but only while hardly anything is queued there. */
@@ -113,17 +139,41 @@ static void check_core_latency(const struct counts *cores, const struct counts *
 			       const char **failed)
 {
 	struct side waited = SIDE_OF(cores, Q_CORE_OCCUPANCY(PATH_DRD));
-	struct value ns = value_divide(mean_stay(counts_quantity(cores, Q_CORE_OCCUPANCY(PATH_DRD)),
-						 core_llc_misses(cores, PATH_DRD)),
-				       core_ghz(cores));
-	struct value fastest = tor_latency(chas, PATH_DRD, PLACE_DRAM);
+	struct side missed = SIDE_OF(cores, Q_CORE_LLC_MISSES(PATH_DRD));
+	struct value misses = core_llc_misses(cores, PATH_DRD);
+	struct value ns =
+		value_divide(mean_stay(counts_quantity(cores, Q_CORE_OCCUPANCY(PATH_DRD)), misses),
+			     core_ghz(cores));
+	struct value fastest = tor_latency(chas, PATH_DRD, PLACE_DRAM), part;
 
 	fastest = value_or(value_min(fastest, tor_latency(chas, PATH_DRD, PLACE_CXL)), fastest);
-	fastest = value_min(fastest, typical_latency(PLACE_DRAM));
+	fastest = value_min(fastest, typical_latency(cores->run, PLACE_DRAM));
 	/* Half, since a miss that another cache serves is faster still. */
-	if (run_was_planned(cores->run) && value_below(value_divide(ns, fastest), 0.5))
+	part = value_divide(ns, value_times(fastest, 0.5));
+	if (!run_was_planned(cores->run) || !value_below(part, 1))
+		return;
+	/* The two may have had different turns, so weigh the misses against those that it explains. */
+	missed.sum = value_number(misses);
+	missed.raw = missed.sum * misses.coverage;
+	waited.sum = missed.sum * value_number(part);
+	if (side_exceeds(&missed, &waited, loosely))
 		side_blame(&waited, failed,
 			   FAILED_CHECK(11, "reads took less time at the core than at the CHA"));
+}
+
+/* CHAs that have missed the requests to CXL may have taken them for DRAM's. */
+static void check_dram(const struct counts *chas, const struct counts *controllers, bool missed_cxl,
+		       const char **failed)
+{
+	struct side local = reads_at_chas(chas, PLACE_DRAM);
+	struct side cas = SIDE_OF(controllers, Q_MC_LINES(PATH_LD));
+
+	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++)
+		if (cha_served(chas, path, PLACE_DRAM).caveats & CAVEAT_CXL_AS_DRAM)
+			return;
+	if (side_exceeds(&local, &cas, loosely))
+		side_blame(missed_cxl ? &local : &cas, failed,
+			   FAILED_CHECK(9, "DRAM gave fewer lines than the CHAs asked it for"));
 }
 
 void invariants_across(const struct counts *cores, const struct counts *chas,
@@ -133,8 +183,6 @@ void invariants_across(const struct counts *cores, const struct counts *chas,
 	double unshared = fabs((double)cores->span.start_ns - (double)chas->span.start_ns) +
 			  fabs((double)cores->span.end_ns - (double)chas->span.end_ns);
 	struct side slow = reads_at_chas(chas, PLACE_CXL);
-	struct side local = reads_at_chas(chas, PLACE_DRAM);
-	struct side cas = SIDE_OF(controllers, Q_MC_LINES(PATH_LD));
 
 	if (unshared <= 0.01 * (double)chas->span.covered_ns) {
 		if (!tier_is_stand_in(run))
@@ -142,9 +190,8 @@ void invariants_across(const struct counts *cores, const struct counts *chas,
 		check_core_latency(cores, chas, failed);
 	}
 	/* An imported run may have only some of the channels. */
-	if (run_was_planned(run) && side_exceeds(&local, &cas, loosely))
-		side_blame(&cas, failed,
-			   FAILED_CHECK(9, "DRAM gave fewer lines than the CHAs asked it for"));
+	if (run_was_planned(run))
+		check_dram(chas, controllers, slow.nr && failed[*slow.events], failed);
 	check_order(chas, PLACE_LLC, PLACE_DRAM, failed);
 	check_order(chas, PLACE_DRAM, PLACE_REMOTE_DRAM, failed);
 	check_order(chas, PLACE_DRAM, PLACE_CXL, failed);

@@ -8,7 +8,7 @@
 /* Both set failed[event] to a reason, for each event that a failed check casts doubt on. */
 void invariants_within(const struct counts *counts, enum unit unit, const char **failed);
 
-/* The counts are the whole machine's. */
+/* The counts are the whole machine's; the cores', of those that were counted. */
 void invariants_across(const struct counts *cores, const struct counts *chas,
 		       const struct counts *controllers, const char **failed);
 

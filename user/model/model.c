@@ -5,17 +5,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "model/audit.h"
 #include "model/tier.h"
 
 struct figure model_figure(const struct analysis *analysis, enum model_id model,
 			   const struct span *span)
 {
 	return figure_new(analysis->run, model, span->start_ns, span->end_ns);
-}
-
-static unsigned int caveats_at(const struct analysis *analysis, enum place place)
-{
-	return place == PLACE_CXL ? tier_caveats(analysis->run) : 0;
 }
 
 /* A count of something other than what the figure is called must not pass for a measurement. */
@@ -34,7 +30,9 @@ void model_show(const struct analysis *analysis, const struct figure *figure, en
 	copy.metric = metric;
 	copy.unit = unit;
 	/* Samples and pages have a place too, though no recipe gives them. */
-	copy.value = final_status(value_with_caveats(value, caveats_at(analysis, figure->place)));
+	if (figure->component.kind != COMPONENT_MC)
+		value = value_with_caveats(value, place_caveats(analysis->run, figure->place));
+	copy.value = final_status(value);
 	analysis->sink->figure(analysis->sink, &copy);
 }
 
@@ -70,13 +68,26 @@ struct value model_bandwidth(const struct figure *figure, struct value lines)
 }
 
 static void PRINTF_LIKE(4, 0) say(const struct analysis *analysis, const struct figure *about,
-				  enum place place, const char *format, va_list args)
+				  struct gist gist, const char *format, va_list args)
 {
+	unsigned int caveats = place_caveats(analysis->run, gist.place);
 	char sentence[1024];
 
+	if (gist.place == PLACE_CXL && analysis->audit)
+		caveats |= analysis->audit->cxl_caveats;
 	vsnprintf(sentence, sizeof(sentence), format, args);
 	analysis->sink->finding(analysis->sink,
-				&(struct finding){ about, sentence, caveats_at(analysis, place) });
+				&(struct finding){ about, sentence, caveats, &gist });
+}
+
+void model_say(const struct analysis *analysis, const struct figure *about, struct gist gist,
+	       const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	say(analysis, about, gist, format, args);
+	va_end(args);
 }
 
 void model_finding(const struct analysis *analysis, const struct figure *about, const char *format,
@@ -85,7 +96,7 @@ void model_finding(const struct analysis *analysis, const struct figure *about, 
 	va_list args;
 
 	va_start(args, format);
-	say(analysis, about, PLACE_NONE, format, args);
+	say(analysis, about, (struct gist){ 0 }, format, args);
 	va_end(args);
 }
 
@@ -95,6 +106,6 @@ void model_finding_on(const struct analysis *analysis, const struct figure *abou
 	va_list args;
 
 	va_start(args, format);
-	say(analysis, about, place, format, args);
+	say(analysis, about, (struct gist){ .place = place }, format, args);
 	va_end(args);
 }

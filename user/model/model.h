@@ -5,11 +5,11 @@
 
 #include "base/memory.h"
 #include "data/figure.h"
+#include "data/gist.h"
 #include "data/selection.h"
 #include "data/snapshot.h"
 
 enum {
-	LINE_BYTES = 64,
 	MODELS_MAX = 32
 };
 
@@ -25,7 +25,7 @@ struct model_options {
 	const char *option; /* mater: "cluster" or "trend" */
 	const char *placement; /* esti: "cxl", "dram" or NULL */
 	double latency_ratio; /* esti: 0 if not given */
-	uint64_t top; /* latency and c2c: 0 if not given */
+	uint64_t top; /* latency, c2c and advise: 0 if not given */
 	unsigned int coalesce; /* c2c: likewise */
 	double cutoff; /* c2c: a fraction */
 	bool has_cutoff;
@@ -56,6 +56,16 @@ struct view {
 	const char *summary, *example; /* for --help */
 	const char *options; /* that the command takes beyond the usual, with spaces between */
 	bool (*recorded)(const struct run *run); /* the run has something to show */
+	bool only_in_total; /* outputs that take many models do not give it each span */
+};
+
+/* For a model that must see each snapshot of a span, as a sum would hide what it looks for. */
+struct watcher {
+	void *(*begin)(const struct analysis *analysis);
+	void (*watch)(void *state, const struct snapshot *snapshot);
+	/* Takes the place of analyse(), for the sum of what was watched since the last call. */
+	void (*conclude)(void *state, const struct analysis *analysis, const struct snapshot *sum);
+	void (*end)(void *state);
 };
 
 /* A model has either analyse(), or the three functions for a series. */
@@ -68,6 +78,7 @@ struct model {
 
 	/* Emits the figures of one snapshot, or of a sum of them. */
 	void (*analyse)(const struct analysis *analysis, const struct snapshot *snapshot);
+	const struct watcher *watcher; /* or NULL */
 
 	void *(*series_begin)(const struct analysis *analysis);
 	void (*series_add)(void *state, const struct snapshot *snapshot);
@@ -75,7 +86,7 @@ struct model {
 };
 
 extern const struct model model_build, model_counter;
-extern const struct model model_latency, model_c2c;
+extern const struct model model_latency, model_c2c, model_advise;
 extern const struct model model_esti, model_analy, model_mater;
 extern const struct model model_ddio, model_dir, model_bound;
 extern const struct model model_tiering, model_sampler, model_marks;
@@ -87,6 +98,11 @@ const struct model *model_find(const char *name, struct error *err);
 
 /* False for a view of which the run recorded nothing. */
 bool model_applies(const struct model *model, const struct run *run);
+
+static inline bool model_suits_series(const struct model *model)
+{
+	return !model->view || !model->view->only_in_total;
+}
 
 /* A figure with only its run, model and span filled in. */
 struct figure model_figure(const struct analysis *analysis, enum model_id model,
@@ -112,5 +128,9 @@ void model_finding(const struct analysis *analysis, const struct figure *about, 
 /* The same, for a sentence that names a place. It gets that place's caveats. */
 void model_finding_on(const struct analysis *analysis, const struct figure *about, enum place place,
 		      const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* The same, for one that answers a question or quotes a number. */
+void model_say(const struct analysis *analysis, const struct figure *about, struct gist gist,
+	       const char *format, ...) PRINTF_LIKE(4, 5);
 
 #endif

@@ -10,7 +10,7 @@
 static const struct model *const models[] = {
 	&model_build,	&model_esti,	&model_analy, &model_mater,   &model_counter,
 	&model_tiering, &model_sampler, &model_marks, &model_latency, &model_c2c,
-	&model_ddio,	&model_dir,	&model_bound,
+	&model_advise,	&model_ddio,	&model_dir,   &model_bound,
 };
 
 _Static_assert(ARRAY_SIZE(models) <= MODELS_MAX, "raise MODELS_MAX");

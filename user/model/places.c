@@ -31,16 +31,22 @@ bool cha_has_place(const struct run *run, enum path path, enum place place)
 	return quantity_reach(run, Q_CHA_SERVED(path, place)) != REACH_NOWHERE;
 }
 
+static struct value served_at(const struct counts *core, enum path path, enum place place)
+{
+	if (core->mended && path <= PATH_HWPF && place >= PLACE_DRAM && place <= PLACE_CXL)
+		return core->from_memory[path][place - PLACE_DRAM];
+	return counts_quantity(core, Q_CORE_SERVED(path, place));
+}
+
 static struct value core_unexplained(const struct counts *core, enum path path)
 {
 	struct value misses = core_llc_misses(core, path), rest = misses;
 
 	for (enum place place = PLACE_SNC_LLC; place < PLACE_OTHER; place++)
 		if (core_has_place(core->run, path, place))
-			rest = value_excess(rest,
-					    counts_quantity(core, Q_CORE_SERVED(path, place)));
-	if (rest.status == STATUS_SCALED &&
-	    value_below(rest, MULTIPLEXING_NOISE * value_number(misses)))
+			rest = value_excess(rest, served_at(core, path, place));
+	if (rest.coverage < 1 && (value_below(rest, MULTIPLEXING_NOISE * value_number(misses)) ||
+				  (value_above(rest, 0) && value_least(rest) <= 0)))
 		return value_unavailable("too few to tell from the noise of multiplexing");
 	return value_of_any_place(rest);
 }
@@ -49,7 +55,7 @@ struct value core_served(const struct counts *core, enum path path, enum place p
 {
 	if (is_remainder(path, place))
 		return core_unexplained(core, path);
-	return counts_quantity(core, Q_CORE_SERVED(path, place));
+	return served_at(core, path, place);
 }
 
 struct value core_served_as_cha_sees(const struct counts *core, enum path path, enum place place)

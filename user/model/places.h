@@ -12,7 +12,7 @@ enum stage place_stage(enum place place, unsigned int stages);
 bool core_has_place(const struct run *run, enum path path, enum place place);
 bool cha_has_place(const struct run *run, enum path path, enum place place);
 
-/* Q_CORE_SERVED(), and for a read at PLACE_OTHER, the misses that no place accounts for. */
+/* Q_CORE_SERVED() as audited; for a read at PLACE_OTHER, the misses that no place accounts for. */
 struct value core_served(const struct counts *core, enum path path, enum place place);
 
 /* The cores' count of what the CHAs call a place: to them, DRAM is the whole socket's. */

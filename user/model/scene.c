@@ -5,32 +5,38 @@
 
 #include "data/origin.h"
 #include "model/audit.h"
+#include "model/mesh_clock.h"
 
 /* A subject that has this share of its cycles on one socket is taken to live there. */
 #define HOME_SHARE 0.9
+/* A socket with less of the time in the CHAs has no say in their clock. */
+#define IDLE_SOCKET_SHARE 0.01
 
-static struct value port_time(const struct analysis *analysis, const struct snapshot *snapshot)
+/* Sockets have clocks of their own. The machine's is their mean over the requests, not the time. */
+static void find_clocks(struct scene *scene)
 {
-	struct range box;
-	const char *unknown = tier_port(analysis->run, &box);
-	struct counts port FREED_BY(counts_free) = counts_new(analysis->run);
-	struct value ns;
+	double all = mesh_cycles(&scene->chas);
+	struct value cycles = value_measured(0), ns = cycles;
 
-	if (unknown)
-		return value_unavailable(unknown);
-	audit_boxes(analysis, &port, snapshot, UNIT_M2PCIE, &box);
-	ns = value_divide(mean_stay(counts_quantity(&port, Q_PORT_BUSY_CYCLES),
-				    counts_quantity(&port, Q_PORT_INSERTS)),
-			  box_ghz(&port, Q_PORT_CLOCK));
-	return value_named(ns, "t_port");
+	for (struct socket *s = scene->sockets; s < scene->sockets + scene->nr_sockets; s++) {
+		struct value own = value_measured(mesh_cycles(&s->chas));
+
+		s->chas.busy_ghz = mesh_busy_ghz(scene->analysis, scene->snapshot, &s->chas);
+		if (!value_above(own, IDLE_SOCKET_SHARE * all))
+			continue;
+		cycles = value_add(cycles, own);
+		ns = value_add(ns, value_divide(own, s->chas.busy_ghz));
+	}
+	scene->chas.busy_ghz = value_named(value_divide(cycles, ns), "f_cha");
 }
 
 void scene_init(struct scene *scene, const struct analysis *analysis,
 		const struct snapshot *snapshot)
 {
 	const struct topology *topology = &analysis->run->topology;
+	struct port_survey survey = { analysis, snapshot, &scene->chas };
 
-	*scene = (struct scene){ analysis, snapshot, .port_ns = port_time(analysis, snapshot) };
+	*scene = (struct scene){ analysis, snapshot, .port_ns = tier_port_time(&survey) };
 	counts_init(&scene->cores, analysis->run);
 	audit_everyone(analysis, &scene->cores, snapshot);
 	counts_init(&scene->chas, analysis->run);
@@ -44,10 +50,13 @@ void scene_init(struct scene *scene, const struct analysis *analysis,
 		    (scene->nr_sockets && scene->sockets[scene->nr_sockets - 1].id == box->socket))
 			continue;
 		socket = APPEND(scene->sockets, scene->nr_sockets);
-		*socket = (struct socket){ box->socket, counts_new(analysis->run) };
+		*socket = (struct socket){ box->socket, .chas = counts_new(analysis->run) };
 		audit_boxes(analysis, &socket->chas, snapshot, UNIT_CHA,
 			    &(struct range){ box->socket, ANY, ANY });
+		socket->cxl = mix_at(&survey, &socket->chas, PLACE_CXL);
+		socket->remote = mix_at(&survey, &socket->chas, PLACE_REMOTE_DRAM);
 	}
+	find_clocks(scene);
 }
 
 void scene_free(struct scene *scene)
@@ -59,12 +68,57 @@ void scene_free(struct scene *scene)
 	counts_free(&scene->cores);
 }
 
+static const struct socket *find_socket(const struct scene *scene, int id)
+{
+	for (size_t s = 0; s < scene->nr_sockets; s++)
+		if (scene->sockets[s].id == id)
+			return &scene->sockets[s];
+	return NULL;
+}
+
+const struct counts *scene_chas(const struct scene *scene, int socket)
+{
+	return find_socket(scene, socket) ? &find_socket(scene, socket)->chas : &scene->chas;
+}
+
+struct mix scene_mix(const struct scene *scene, int socket, enum place place)
+{
+	const struct socket *found = find_socket(scene, socket);
+
+	if (found && (place == PLACE_CXL || place == PLACE_REMOTE_DRAM))
+		return place == PLACE_CXL ? found->cxl : found->remote;
+	return (struct mix){ idle_latency_from(scene->analysis->run, socket, place), 0 };
+}
+
+struct clocked_visit {
+	const struct scene *scene;
+	site_visitor *visit;
+	void *context;
+};
+
+static void visit_clocked(const struct site *site, void *context)
+{
+	const struct clocked_visit *v = context;
+	struct counts counts = *site->counts;
+	struct site clocked = *site;
+
+	counts.busy_ghz = scene_chas(v->scene, site->boxes.socket)->busy_ghz;
+	clocked.counts = &counts;
+	v->visit(&clocked, v->context);
+}
+
+void scene_visit_chas(const struct scene *scene, site_visitor *visit, void *context)
+{
+	sites_visit(scene->analysis, scene->snapshot, UNIT_CHA, visit_clocked,
+		    &(struct clocked_visit){ scene, visit, context });
+}
+
 static bool task_is_of(const struct run *run, const struct task *task,
 		       const struct subject *subject)
 {
 	bool watched = !run->application || task->flags & TASK_WATCHED;
 
-	if (subject->process && process_id_compare(task_process(task), subject->id))
+	if (!subject_has_task(subject, task))
 		return false;
 	return watched == subject_is_watched(subject) && range_has(&subject->cpus, ANY, task->cpu);
 }
@@ -105,9 +159,11 @@ struct value scene_latency(const struct scene *scene, const struct counts *home,
 						 "the whole machine's latency"));
 	if (!value_known(ns))
 		ns = value_or(ns,
-			      value_modelled(idle_latency(home->run, place), "the idle latency"));
+			      value_modelled(
+				      unless_assumed(scene_mix(scene, home->socket, place).idle_ns),
+				      "the idle latency"));
 	/* A program that streams has too few hits to time, and they are a small part of any sum. */
-	return place == PLACE_LLC ? value_or(ns, typical_latency(place)) : ns;
+	return place == PLACE_LLC ? value_or(ns, typical_latency(home->run, place)) : ns;
 }
 
 /* If a run has only one subject, all that the CHAs counted belongs to it. */
@@ -147,14 +203,6 @@ void scene_loads(const struct scene *scene, const struct counts *core, enum path
 	loads[1] = value_excess(all, loads[0]);
 }
 
-struct value core_read_latency(const struct counts *core)
-{
-	struct value cycles = mean_stay(counts_quantity(core, Q_CORE_OCCUPANCY(PATH_DRD)),
-					core_leaving(core, PATH_DRD));
-
-	return value_named(value_divide(cycles, core_ghz(core)), "L_core");
-}
-
 /* What the core waits for a demand read, less what the CHA does. */
 static struct value mesh_time(const struct scene *scene, const struct counts *cha,
 			      const struct counts *core)
@@ -192,7 +240,7 @@ struct transit scene_transit(const struct scene *scene, const struct counts *cha
 			     const struct counts *core, enum path path)
 {
 	struct value latency = tor_latency_like(cha, path, PLACE_CXL);
-	struct value idle = idle_latency(cha->run, PLACE_CXL);
+	struct value idle = unless_assumed(scene_mix(scene, cha->socket, PLACE_CXL).idle_ns);
 	struct transit t = { .mesh = mesh_time(scene, cha, core) };
 
 	if (!value_known(t.mesh) && core != &scene->cores)

@@ -3,12 +3,14 @@
 #ifndef PFNL_MODEL_SCENE_H
 #define PFNL_MODEL_SCENE_H
 
+#include "model/device_mix.h"
 #include "model/subjects.h"
 #include "model/tor.h"
 
 struct socket {
 	int id;
 	struct counts chas;
+	struct mix cxl, remote;
 };
 
 struct scene {
@@ -23,6 +25,13 @@ struct scene {
 void scene_init(struct scene *scene, const struct analysis *analysis,
 		const struct snapshot *snapshot);
 void scene_free(struct scene *scene);
+
+/* A socket's CHAs; or everyone's, for ANY and in a run that does not know its sockets. */
+const struct counts *scene_chas(const struct scene *scene, int socket);
+struct mix scene_mix(const struct scene *scene, int socket, enum place place);
+
+/* sites_visit() for the CHAs, with counts that know how fast their clock ran. */
+void scene_visit_chas(const struct scene *scene, site_visitor *visit, void *context);
 
 /* The CHAs that saw a subject's requests: its socket's, or everyone's if it ran on several. */
 const struct counts *scene_home(const struct scene *scene, const struct subject *subject);
@@ -52,8 +61,5 @@ struct transit scene_transit(const struct scene *scene, const struct counts *cha
 
 /* The time that any request spends in the CHA itself: that of a hit. */
 struct value scene_cha_time(const struct scene *scene, const struct counts *cha);
-
-/* The mean latency of the demand reads that leave a core, in ns. */
-struct value core_read_latency(const struct counts *core);
 
 #endif

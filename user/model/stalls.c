@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/stalls.h"
 
+#include "model/tier.h"
+#include "model/tor.h"
+
 /* Lowers a stall count to the ceiling, then makes it the ceiling for the next. */
 static struct value nest(struct value value, struct value *ceiling)
 {
 	if (!value_known(value))
 		return value;
-	if (value_below(*ceiling, value_number(value)))
-		value = value_min(value, *ceiling);
-	*ceiling = value;
-	return value;
+	*ceiling = value_within(value, *ceiling);
+	return *ceiling;
 }
 
 struct stalls stalls_of(const struct counts *core)
@@ -48,4 +49,16 @@ struct value stalls_at(const struct stalls *stalls, enum stall_level level)
 	default:
 		return stalls->l3_miss;
 	}
+}
+
+struct value stalls_on_late_prefetches(const struct counts *core, const struct stalls *stalls,
+				       enum stall_level level)
+{
+	enum quantity hits =
+		level == STALL_L2 ? Q_CORE_SERVED(PATH_DRD, PLACE_L2) : Q_LOADS_HITTING_LLC;
+	double ns = level == STALL_L2 ? L2_HIT_NS : LLC_HIT_NS - L2_HIT_NS;
+
+	return value_excess(
+		stalls_at(stalls, level),
+		value_multiply(value_times(counts_quantity(core, hits), ns), core_ghz(core)));
 }

@@ -29,4 +29,8 @@ enum stall_level {
 struct stalls stalls_of(const struct counts *core);
 struct value stalls_at(const struct stalls *stalls, enum stall_level level);
 
+/* The stalls at the L2 or the LLC that its hits cannot have cost: the line was still on its way. */
+struct value stalls_on_late_prefetches(const struct counts *core, const struct stalls *stalls,
+				       enum stall_level level);
+
 #endif

@@ -10,16 +10,20 @@ enum {
 	NEIGHBOURS_MAX = 10
 };
 
-/* The application, a process or the rest, on a range of CPUs. */
+/* The application, a process or the rest, on a range of CPUs. A job takes a process's place. */
 struct subject {
 	enum scope scope;
-	const char *process; /* NULL for a total */
-	struct process_id id; /* all 0 for a total */
+	const char *process; /* NULL for a total; of a job, its label */
+	struct process_id
+		id; /* all 0 for a total; a job has no pid, and its scope and key for a birth */
+	struct job job; /* all 0 unless it is one; its text lasts */
 	char label[128]; /* for a table or a sentence: "gups-r (pid 412)" */
 	struct range cpus;
 	unsigned int stages; /* the core stages chosen on these CPUs */
 	bool minor; /* did too little to earn a place in a table */
+	size_t nr_crowded_out; /* as in struct figure */
 	const struct counts *counts;
+	const struct walk *walk;
 };
 
 /* False for the rest of the machine and for the neighbours. */
@@ -27,6 +31,10 @@ static inline bool subject_is_watched(const struct subject *subject)
 {
 	return subject->scope != SCOPE_REST && subject->scope != SCOPE_NEIGHBOUR;
 }
+
+/* Whether a task or a sample is of this process or job. A total has all. */
+bool subject_has_task(const struct subject *subject, const struct task *task);
+bool subject_has_sample(const struct subject *subject, int pid, GQuark job);
 
 /*
  * Steps, from *at = 0, through the CPUs that the run counted: all together, each unbroken range
@@ -39,12 +47,23 @@ typedef void subject_visitor(const struct subject *subject, void *context);
 /*
  * Visits, for each chosen range of CPUs: the application, its processes, the rest and the
  * busiest neighbours; or the machine and its busiest processes. With --by core, only the
- * totals, on each CPU. A snapshot in which core counts did not close has no subjects.
+ * totals, on each CPU; with --by cgroup or user, all jobs and no processes. A snapshot in which
+ * core counts did not close has no subjects. To the models, wrappers are a part of the rest.
  */
 void subjects_visit(const struct analysis *analysis, const struct snapshot *snapshot,
 		    subject_visitor *visit, void *context);
 
-/* Sets a figure's scope, process, pid and span. */
+/* The same, but with the processes even if --by asks for jobs. */
+void subjects_visit_processes(const struct analysis *analysis, const struct snapshot *snapshot,
+			      subject_visitor *visit, void *context);
+
+/*
+ * During the visit of a total or a job: counts those of its processes that would have a place in a
+ * table, and visits them if there are several.
+ */
+size_t total_visit_processes(const struct subject *total, subject_visitor *visit, void *context);
+
+/* Sets a figure's scope, process, pid, job and span. */
 void subject_claim(const struct subject *subject, struct figure *figure);
 
 /* A range of boxes that makes one row. */

@@ -1,59 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where pages are, as the kernel tells it: migrations between tiers, and memory on each node. */
+#include <glib.h>
+#include <math.h>
 #include <stdio.h>
 
-#include "model/model.h"
+#include "model/moves.h"
 #include "model/tier.h"
 
-/* Migrations are read once a second, so their lack is reported only for a longer span. */
-#define UNREAD_SPAN_MIN_NS 2000000000
+#define UNREAD "the processes that did most of the work were not running when memory was last read"
 
-static const struct table migration_table = { "Pages moved between tiers, on the whole machine",
-					      NULL };
 static const struct table residency_table = { "Memory on each node, when last read", NULL };
 
-static void emit_migration(const struct analysis *analysis, const struct snapshot *snapshot,
-			   enum metric metric, uint64_t pages)
+/* Whether the reading is of a wrapper: its processes ran, but others did most of the work. */
+static bool misses_the_workers(const struct run *run, const struct snapshot *snapshot)
 {
-	const struct span *span = &snapshot->tiering.span;
-	struct figure figure =
-		model_figure(analysis, MODEL_TIERING, span->end_ns ? span : &snapshot->span);
+	const struct tiering *tiering = &snapshot->tiering;
+	g_autoptr(GHashTable) pids = g_hash_table_new(g_int_hash, g_int_equal);
+	uint64_t read = 0, unread = 0;
 
-	figure.metric = metric;
-	figure.unit = "pages";
-	figure.cell = (struct cell){ &migration_table, .row = "kernel",
-				     .column = figure_metric_name(&figure) };
-	if (span->covered_ns) {
-		double coverage =
-			(double)span->covered_ns / (double)(span->end_ns - span->start_ns);
+	for (size_t i = 0; i < tiering->nr_residency; i++)
+		g_hash_table_add(pids, &tiering->residency[i].pid);
+	for (size_t i = 0; i < snapshot->nr_tasks; i++) {
+		const struct task *task = &snapshot->tasks[i];
 
-		figure.value = value_scaled((double)pages / coverage, coverage);
-	} else {
-		figure.value =
-			value_unavailable("the kernel does not count promotions and demotions");
+		/* Folded processes may well have been read. */
+		if (task->flags == TASK_WATCHED)
+			*(g_hash_table_contains(pids, &task->pid) ? &read : &unread) +=
+				*snapshot_task_words(snapshot, run, i);
 	}
-	analysis->sink->figure(analysis->sink, &figure);
+	return read && unread > read;
 }
 
 /* One row: the sum of some readings, on each node. */
 static void emit_nodes(const struct analysis *analysis, struct figure figure,
-		       const struct residency *readings, size_t nr)
+		       const struct residency *readings, size_t nr, const char *missing)
 {
 	const struct topology *topology = &analysis->run->topology;
 	char column[COMPONENT_NAME_MAX];
 
 	for (const struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
 	     node++) {
-		uint64_t bytes = 0;
+		double bytes = 0, margin = 0;
 		struct value value;
 
-		for (size_t i = 0; i < nr; i++)
-			bytes += readings[i].node == node->id ? readings[i].bytes : 0;
+		for (size_t i = 0; i < nr; i++) {
+			if (readings[i].node != node->id)
+				continue;
+			bytes += (double)readings[i].bytes;
+			margin = hypot(margin, (double)readings[i].margin);
+		}
 		figure.place = tier_of_node(node);
 		snprintf(column, sizeof(column), "node%d %s", node->id, place_name(figure.place));
 		figure.component = node_component(node->id);
+		figure.node = node->slow ? node->id : ANY;
 		figure.cell.column = column;
-		value = value_measured((double)bytes);
+		value = missing ? value_unavailable(missing) : value_measured(bytes);
+		if (margin > 0 && !missing)
+			value = value_with_range(
+				value_modelled(value, "from a sample of the pages"),
+				fmax(bytes - margin, 0), bytes + margin);
 		if (readings[0].pid != readings[nr - 1].pid)
 			value = value_modelled(value,
 					       "a page that processes share counts for each");
@@ -70,7 +75,8 @@ static void emit_residency(const struct analysis *analysis, const struct snapsho
 
 	figure.scope = SCOPE_APPLICATION;
 	figure.cell = (struct cell){ &residency_table, .row = "application" };
-	emit_nodes(analysis, figure, readings, nr);
+	emit_nodes(analysis, figure, readings, nr,
+		   misses_the_workers(analysis->run, snapshot) ? UNREAD : NULL);
 
 	figure.scope = SCOPE_PROCESS;
 	figure.cell.row = label;
@@ -83,20 +89,14 @@ static void emit_residency(const struct analysis *analysis, const struct snapsho
 			end++;
 		snprintf(label, sizeof(label), "%s (pid %d)",
 			 figure.process ? figure.process : "process", figure.pid);
-		emit_nodes(analysis, figure, readings + first, end - first);
+		emit_nodes(analysis, figure, readings + first, end - first, NULL);
 	}
 }
 
 static void tiering_analyse(const struct analysis *analysis, const struct snapshot *snapshot)
 {
-	const struct tiering *tiering = &snapshot->tiering;
-
-	if (tiering->span.end_ns ||
-	    (snapshot->span.covered_ns >= UNREAD_SPAN_MIN_NS && run_was_planned(analysis->run))) {
-		emit_migration(analysis, snapshot, METRIC_PROMOTED, tiering->promoted_pages);
-		emit_migration(analysis, snapshot, METRIC_DEMOTED, tiering->demoted_pages);
-	}
-	if (tiering->nr_residency)
+	moves_emit(analysis, snapshot);
+	if (snapshot->tiering.nr_residency)
 		emit_residency(analysis, snapshot);
 }
 

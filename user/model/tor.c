@@ -28,6 +28,13 @@ struct value box_ghz(const struct counts *boxes, enum quantity clock)
 	return value_named(counts_ghz(boxes, clock), clock == Q_CHA_CLOCK ? "f_cha" : "f_box");
 }
 
+static struct value tor_ghz(const struct counts *cha)
+{
+	if (value_above(cha->busy_ghz, 0))
+		return cha->busy_ghz;
+	return value_with_caveats(box_ghz(cha, Q_CHA_CLOCK), CAVEAT_MEAN_CLOCK);
+}
+
 struct value core_ghz(const struct counts *core)
 {
 	const struct run *run = core->run;
@@ -55,6 +62,14 @@ struct value mean_stay(struct value occupancy, struct value requests)
 	return value_divide(occupancy, requests);
 }
 
+struct value core_read_latency(const struct counts *core)
+{
+	struct value cycles = mean_stay(counts_quantity(core, Q_CORE_OCCUPANCY(PATH_DRD)),
+					core_leaving(core, PATH_DRD));
+
+	return value_named(value_divide(cycles, core_ghz(core)), "L_core");
+}
+
 struct value tor_residency(const struct counts *cha, enum path path, enum place place)
 {
 	return mean_stay(counts_quantity(cha, Q_CHA_OCCUPANCY(path, place)),
@@ -63,7 +78,7 @@ struct value tor_residency(const struct counts *cha, enum path path, enum place 
 
 struct value tor_latency(const struct counts *cha, enum path path, enum place place)
 {
-	struct value ns = value_divide(tor_residency(cha, path, place), box_ghz(cha, Q_CHA_CLOCK));
+	struct value ns = value_divide(tor_residency(cha, path, place), tor_ghz(cha));
 
 	return value_named(ns, "L[%s,%s]", path_name(path), label_of(place));
 }
@@ -92,7 +107,7 @@ struct value tor_requests(const struct counts *cha, enum path path, enum place p
 struct value tor_time(const struct counts *cha, enum path path, enum place place)
 {
 	struct value occupancy = counts_quantity(cha, Q_CHA_OCCUPANCY(path, place));
-	struct value timed = value_divide(occupancy, box_ghz(cha, Q_CHA_CLOCK));
+	struct value timed = value_divide(occupancy, tor_ghz(cha));
 	struct value requests = tor_requests(cha, path, place), time;
 
 	if (path != PATH_HWPF && value_known(timed))
@@ -102,12 +117,13 @@ struct value tor_time(const struct counts *cha, enum path path, enum place place
 	if (value_known(time) || !value_known(requests))
 		return time;
 	if (value_is_zero(requests))
-		return requests;
+		return value_unless_zero(
+			requests, value_multiply(requests, typical_latency(cha->run, place)));
 	/* Much untimed traffic stays unknown. LLC hits and a trickle get a typical latency. */
 	if (place != PLACE_LLC && enough_were_counted(requests) &&
 	    value_above(requests, TRICKLE_SHARE * value_number(cha_requests(cha, path))))
 		return time;
-	return value_multiply(requests, typical_latency(place));
+	return value_multiply(requests, typical_latency(cha->run, place));
 }
 
 enum place tor_place(enum place place)

@@ -33,6 +33,9 @@ enum place tor_place(enum place place);
 struct value box_ghz(const struct counts *boxes, enum quantity clock);
 struct value core_ghz(const struct counts *core);
 
+/* The mean latency of the demand reads that leave a core, in ns. */
+struct value core_read_latency(const struct counts *core);
+
 /* occupancy / requests, unless the requests are too few. */
 struct value mean_stay(struct value occupancy, struct value requests);
 

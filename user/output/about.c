@@ -61,12 +61,15 @@ static void free_facts(struct about *about)
 void about_update(struct about *about, const struct run *run)
 {
 	g_autofree char *application = disclosed_application(run);
+	const char *watched = application ?: run_fact(run, FACT_CPUS);
 
 	free_facts(about);
 	about->name = text_printable(run->name ? run->name : "");
-	about->application = application ? text_printable(application) : NULL;
+	about->application = watched ? text_printable(watched) : NULL;
+	about->emulated = run_is_emulated(run);
 	add(about, "run", run->name);
-	add(about, "watched", application ?: "the whole machine");
+	add(about, "emulated", about->emulated ? EMULATED_NOTE : NULL);
+	add(about, "watched", application ?: run_extent(run));
 	add(about, "host", run->host);
 	add_start(about, run->started_ns);
 	add_topology(about, &run->topology);

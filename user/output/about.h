@@ -5,8 +5,12 @@
 
 #include "data/run.h"
 
+#define EMULATED_NOTE \
+	"This run is from an emulated machine, whose timing is made up. It says nothing of hardware."
+
 struct about {
 	char *name, *application; /* the second may be NULL */
+	bool emulated;
 	struct fact *facts;
 	size_t nr_facts;
 	struct mark *marks;

@@ -15,9 +15,6 @@ static const char *volatile open_draft_path;
 
 static void on_signal(int number)
 {
-	/* A closed pipe then fails the write, and is reported as any failure is. */
-	if (number == SIGPIPE)
-		return;
 	if (open_draft_path)
 		unlink(open_draft_path);
 	signal(number, SIG_DFL);
@@ -54,7 +51,6 @@ static int open_draft(struct destination *to, int file, mode_t mode)
 		return -1;
 	if (to->created)
 		unlink(to->target);
-	to->created = false;
 	to->draft = xasprintf("%s.part-XXXXXX", to->target);
 	fd = mkostemp(to->draft, O_CLOEXEC);
 	if (fd < 0)
@@ -64,6 +60,7 @@ static int open_draft(struct destination *to, int file, mode_t mode)
 	catch_unless_taken(SIGINT);
 	catch_unless_taken(SIGTERM);
 	catch_unless_taken(SIGHUP);
+	catch_unless_taken(SIGPIPE);
 	return fd;
 }
 
@@ -75,21 +72,33 @@ static void free_names(struct destination *to)
 	free(to->target);
 }
 
+/* As with --file /dev/stdout. The file is the shell's, so it is neither replaced nor emptied. */
+static bool is_standard_output(const struct stat *file)
+{
+	struct stat out;
+
+	return !fstat(STDOUT_FILENO, &out) && out.st_dev == file->st_dev &&
+	       out.st_ino == file->st_ino;
+}
+
 int destination_open(struct destination *to, const char *path, bool drafted, struct error *err)
 {
 	struct stat status;
 	int fd;
 
 	*to = (struct destination){ .stream = stdout };
-	catch_unless_taken(SIGPIPE);
 	if (!path)
 		return 0;
 	to->path = xstrdup(path);
 	to->created = lstat(path, &status) != 0;
 	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
 	to->regular = fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode);
-	if (to->regular && drafted)
+	if (to->regular && is_standard_output(&status)) {
+		to->regular = false;
+		dup3(STDOUT_FILENO, fd, O_CLOEXEC);
+	} else if (to->regular && drafted) {
 		fd = open_draft(to, fd, status.st_mode);
+	}
 	to->stream = fd < 0 ? NULL : fdopen(fd, "w");
 	if (to->stream)
 		return 0;
@@ -134,8 +143,11 @@ int destination_close(struct destination *to, const char *failure, struct error 
 	check(to, fflush(to->stream) || ferror(to->stream));
 	check(to, (to->path || to->spool) && fclose(to->stream));
 	if (to->draft) {
-		bool whole = to->begun && !failure && !to->error;
+		bool spared = to->begun && to->cut_short && !to->created;
+		bool whole = to->begun && !spared && !failure && !to->error;
 
+		if (spared)
+			note("the output is not whole, so %s is left as it was", to->path);
 		check(to, whole && rename(to->draft, to->target));
 		if (!whole || to->error)
 			unlink(to->draft);

@@ -13,6 +13,7 @@ struct destination {
 	char *path; /* NULL for standard output */
 	char *draft, *target; /* the file being written, and the one that it will replace */
 	bool regular, created, begun;
+	bool cut_short; /* its input failed, so the draft replaces no file */
 	int error; /* the first errno */
 };
 

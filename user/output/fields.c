@@ -42,6 +42,14 @@ static const struct {
 	[FIELD_CPUS] = { "cpus", false },
 	[FIELD_NODES] = { "nodes", false },
 	[FIELD_CAVEAT] = { "caveat", false },
+	[FIELD_LOW] = { "low", true },
+	[FIELD_HIGH] = { "high", true },
+	[FIELD_HEADLINE] = { "headline", false },
+	[FIELD_NODE] = { "node", true },
+	[FIELD_CGROUP] = { "cgroup", false },
+	[FIELD_USER] = { "user", false },
+	[FIELD_ADDRESS_END] = { "address_end", false },
+	[FIELD_DRAM_BYTES] = { "dram_bytes", true },
 };
 
 const char *field_name(enum field field)
@@ -72,6 +80,10 @@ void fields_of_value(struct fields *fields, const struct value *value)
 		return;
 	}
 	set_number(fields, FIELD_VALUE, value->number);
+	if (value->ranged) {
+		set_number(fields, FIELD_LOW, value->low);
+		set_number(fields, FIELD_HIGH, value->high);
+	}
 	if (value->coverage < 1) {
 		/* Rounding must not make it look whole. */
 		snprintf(fields->numbers[FIELD_COVERAGE], NUMBER_TEXT_MAX, "%.6g",
@@ -91,6 +103,9 @@ static void set_locus(struct fields *fields, const struct locus *locus)
 	if (locus->tid)
 		set_number(fields, FIELD_TID, locus->tid);
 	fields->text[FIELD_ADDRESS] = locus->address;
+	fields->text[FIELD_ADDRESS_END] = locus->address_end;
+	if (locus->dram_bytes)
+		set_number(fields, FIELD_DRAM_BYTES, (double)locus->dram_bytes);
 	fields->text[FIELD_OFFSET] = locus->offset;
 	fields->text[FIELD_INSTRUCTION] = locus->instruction;
 	fields->text[FIELD_FUNCTION] = locus->function;
@@ -113,10 +128,17 @@ void fields_of_figure(struct fields *fields, const struct figure *figure)
 		set_seconds(fields, FIELD_SECONDS, figure->end_ns - figure->start_ns);
 	}
 	fields->text[FIELD_SCOPE] = scope_name(figure->scope);
-	fields->text[FIELD_PROCESS] = figure->process;
+	if (figure->scope == SCOPE_PROCESS && job_kind(&figure->job) && !figure->pid)
+		fields->text[FIELD_SCOPE] = figure->job.cgroup ? "cgroup" : "user";
+	if (figure->pid || !job_kind(&figure->job))
+		fields->text[FIELD_PROCESS] = figure->process;
+	fields->text[FIELD_CGROUP] = figure->job.cgroup;
+	fields->text[FIELD_USER] = figure->job.user;
 	if (figure->pid)
 		set_number(fields, FIELD_PID, figure->pid);
 	fields->text[FIELD_COMPONENT] = component_name(&figure->component, fields->component);
+	if (figure->node != ANY)
+		set_number(fields, FIELD_NODE, figure->node);
 	fields->text[FIELD_PATH] = path_name(figure->path);
 	fields->text[FIELD_PLACE] = place_name(figure->place);
 	fields->text[FIELD_SERIES] = figure->series;
@@ -125,5 +147,6 @@ void fields_of_figure(struct fields *fields, const struct figure *figure)
 		set_locus(fields, figure->locus);
 	fields->text[FIELD_METRIC] = figure_metric_name(figure);
 	fields->text[FIELD_UNIT] = figure->unit;
+	fields->text[FIELD_HEADLINE] = figure->headline ? "true" : NULL;
 	fields_of_value(fields, &figure->value);
 }

@@ -8,6 +8,10 @@
 #include "data/origin.h"
 #include "output/human.h"
 
+enum {
+	ANSWERS_MAX = 5 /* of one topic */
+};
+
 /* The section's own printable copy, which can be compared by its address. */
 static const char *keep(struct section *section, const char *bytes)
 {
@@ -39,6 +43,7 @@ static struct section *section_covering(struct sections *sections, const struct 
 	if (!section->texts) {
 		section->texts = g_string_chunk_new(4096);
 		section->run = keep(section, figure->run->name);
+		section->emulated = run_is_emulated(figure->run);
 	}
 	if (figure->end_ns && (!section->end_ns || figure->start_ns < section->start_ns))
 		section->start_ns = figure->start_ns;
@@ -137,20 +142,56 @@ static bool is_count(const struct figure *figure)
 	       (!g_strcmp0(figure->unit, "requests") && counts[figure->metric]);
 }
 
-static const char *cell_text(struct section *section, const struct figure *figure)
+/* The headline and a study are read for their ranges, unless those are within the last digit. */
+static double reach_of(const struct figure *figure)
 {
 	const struct value *value = &figure->value;
+	double width = value->high - value->low;
+
+	if (figure->headline || figure->model == MODEL_COMPARE)
+		return width > 0.001 * fabs(value->number) ? INFINITY : 0;
+	return human_range_matters(value, figure->unit) ? width : 0;
+}
+
+/* To the farther end of the range, rounded up to two digits. */
+static const char *margin_of(struct section *section, const struct value *value, const char *unit)
+{
+	double reach = fmax(value->high - value->number, value->number - value->low);
+	double step = reach > 0 ? pow(10, floor(log10(reach)) - 1) : 1;
+	char number[HUMAN_MAX];
+	g_autofree char *text =
+		xasprintf("+-%s", human_round(number, ceil(reach / step - 1e-6) * step, unit));
+
+	return g_string_chunk_insert_const(section->texts, text);
+}
+
+static struct grid_cell cell_of(struct section *section, const struct figure *figure)
+{
+	const struct value *value = &figure->value;
+	struct grid_cell cell = { "n/a", "n/a", .number = value_number(*value),
+				  .status = value->status, .unit = keep(section, figure->unit) };
 	/* A small count must not be rounded to 0. */
 	bool whole = is_count(figure) && value->number >= 0.5;
-	char number[HUMAN_MAX], text[HUMAN_MAX + sizeof("!*~")];
+	char number[HUMAN_MAX], range[HUMAN_RANGE_MAX];
+	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (!value_known(*value))
-		return "n/a";
-	snprintf(text, sizeof(text), "%s%s%s%s", value->caveats ? "!" : "",
-		 value->boxes < value->boxes_total ? "*" : "",
-		 value->status == STATUS_MODELLED ? "~" : "",
-		 human_number(number, whole ? round(value->number) : value->number, figure->unit));
-	return g_string_chunk_insert_const(section->texts, text);
+		return cell;
+	g_string_printf(
+		text, "%s%s%s%s", value->caveats ? "!" : "",
+		value->boxes < value->boxes_total ? "*" : "",
+		value->status == STATUS_MODELLED ? "~" : "",
+		human_number(number, whole ? round(value->number) : value->number, figure->unit));
+	cell.text = cell.bare = g_string_chunk_insert_const(section->texts, text->str);
+	if (!value->ranged)
+		return cell;
+	cell.range = g_string_chunk_insert_const(section->texts,
+						 human_range(range, value, figure->unit));
+	cell.margin = margin_of(section, value, figure->unit);
+	cell.reach = reach_of(figure);
+	g_string_append_printf(text, " (%s)", range);
+	cell.text = g_string_chunk_insert_const(section->texts, text->str);
+	return cell;
 }
 
 static char *line_of(const struct term *term)
@@ -213,26 +254,100 @@ void sections_add_figure(struct sections *sections, const struct figure *figure)
 	grid = grid_of(section, cell->table);
 	column = column_of(grid, keep(section, cell->column));
 	grid->columns[column].used = true;
+	grid->nr_crowded_out = MAX(grid->nr_crowded_out, figure->nr_crowded_out);
 	row = row_of(grid, keep(section, cell->heading), keep(section, cell->row), column);
 	while (row->nr_cells <= column)
 		*APPEND(row->cells, row->nr_cells) = (struct grid_cell){ 0 };
-	row->cells[column] =
-		(struct grid_cell){ cell_text(section, figure), figure->value.number,
-				    figure->value.status, keep(section, figure->unit) };
+	row->cells[column] = cell_of(section, figure);
+	grid->columns[column].known |= value_known(figure->value);
+	grid->statuses |= BIT(figure->value.status);
 	if (value_known(figure->value))
 		note_status(section, grid, &figure->value);
 	else
 		note_reason(section, grid, &figure->value);
 	if (figure->value.origin)
-		add_workings(section, grid, figure, row->cells[column].text);
+		add_workings(section, grid, figure, row->cells[column].bare);
+}
+
+static bool comes_before(const struct remark *a, const struct remark *b)
+{
+	if (a->topic == b->topic)
+		return a->cost > b->cost;
+	return a->topic && (!b->topic || a->topic < b->topic);
+}
+
+/* Takes the list's new last place. Equals stay in the order in which they came. */
+static void insert_remark(const struct remark *list, struct remark *at, struct remark remark)
+{
+	for (; at > list && comes_before(&remark, at - 1); at--)
+		*at = at[-1];
+	*at = remark;
 }
 
 void sections_add_finding(struct sections *sections, const struct finding *finding)
 {
 	struct section *section = section_covering(sections, finding->about);
-	g_autofree char *text = finding_text(finding);
+	g_autofree char *text = finding_text(finding), *grounds = finding_grounds(finding);
+	struct remark *last = APPEND(section->findings, section->nr_findings);
+	struct gist gist = finding->gist ? *finding->gist : (struct gist){ 0 };
+	struct remark remark = { section->model, keep(section, text), .topic = gist.topic,
+				 .cost = gist.cost };
+	char caveats[CAVEATS_TEXT_MAX];
 
-	*APPEND(section->findings, section->nr_findings) = keep(section, text);
+	if (gist.value && grounds) {
+		remark.grounds = keep(section, grounds);
+		if (caveats_text(gist.value->caveats, caveats))
+			remark.caveats = keep(section, caveats);
+	}
+	insert_remark(section->findings, last, remark);
+}
+
+static void settle_findings(struct sections *sections, struct section *section, GHashTable *said)
+{
+	size_t nr_kept = 0, nr_answers[TOPICS] = { 0 };
+
+	for (size_t i = 0; i < section->nr_findings; i++) {
+		struct remark remark = section->findings[i], *last;
+
+		if (!g_hash_table_add(said, (char *)remark.text))
+			continue;
+		if (!remark.topic || nr_answers[remark.topic]++ >= ANSWERS_MAX) {
+			section->findings[nr_kept++] = remark;
+			continue;
+		}
+		last = APPEND(sections->answers, sections->nr_answers);
+		insert_remark(sections->answers, last, remark);
+	}
+	section->nr_findings = nr_kept;
+}
+
+/* A range does not matter if it is lost beside a larger number of the same row. */
+static void settle_ranges(struct grid *grid, const struct grid_row *row)
+{
+	struct grid_cell *end = row->cells + row->nr_cells;
+
+	for (struct grid_cell *cell = row->cells; cell < end; cell++) {
+		for (struct grid_cell *other = row->cells; other < end && cell->reach > 0; other++)
+			if (other->unit == cell->unit && other->number > 100 * cell->reach)
+				cell->reach = 0;
+		grid->has_ranges |= cell->reach > 0;
+		grid->needs_ranges |= isinf(cell->reach) != 0;
+		grid->hides_ranges |= cell->range && cell->reach == 0;
+		if (cell->reach == 0)
+			cell->text = cell->bare;
+	}
+}
+
+void sections_settle(struct sections *sections)
+{
+	g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (struct section *s = sections->list; s < sections->list + sections->nr; s++) {
+		settle_findings(sections, s, said);
+		for (struct grid *grid = s->grids; grid < s->grids + s->nr_grids; grid++)
+			for (size_t r = 0; r < grid->nr_rows; r++)
+				settle_ranges(grid, grid->rows[r]);
+	}
 }
 
 static void free_grid(struct grid *grid)
@@ -257,7 +372,7 @@ void section_clear(struct section *section)
 	for (size_t i = 0; i < section->nr_grids; i++)
 		free_grid(&section->grids[i]);
 	free(section->grids);
-	free((void *)section->findings);
+	free(section->findings);
 	if (section->texts)
 		g_string_chunk_free(section->texts);
 	*section = (struct section){ .model = section->model };
@@ -268,6 +383,7 @@ void sections_clear(struct sections *sections)
 	for (size_t i = 0; i < sections->nr; i++)
 		section_clear(&sections->list[i]);
 	free(sections->list);
+	free(sections->answers);
 	*sections = (struct sections){ 0 };
 }
 
@@ -299,13 +415,22 @@ static char *coverage_note(const struct grid *grid)
 	return xasprintf("scaled from counts taken %s to %s of the time", least, most);
 }
 
-GPtrArray *grid_notes(const struct grid *grid)
+GPtrArray *grid_notes(const struct grid *grid, bool margins)
 {
 	GPtrArray *notes = g_ptr_array_new_with_free_func(free);
 	char caveats[CAVEATS_TEXT_MAX];
 
+	if (grid->nr_crowded_out)
+		g_ptr_array_add(notes,
+				xasprintf("busy processes left out: %zu; --format csv lists more",
+					  grid->nr_crowded_out));
 	if (grid->least_coverage < 1)
 		g_ptr_array_add(notes, coverage_note(grid));
+	if (grid->has_ranges)
+		g_ptr_array_add(notes, xasprintf("%s the 95%% range%s",
+						 margins ? "+- under a number: the reach of" :
+							   "in brackets:",
+						 grid->hides_ranges ? ", where it is wide" : ""));
 	if (grid->methods->len) {
 		GString *text = g_string_new("~ modelled");
 

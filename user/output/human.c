@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "data/gist.h"
 
 struct notation {
 	const char *unit;
@@ -110,6 +111,32 @@ const char *human_round(char text[HUMAN_MAX], double number, const char *unit)
 	return text;
 }
 
+const char *human_range(char text[HUMAN_RANGE_MAX], const struct value *value, const char *unit)
+{
+	char low[HUMAN_MAX], high[HUMAN_MAX];
+
+	snprintf(text, HUMAN_RANGE_MAX, "%s to %s", human_number(low, value->low, unit),
+		 human_number(high, value->high, unit));
+	return text;
+}
+
+bool human_range_matters(const struct value *value, const char *unit)
+{
+	return value_range_matters(*value) &&
+	       (g_strcmp0(unit, "fraction") || value->high - value->low > 0.01);
+}
+
+const char *human_reading(char text[HUMAN_READING_MAX], const struct value *value, const char *unit)
+{
+	char number[HUMAN_MAX], range[HUMAN_RANGE_MAX];
+
+	if (!human_range_matters(value, unit))
+		return human_number(text, value->number, unit);
+	snprintf(text, HUMAN_READING_MAX, "%s (%s)", human_number(number, value->number, unit),
+		 human_range(range, value, unit));
+	return text;
+}
+
 const char *human_span(char text[HUMAN_MAX], uint64_t start_ns, uint64_t end_ns)
 {
 	double steps = 1; /* in a second */
@@ -134,8 +161,11 @@ char *subject_name(const struct figure *figure)
 	g_autoptr(GString) name =
 		g_string_new(total || !figure->process ? totals[figure->scope] : figure->process);
 	const struct component_id *component = &figure->component;
-	char cpus[COMPONENT_NAME_MAX];
+	char cpus[COMPONENT_NAME_MAX], label[JOB_LABEL_MAX];
 
+	if (job_kind(&figure->job) && !figure->pid)
+		g_string_printf(name, "%s%s", job_label(&figure->job, label),
+				figure->scope == SCOPE_NEIGHBOUR ? " (neighbour)" : "");
 	if (!total && figure->pid)
 		g_string_append_printf(name, " (%s %d)",
 				       figure->scope == SCOPE_NEIGHBOUR ? "neighbour, pid" : "pid",
@@ -154,4 +184,23 @@ char *finding_text(const struct finding *finding)
 	if (caveats_text(finding->caveats, caveats))
 		g_string_append_printf(text, " Here %s.", caveats);
 	return text_printable(text->str);
+}
+
+char *finding_grounds(const struct finding *finding)
+{
+	const struct value *value = finding->gist ? finding->gist->value : NULL;
+	bool ranged = value && value->ranged && finding->gist->unit;
+	char range[HUMAN_RANGE_MAX];
+
+	if (!value || !value_known(*value))
+		return NULL;
+	return xasprintf("%s%s%s%s", status_name(value->status),
+			 value->caveats & ~finding->caveats ? ", with caveats" : "",
+			 ranged ? "; 95% range " : "",
+			 ranged ? human_range(range, value, finding->gist->unit) : "");
+}
+
+char *finding_line(const char *text, const char *grounds)
+{
+	return grounds ? xasprintf("%s [%s]", text, grounds) : xstrdup(text);
 }

@@ -10,6 +10,7 @@
 struct influx {
 	FILE *out;
 	GHashTable *points; /* how often each series and time has come in this span */
+	const char *span_name;
 };
 
 static void *start(FILE *out, const char *path)
@@ -22,24 +23,32 @@ static void *start(FILE *out, const char *path)
 	return influx;
 }
 
+static void name_spans(void *state, const char *name)
+{
+	((struct influx *)state)->span_name = name;
+}
+
 /* The measurement and its tags, which servers like sorted. Free the result. */
 static char *series_of(const struct figure *figure, const struct fields *fields)
 {
-	static const enum field tags[] = { FIELD_INSTRUCTION, FIELD_MAPPING, FIELD_METHOD,
-					   FIELD_METRIC,      FIELD_NODES,   FIELD_OBJECT,
-					   FIELD_OFFSET,      FIELD_PATH,    FIELD_PID,
-					   FIELD_PLACE,	      FIELD_PROCESS, FIELD_SCOPE,
-					   FIELD_SERIES,      FIELD_SHARING, FIELD_SOURCE,
-					   FIELD_TID,	      FIELD_UNIT,    FIELD_VERSUS };
+	static const enum field tags[] = {
+		FIELD_INSTRUCTION, FIELD_MAPPING, FIELD_METHOD, FIELD_METRIC, FIELD_NODE,
+		FIELD_NODES,	   FIELD_OBJECT,  FIELD_OFFSET, FIELD_PATH,   FIELD_PID,
+		FIELD_PLACE,	   FIELD_PROCESS, FIELD_SCOPE,	FIELD_SERIES, FIELD_SHARING,
+		FIELD_SOURCE,	   FIELD_TID,	  FIELD_UNIT,	FIELD_USER,   FIELD_VERSUS
+	};
 	char *series = NULL;
 	size_t size;
 	FILE *out = open_memstream(&series, &size);
 
 	fprintf(out, "pfnl_%s", fields->text[FIELD_MODEL]);
 	line_protocol_tag(out, "address", fields->text[FIELD_ADDRESS]);
+	line_protocol_tag(out, "address_end", fields->text[FIELD_ADDRESS_END]);
 	line_protocol_tag(out, "app", figure->run->name);
+	line_protocol_tag(out, "cgroup", fields->text[FIELD_CGROUP]);
 	line_protocol_tag(out, "component", fields->text[FIELD_COMPONENT]);
 	line_protocol_tag(out, "cpus", fields->text[FIELD_CPUS]);
+	line_protocol_tag(out, "dram_bytes", fields->text[FIELD_DRAM_BYTES]);
 	line_protocol_tag(out, "function", fields->text[FIELD_FUNCTION]);
 	line_protocol_tag(out, "host", figure->run->host);
 	for (size_t i = 0; i < ARRAY_SIZE(tags); i++)
@@ -59,6 +68,7 @@ static void write_series(struct influx *influx, const char *series, uint64_t tim
 		g_hash_table_insert(influx->points, g_steal_pointer(&point), count);
 	}
 	fputs(series, influx->out);
+	line_protocol_tag(influx->out, "span", influx->span_name);
 	if (++*count > 1)
 		fprintf(influx->out, ",variant=%u", *count);
 }
@@ -80,6 +90,10 @@ static void write_figure(void *state, const struct figure *figure)
 	if (fields.text[FIELD_SECONDS])
 		fprintf(out, "seconds=%s,", fields.text[FIELD_SECONDS]);
 	fprintf(out, "status=\"%s\"", fields.text[FIELD_STATUS]);
+	if (fields.text[FIELD_LOW])
+		fprintf(out, ",low=%s,high=%s", fields.text[FIELD_LOW], fields.text[FIELD_HIGH]);
+	if (figure->headline)
+		fputs(",headline=true", out);
 	if (fields.text[FIELD_COVERAGE])
 		fprintf(out, ",coverage=%s", fields.text[FIELD_COVERAGE]);
 	if (fields.text[FIELD_BOXES])
@@ -112,6 +126,7 @@ const struct writer writer_influx = {
 	.endings = { "lp", "influx" },
 	.for_programs = true,
 	.start = start,
+	.name_spans = name_spans,
 	.figure = write_figure,
 	.end_span = end_span,
 	.finish = finish,

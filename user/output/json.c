@@ -62,7 +62,7 @@ static void write_figure(void *out, const struct figure *figure)
 		fputs(before, out);
 		fputs(field_name(field), out);
 		fputs("\":", out);
-		if (field_is_number(field))
+		if (field_is_number(field) || field == FIELD_HEADLINE)
 			fputs(fields.text[field], out);
 		else
 			write_string(out, fields.text[field]);

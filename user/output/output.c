@@ -1,24 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/output.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "output/destination.h"
+#include "output/palette.h"
 #include "output/writer.h"
 
 static const struct writer *const writers[] = {
-	&writer_table, &writer_json, &writer_csv, &writer_influx, &writer_xlsx, &writer_html,
+	&writer_table, &writer_json, &writer_csv, &writer_influx,
+	&writer_xlsx,  &writer_html, &writer_svg,
 };
 
 struct output {
 	struct sink sink;
 	const struct writer *writer;
 	struct destination to;
+	char *folder; /* for a writer that has finish_folder() */
+	bool made_folder;
 	void *state; /* the writer's, once it has started */
 	bool run_begun; /* the writer has had something of the current run */
 	bool span_ended;
+	char span_name[48];
 
 	/* For a writer that has end_run(). */
 	const struct run *run; /* of this span's figures; NULL if it has none */
@@ -54,7 +63,8 @@ static const struct writer *writer_of_file(const char *path, struct error *err)
 				return writers[i];
 			suggestion_offer(&suggestion, ".", *ending);
 		}
-		g_string_append_printf(endings, ".%s, ", writers[i]->endings[0]);
+		if (writers[i]->endings[0])
+			g_string_append_printf(endings, ".%s, ", writers[i]->endings[0]);
 	}
 	error_set(err, true,
 		  "the name '%s' does not tell the format%s; end it in %sor give --format", path,
@@ -67,13 +77,18 @@ static const struct writer *choose_writer(const char *format, const char *path, 
 	const struct writer *named, *implied;
 	struct error ignored;
 
+	if (!format && path && g_str_has_suffix(path, ".svg"))
+		format = writer_svg.name;
 	if (!format)
 		return path ? writer_of_file(path, err) : &writer_table;
 	named = writer_named(format, err);
 	if (!named)
 		return NULL;
 	implied = path ? writer_of_file(path, &ignored) : NULL;
-	if (implied && implied != named && (implied != &writer_table || named->document))
+	if (named->finish_folder && (!path || implied || g_str_has_suffix(path, ".svg")))
+		error_set(err, true, "%s gives a file for each chart; give --file FOLDER/",
+			  named->name);
+	else if (implied && implied != named && (implied != &writer_table || named->document))
 		error_set(err, true, "'%s' is no name for a file of %s; end it in .%s", path,
 			  named->name, named->endings[0]);
 	else if (!path && named->document)
@@ -96,6 +111,8 @@ static void *started(struct output *output, const struct run *run)
 		if (writer->start)
 			output->state = writer->start(to->stream, to->draft ? to->draft : to->path);
 	}
+	if (writer->name_spans)
+		writer->name_spans(output->state, output->span_name);
 	if (!output->run_begun && writer->end_run)
 		about_update(&output->about, run);
 	output->run = run;
@@ -120,7 +137,23 @@ static void take_finding(struct sink *sink, const struct finding *finding)
 		output->writer->finding(started(output, finding->about->run), finding);
 }
 
-struct output *output_open(const char *format, const char *path, struct error *err)
+/* The destination is then standard output, which gets nothing. */
+static int open_folder(struct output *output, const char *path, struct error *err)
+{
+	g_autofree char *inside = g_build_filename(path, ".", NULL);
+
+	output->made_folder = !mkdir(path, ACCESSPERMS);
+	if ((!output->made_folder && errno != EEXIST) ||
+	    faccessat(AT_FDCWD, inside, W_OK, AT_EACCESS))
+		return fail(err,
+			    "cannot write into %s: %s; put that right, or choose another --file",
+			    path, strerror(errno));
+	output->folder = xstrdup(path);
+	return destination_open(&output->to, NULL, false, err);
+}
+
+static struct output *open_output(const char *format, const char *path, bool live,
+				  struct error *err)
 {
 	const struct writer *writer;
 	struct output *output;
@@ -128,16 +161,28 @@ struct output *output_open(const char *format, const char *path, struct error *e
 	if (path && !strcmp(path, "-"))
 		path = NULL;
 	writer = choose_writer(format, path, err);
-	if (!writer)
+	if (!writer || (writer->absent && fail(err, "%s", writer->absent)))
 		return NULL;
 	output = xcalloc(1, sizeof(*output));
 	output->sink = (struct sink){ .figure = take_figure, .finding = take_finding };
 	output->writer = writer;
-	if (destination_open(&output->to, path, writer->document, err)) {
+	if (path && writer->finish_folder ?
+		    open_folder(output, path, err) :
+		    destination_open(&output->to, path, writer->document || !live, err)) {
 		free(output);
 		return NULL;
 	}
 	return output;
+}
+
+struct output *output_open(const char *format, const char *path, struct error *err)
+{
+	return open_output(format, path, false, err);
+}
+
+struct output *output_open_live(const char *format, const char *path, struct error *err)
+{
+	return open_output(format, path, true, err);
 }
 
 bool output_is_for_programs(const struct output *output)
@@ -164,6 +209,7 @@ static void end_run(struct output *output)
 		writer->end_span(output->state);
 	if (output->run_begun && writer->end_run) {
 		timeline_finish(&output->timeline);
+		palette_paint(&output->timeline);
 		writer->end_run(output->state, &output->about, &output->timeline);
 		timeline_free(&output->timeline);
 		about_free(&output->about);
@@ -176,6 +222,11 @@ void output_begin_run(struct output *output, const struct run *run)
 {
 	(void)run; /* it comes again with the first figure */
 	end_run(output);
+}
+
+void output_name_spans(struct output *output, const char *name)
+{
+	g_strlcpy(output->span_name, name, sizeof(output->span_name));
 }
 
 struct sink *output_sink(struct output *output)
@@ -194,19 +245,30 @@ int output_end_span(struct output *output, struct error *err)
 	return destination_flush(&output->to, err);
 }
 
+void output_cut_short(struct output *output)
+{
+	output->to.cut_short = true;
+}
+
 int output_close(struct output *output, struct error *err)
 {
 	const char *failure = NULL;
-	int result;
+	int result = 0;
 
 	end_run(output);
 	if (output->state && output->writer->finish)
 		failure = output->writer->finish(output->state);
+	if (output->state && output->folder)
+		result = output->writer->finish_folder(output->state, output->folder,
+						       output->to.cut_short, err);
+	if (output->folder && output->made_folder)
+		rmdir(output->folder); /* unless it has got some file */
 	if (output->state != output->to.stream)
 		free(output->state);
 	if (!output->state && output->span_ended && output->to.path)
 		note("there were no figures, so %s was not written", output->to.path);
-	result = destination_close(&output->to, failure, err);
+	result = result ?: destination_close(&output->to, failure, err);
+	free(output->folder);
 	free(output);
 	return result;
 }

@@ -9,11 +9,12 @@
 
 /* Figures that agree in these share a row. So a row's method and caveat hold for all its numbers. */
 static const enum field keys[] = {
-	FIELD_RUN,	   FIELD_TIME,	    FIELD_SECONDS, FIELD_SCOPE,	  FIELD_PROCESS,
-	FIELD_PID,	   FIELD_COMPONENT, FIELD_PATH,	   FIELD_PLACE,	  FIELD_SERIES,
-	FIELD_VERSUS,	   FIELD_METHOD,    FIELD_TID,	   FIELD_ADDRESS, FIELD_OFFSET,
-	FIELD_INSTRUCTION, FIELD_FUNCTION,  FIELD_SOURCE,  FIELD_OBJECT,  FIELD_MAPPING,
-	FIELD_SHARING,	   FIELD_CPUS,	    FIELD_NODES,   FIELD_CAVEAT
+	FIELD_RUN,	   FIELD_TIME,	    FIELD_SECONDS, FIELD_SCOPE,	      FIELD_PROCESS,
+	FIELD_PID,	   FIELD_COMPONENT, FIELD_PATH,	   FIELD_PLACE,	      FIELD_SERIES,
+	FIELD_VERSUS,	   FIELD_METHOD,    FIELD_TID,	   FIELD_ADDRESS,     FIELD_OFFSET,
+	FIELD_INSTRUCTION, FIELD_FUNCTION,  FIELD_SOURCE,  FIELD_OBJECT,      FIELD_MAPPING,
+	FIELD_SHARING,	   FIELD_CPUS,	    FIELD_NODES,   FIELD_CAVEAT,      FIELD_HEADLINE,
+	FIELD_NODE,	   FIELD_CGROUP,    FIELD_USER,	   FIELD_ADDRESS_END, FIELD_DRAM_BYTES
 };
 
 struct draft {
@@ -82,11 +83,13 @@ void pivot_free(struct pivot *pivot)
 	free(pivot);
 }
 
-static size_t column_number(struct pivot *pivot, const struct figure *figure)
+/* The suffix tells the ends of a range from the value. */
+static size_t column_number(struct pivot *pivot, const struct figure *figure, const char *suffix)
 {
 	const char *metric = figure_metric_name(figure);
 	g_autofree char *label =
-		figure->unit ? g_strconcat(metric, " (", figure->unit, ")", NULL) : xstrdup(metric);
+		figure->unit ? g_strconcat(metric, suffix, " (", figure->unit, ")", NULL) :
+			       g_strconcat(metric, suffix, NULL);
 	size_t *number = g_hash_table_lookup(pivot->column_numbers, label);
 
 	if (number)
@@ -142,9 +145,15 @@ static void add_reason(struct pivot_row *row, const char *reason)
 	free(known);
 }
 
+/* The number is read back from its text, so that it is exactly that of JSON and CSV. */
+static void add_cell(struct pivot_row *row, size_t column, const char *number)
+{
+	*APPEND(row->cells, row->nr_cells) = (struct pivot_cell){ column, strtod(number, NULL) };
+}
+
 void pivot_add(struct pivot *pivot, const struct figure *figure)
 {
-	size_t column = column_number(pivot, figure);
+	size_t column = column_number(pivot, figure, "");
 	struct fields fields;
 	struct draft *draft;
 	struct pivot_row *row;
@@ -158,20 +167,23 @@ void pivot_add(struct pivot *pivot, const struct figure *figure)
 		return;
 	}
 	draft->worst = value_from(0, row->nr_cells ? draft->worst : figure->value, figure->value);
-	/* Read back from its text, so that it is exactly the number in JSON and CSV. */
-	*APPEND(row->cells, row->nr_cells) =
-		(struct pivot_cell){ column, strtod(fields.text[FIELD_VALUE], NULL) };
+	add_cell(row, column, fields.text[FIELD_VALUE]);
+	if (figure->value.ranged) {
+		add_cell(row, column_number(pivot, figure, " low"), fields.text[FIELD_LOW]);
+		add_cell(row, column_number(pivot, figure, " high"), fields.text[FIELD_HIGH]);
+	}
 }
 
 void pivot_add_finding(struct pivot *pivot, const struct finding *finding)
 {
+	g_autofree char *text = finding_text(finding), *grounds = finding_grounds(finding);
 	struct fields fields;
 	struct draft *draft;
 
 	fields_of_figure(&fields, finding->about);
 	draft = new_draft(pivot, &fields);
 	draft->row.text[FIELD_MODEL] = xstrdup(fields.text[FIELD_MODEL]);
-	draft->row.text[FIELD_REASON] = finding_text(finding);
+	draft->row.text[FIELD_REASON] = finding_line(text, grounds);
 }
 
 static void set_status(struct draft *draft)

@@ -57,6 +57,8 @@ static const struct plot plots[] = {
 	  PLOT_SUMMED | PLOT_STACKED | PLOT_HELD },
 	{ MODEL_TIERING, METRIC_PROMOTED, METRIC_DEMOTED, ALL, ALL,
 	  "Pages moved between tiers, on the whole machine", "%m", BOXES, PLOT_RATE },
+	{ MODEL_TIERING, METRIC_MIGRATED, 0, ALL, ALL,
+	  "Pages moved between nodes, on the whole machine", "%m", BOXES, PLOT_RATE },
 	{ MODEL_MATER, METRIC_WINDOW_MEAN, 0, ALL, ALL, "Mean rates in each window, for %w", "%e",
 	  TOTALS, PLOT_WINDOWS },
 	{ MODEL_MATER, METRIC_MOVING_AVERAGE, METRIC_TREND, ALL, ALL, "%e, for %w", "%m", TOTALS,
@@ -87,10 +89,19 @@ size_t plots_count(void)
 	return ARRAY_SIZE(plots);
 }
 
+/* A part of a figure that is there for the whole slow tier too, under the same component. */
+static bool is_one_devices_part(const struct figure *figure)
+{
+	return figure->node != ANY && figure->component.kind != COMPONENT_NODE &&
+	       !figure->component.of_node;
+}
+
 static bool takes(const struct plot *plot, const struct figure *figure)
 {
 	if ((plot->flags & PLOT_TABLED && !figure->cell.table) ||
-	    (plot->flags & PLOT_WINDOWS && !figure->cell.column))
+	    (plot->flags & PLOT_WINDOWS && !figure->cell.column) ||
+	    (plot->flags & PLOT_SUMMED && is_one_devices_part(figure)) ||
+	    (figure->node != ANY && figure->scope == SCOPE_NONE && !figure->cell.table))
 		return false;
 	return plot->scopes & BIT(figure->scope) &&
 	       (figure->metric == plot->metric ||
@@ -117,6 +128,9 @@ static char *part_of_name(char letter, const struct figure *figure)
 	case 'p':
 		return g_strdup(path_name(figure->path));
 	case 'l':
+		if (is_one_devices_part(figure))
+			return g_strdup_printf("%s node%d", place_name(figure->place),
+					       figure->node);
 		return g_strdup(place_name(figure->place));
 	case 'e':
 		return g_strdup(figure->series);
@@ -151,7 +165,8 @@ static enum place place_of_curve(const struct plot *plot, const struct figure *f
 	if (!strcmp(plot->curve, "%c") && component->range.first == ANY &&
 	    component->kind >= COMPONENT_SB && component->kind <= COMPONENT_L2)
 		return PLACE_SB + (component->kind - COMPONENT_SB);
-	return strcmp(plot->curve, "%l") ? PLACE_NONE : figure->place;
+	return strcmp(plot->curve, "%l") != 0 || is_one_devices_part(figure) ? PLACE_NONE :
+									       figure->place;
 }
 
 static void plot_by_cell(const struct figure *figure, plotting_visitor *visit, void *context)
@@ -183,8 +198,10 @@ void plots_visit(const struct figure *figure, plotting_visitor *visit, void *con
 		chart = fill_in(plot->chart, figure);
 		curve = fill_in(plot->curve, figure);
 		visit(figure,
-		      &(struct plotting){ chart, curve, plot->flags, place_of_curve(plot, figure),
-					  plot - plots },
+		      &(struct plotting){
+			      chart, curve,
+			      plot->flags | (strcmp(plot->curve, "%w") != 0 ? 0 : PLOT_BY_SUBJECT),
+			      place_of_curve(plot, figure), plot - plots },
 		      context);
 	}
 	if (!has_plots && figure->cell.table)

@@ -13,6 +13,7 @@ enum plot_flag {
 	PLOT_CROWDED = 16, /* it has many curves, of which most are too small to matter */
 	PLOT_TABLED = 32, /* only of the figures that the model puts in a table */
 	PLOT_WINDOWS = 64, /* of the series that mater gives a column, in spans of any length */
+	PLOT_BY_SUBJECT = 128, /* its curves are processes, or their totals */
 };
 
 /* Its strings are printable, and last only for the call. */

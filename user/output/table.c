@@ -5,11 +5,11 @@
 #include "base/text.h"
 #include "output/grid.h"
 #include "output/human.h"
+#include "output/wrap.h"
 #include "output/writer.h"
 
 enum {
 	PAGE_WIDTH = 100,
-	ROWS_IN_SIGHT = 12, /* with headings and notes, about a screen */
 	LABEL_WIDTH_MAX = 64, /* a wider label has a line of its own */
 	CROWDED_LABEL_WIDTH_MAX = 40, /* likewise, where that may save splitting the table */
 	HEADER_WIDTH_MAX = 24,
@@ -49,53 +49,10 @@ static void pad(const struct page *page, size_t width, const char *text)
 	fprintf(page->out, "%*s", (int)(width - MIN(width, text_width(text))), "");
 }
 
-/* Breaks text after any of these characters. A word wider than the lines stays whole. */
-static GPtrArray *wrap(const char *text, size_t width, const char *breaks)
-{
-	GPtrArray *lines = g_ptr_array_new_with_free_func(free);
-	const char *line = text;
-	size_t used = 0;
-
-	for (const char *at = text; *at;) {
-		size_t length = strcspn(at, breaks);
-		g_autofree char *word = g_strndup(at, length + (at[length] != '\0'));
-		size_t needed = text_width(word);
-
-		if (used && used + needed - (at[length] == ' ') > width) {
-			g_ptr_array_add(lines, g_strchomp(g_strndup(line, at - line)));
-			line = at;
-			used = 0;
-		}
-		used += needed;
-		at += strlen(word);
-	}
-	g_ptr_array_add(lines, xstrdup(line));
-	return lines;
-}
-
-/* Puts a space into each word that is wider than this. Free the result. */
-static char *break_words(const char *text, size_t width)
-{
-	GString *broken = g_string_new(NULL);
-
-	for (size_t used = 0; *text; text = g_utf8_next_char(text)) {
-		g_autofree char *letter = g_utf8_substring(text, 0, 1);
-
-		used = *text == ' ' ? 0 : used + text_width(letter);
-		if (used > width) {
-			g_string_append_c(broken, ' ');
-			used = text_width(letter);
-		}
-		g_string_append(broken, letter);
-	}
-	return g_string_free(broken, false);
-}
-
 static void put_paragraph(const struct page *page, const char *style, const char *first,
 			  const char *others, const char *text)
 {
-	g_autofree char *broken = break_words(text, PAGE_WIDTH - strlen(others));
-	g_autoptr(GPtrArray) lines = wrap(broken, PAGE_WIDTH - strlen(others), " ");
+	g_autoptr(GPtrArray) lines = wrap_text(text, PAGE_WIDTH - strlen(others));
 
 	for (size_t i = 0; i < lines->len; i++) {
 		fputs(i ? others : first, page->out);
@@ -104,7 +61,8 @@ static void put_paragraph(const struct page *page, const char *style, const char
 	}
 }
 
-static void measure_column(struct column *column, const struct grid *grid, size_t header_width)
+static void measure_column(struct column *column, const struct grid *grid, size_t header_width,
+			   bool terse)
 {
 	size_t width = 0;
 
@@ -113,12 +71,15 @@ static void measure_column(struct column *column, const struct grid *grid, size_
 
 		/* A cell's first mark may use the gap before the column. */
 		if (cell)
-			width = MAX(width,
-				    text_width(cell->text) - !!strchr(CELL_MARKS, *cell->text));
+			width = MAX(width, text_width(terse ? cell->bare : cell->text) -
+						   !!strchr(CELL_MARKS, *cell->text));
+		if (cell && terse && cell->reach > 0)
+			width = MAX(width, text_width(cell->margin) - 1);
 	}
 	if (column->header)
 		g_ptr_array_unref(column->header);
-	column->header = wrap(grid->columns[column->index].label, MAX(width, header_width), " -_");
+	column->header =
+		wrap_words(grid->columns[column->index].label, MAX(width, header_width), " -_");
 	for (size_t i = 0; i < column->header->len; i++)
 		width = MAX(width, text_width(column->header->pdata[i]));
 	column->width = GAP + width;
@@ -148,6 +109,7 @@ struct part {
 	size_t label_width;
 	struct column *columns;
 	size_t nr_columns;
+	bool terse; /* ranges are margins, on lines of their own */
 };
 
 static size_t part_width(const struct part *part)
@@ -164,13 +126,13 @@ static void measure_columns(struct part *whole)
 {
 	for (size_t width = HEADER_WIDTH_MAX; width; width--) {
 		for (size_t i = 0; i < whole->nr_columns; i++)
-			measure_column(&whole->columns[i], whole->grid, width);
+			measure_column(&whole->columns[i], whole->grid, width, whole->terse);
 		if (part_width(whole) <= PAGE_WIDTH)
 			return;
 	}
 	/* It will be split anyway. */
 	for (size_t i = 0; i < whole->nr_columns; i++)
-		measure_column(&whole->columns[i], whole->grid, HEADER_WIDTH_MAX / 2);
+		measure_column(&whole->columns[i], whole->grid, HEADER_WIDTH_MAX / 2, whole->terse);
 }
 
 static void put_header(const struct page *page, const struct part *part)
@@ -221,12 +183,35 @@ static void put_row(const struct page *page, const struct part *part, const stru
 	pad(page, part->label_width - used, "");
 	for (size_t i = 0; i < part->nr_columns; i++) {
 		const struct grid_cell *cell = grid_cell(row, part->columns[i].index);
-		const char *text = cell ? cell->text : "-";
+		const char *text = "-";
 
+		if (cell)
+			text = part->terse ? cell->bare : cell->text;
 		pad(page, part->columns[i].width, text);
 		put(page, cell_style(cell), text);
 	}
 	fputc('\n', page->out);
+}
+
+static void put_margins(const struct page *page, const struct part *part,
+			const struct grid_row *row)
+{
+	size_t room = part->label_width;
+	bool any = false;
+
+	for (size_t i = 0; i < part->nr_columns; i++) {
+		const struct grid_cell *cell = grid_cell(row, part->columns[i].index);
+
+		room += part->columns[i].width;
+		if (!cell || cell->reach == 0)
+			continue;
+		pad(page, room, cell->margin);
+		put(page, FAINT, cell->margin);
+		room = 0;
+		any = true;
+	}
+	if (any)
+		fputc('\n', page->out);
 }
 
 static bool row_in_part(const struct grid_row *row, const struct part *part)
@@ -251,6 +236,8 @@ static void put_part(const struct page *page, const struct part *part)
 			put_paragraph(page, CYAN, "", "", row->heading);
 		heading = row->heading;
 		put_row(page, part, row);
+		if (part->terse)
+			put_margins(page, part, row);
 	}
 }
 
@@ -274,13 +261,17 @@ static void put_parts(const struct page *page, const struct part *whole)
 static void put_grid(const struct page *page, const struct grid *grid)
 {
 	g_autofree struct column *columns = xcalloc(grid->nr_columns, sizeof(*columns));
-	struct part whole = { grid, measure_labels(grid, LABEL_WIDTH_MAX), columns, 0 };
-	g_autoptr(GPtrArray) notes = grid_notes(grid);
+	struct part whole = { grid, measure_labels(grid, LABEL_WIDTH_MAX), .columns = columns };
+	g_autoptr(GPtrArray) notes = NULL;
 
 	for (size_t i = 0; i < grid->nr_columns; i++)
 		if (grid->columns[i].used)
 			whole.columns[whole.nr_columns++].index = i;
 	measure_columns(&whole);
+	if (part_width(&whole) > PAGE_WIDTH && grid->has_ranges && !grid->needs_ranges) {
+		whole.terse = true;
+		measure_columns(&whole);
+	}
 	if (part_width(&whole) > PAGE_WIDTH) {
 		whole.label_width = measure_labels(grid, CROWDED_LABEL_WIDTH_MAX);
 		measure_columns(&whole);
@@ -288,6 +279,7 @@ static void put_grid(const struct page *page, const struct grid *grid)
 	fputc('\n', page->out);
 	put_paragraph(page, BOLD, "", "", grid->title);
 	put_parts(page, &whole);
+	notes = grid_notes(grid, whole.terse);
 	for (size_t i = 0; i < notes->len; i++)
 		put_paragraph(page, FAINT, "  ", "    ", notes->pdata[i]);
 	for (size_t i = 0; i < grid->nr_workings; i++)
@@ -296,35 +288,46 @@ static void put_grid(const struct page *page, const struct grid *grid)
 		g_ptr_array_unref(whole.columns[i].header);
 }
 
-static void put_findings(const struct page *page, const struct section *section, size_t first,
-			 size_t end)
+static void put_findings(const struct page *page, const struct remark *remarks, size_t nr)
 {
-	for (size_t i = first; i < MIN(end, section->nr_findings); i++) {
-		if (i == first)
-			fputc('\n', page->out);
-		put_paragraph(page, BOLD, "> ", "  ", section->findings[i]);
+	if (nr)
+		fputc('\n', page->out);
+	for (const struct remark *remark = remarks; remark < remarks + nr; remark++) {
+		g_autofree char *text = finding_line(remark->text, remark->grounds);
+
+		put_paragraph(page, BOLD, "> ", "  ", text);
 	}
 }
 
-/* The main finding comes first, and is repeated at the end if the tables fill a screen. */
-static void put_section(struct page *page, const struct section *section)
+static void put_heading(struct page *page, const struct section *section, const char *name)
 {
 	char span[HUMAN_MAX];
-	g_autofree char *lead =
-		xasprintf("== %s: %s, %s ==", section->run, model_name(section->model),
-			  human_span(span, section->start_ns, section->end_ns));
-	size_t rows = 0;
+	g_autofree char *lead = xasprintf("== %s: %s, %s%s ==", section->run, name,
+					  human_span(span, section->start_ns, section->end_ns),
+					  section->emulated ? " (emulated)" : "");
 
 	if (page->written)
 		fputc('\n', page->out);
 	page->written = true;
 	put_paragraph(page, BOLD ";" CYAN, "", "   ", lead);
-	put_findings(page, section, 0, 1);
-	for (size_t i = 0; i < section->nr_grids; i++) {
+}
+
+/* The answers come before the tables. If there are none, the main finding does. */
+static void put_section(struct page *page, const struct section *section, bool alone)
+{
+	const struct sections *sections = &page->sections;
+	size_t nr_ahead = !sections->nr_answers && section->nr_findings;
+
+	if (!alone && !section->nr_grids && !section->nr_findings)
+		return;
+	put_heading(page, section, model_name(section->model));
+	if (alone)
+		put_findings(page, sections->answers, sections->nr_answers);
+	put_findings(page, section->findings, nr_ahead);
+	for (size_t i = 0; i < section->nr_grids; i++)
 		put_grid(page, &section->grids[i]);
-		rows += section->grids[i].nr_rows;
-	}
-	put_findings(page, section, rows <= ROWS_IN_SIGHT, SIZE_MAX);
+	if (section->nr_findings)
+		put_findings(page, section->findings + nr_ahead, section->nr_findings - nr_ahead);
 }
 
 static void *start(FILE *out, const char *path)
@@ -341,10 +344,16 @@ static void *start(FILE *out, const char *path)
 static void end_span(void *state)
 {
 	struct page *page = state;
+	struct sections *sections = &page->sections;
 
-	for (size_t i = 0; i < page->sections.nr; i++)
-		put_section(page, &page->sections.list[i]);
-	sections_clear(&page->sections);
+	sections_settle(sections);
+	if (sections->nr > 1 && sections->nr_answers) {
+		put_heading(page, section_of(sections, sections->answers->model), "in short");
+		put_findings(page, sections->answers, sections->nr_answers);
+	}
+	for (size_t i = 0; i < sections->nr; i++)
+		put_section(page, &sections->list[i], sections->nr == 1);
+	sections_clear(sections);
 }
 
 static void take_figure(void *state, const struct figure *figure)

@@ -26,12 +26,15 @@ static enum quality quality_of(const struct value *value)
 	return qualities[value->status];
 }
 
+/* A range that is the mean of two is wider than it need be, but never too narrow. */
 static struct point merge_points(struct point a, struct point b)
 {
-	double seconds = (double)a.seconds + b.seconds;
-	double area = (double)a.number * a.seconds + (double)b.number * b.seconds;
+	float seconds = a.seconds + b.seconds;
+	float of_a = seconds > 0 ? a.seconds / seconds : 0,
+	      of_b = seconds > 0 ? b.seconds / seconds : 0;
 
-	return (struct point){ seconds > 0 ? (float)(area / seconds) : 0, (float)seconds,
+	return (struct point){ of_a * a.number + of_b * b.number, of_a * a.low + of_b * b.low,
+			       of_a * a.high + of_b * b.high, seconds,
 			       quality_combine(a.quality, b.quality) };
 }
 
@@ -72,7 +75,11 @@ static void close_span(struct chart *chart)
 	for (struct curve *curve = chart->curves; curve < chart->curves + chart->nr_curves;
 	     curve++) {
 		struct point *point = &curve->points[chart->nr_slots - 1];
-		struct point fresh = { (float)curve->pending, 0, curve->pending_quality };
+		const struct value *sum = &curve->pending;
+		struct point fresh = { (float)sum->number,
+				       (float)(sum->ranged ? sum->low : sum->number),
+				       (float)(sum->ranged ? sum->high : sum->number), 0,
+				       curve->pending_quality };
 
 		/* A sum that has lost one of its terms is not drawn: it would look like a dip. */
 		if (fresh.quality == PARTIAL && curve->pending_terms < curve->most_terms)
@@ -80,11 +87,12 @@ static void close_span(struct chart *chart)
 		curve->most_terms = MAX(curve->most_terms, curve->pending_terms);
 		if (point_known(&fresh)) {
 			fresh.seconds = (float)seconds;
-			curve->area += curve->pending * seconds;
+			curve->area += sum->number * seconds;
 			curve->seconds += seconds;
 		}
 		*point = merge_points(*point, fresh);
-		curve->pending = curve->pending_terms = 0;
+		curve->pending = value_measured(0);
+		curve->pending_terms = 0;
 		curve->pending_quality = ABSENT;
 	}
 	g_hash_table_remove_all(chart->terms);
@@ -107,7 +115,7 @@ static struct chart *chart_of(struct timeline *timeline, const struct figure *fi
 		of_model++;
 	}
 	if (of_model == CHARTS_MAX) {
-		timeline->charts_left_out = true;
+		timeline->charts_left_out |= BIT(figure->model);
 		return NULL;
 	}
 	chart = APPEND(timeline->charts, timeline->nr_charts);
@@ -128,7 +136,8 @@ static struct chart *chart_of(struct timeline *timeline, const struct figure *fi
 
 static double size_of(const struct chart *chart, const struct curve *curve)
 {
-	return fabs(curve->area + curve->pending * (double)(chart->end_ns - chart->start_ns) / 1e9);
+	return fabs(curve->area +
+		    curve->pending.number * (double)(chart->end_ns - chart->start_ns) / 1e9);
 }
 
 static struct curve *smallest_curve(struct chart *chart)
@@ -150,11 +159,20 @@ static void drop_curve(struct chart *chart, struct curve *curve)
 	memmove(curve, curve + 1, (chart->curves + --chart->nr_curves - curve) * sizeof(*curve));
 }
 
-static struct curve *curve_of(struct chart *chart, const struct plotting *plotting)
+struct curve *chart_curve(const struct chart *chart, const char *name)
 {
 	for (size_t i = 0; i < chart->nr_curves; i++)
-		if (!strcmp(chart->curves[i].name, plotting->curve))
+		if (!strcmp(chart->curves[i].name, name))
 			return &chart->curves[i];
+	return NULL;
+}
+
+static struct curve *curve_of(struct chart *chart, const struct plotting *plotting)
+{
+	struct curve *known = chart_curve(chart, plotting->curve);
+
+	if (known)
+		return known;
 	if (chart->nr_curves == CURVES_FOLLOWED)
 		drop_curve(chart, smallest_curve(chart));
 	chart->curves[chart->nr_curves] = (struct curve){
@@ -177,6 +195,25 @@ static bool is_new_term(struct chart *chart, const struct figure *figure,
 		chart->terms, g_strjoin("\n", plotting->curve, component ?: "", path ?: "", NULL));
 }
 
+static void add_total(struct chart *chart, const struct figure *figure, const char *name)
+{
+	struct curve *curve = chart_curve(chart, name);
+
+	if (!curve || curve->has_total || !figure->cell.table || !value_known(figure->value) ||
+	    chart->flags & (PLOT_SUMMED | PLOT_RATE | PLOT_WINDOWS))
+		return;
+	curve->has_total = true;
+	curve->total = figure->value.number;
+}
+
+static void add_term(struct curve *curve, struct value term, double divisor)
+{
+	/* What it was worked out from does not outlast the figure. */
+	term.origin = NULL;
+	term = value_times(term, 1 / divisor);
+	curve->pending = curve->pending_terms++ ? value_add(curve->pending, term) : term;
+}
+
 static void add_plotted(const struct figure *figure, const struct plotting *plotting,
 			void *timeline)
 {
@@ -194,24 +231,27 @@ static void add_plotted(const struct figure *figure, const struct plotting *plot
 		chart->start_ns = figure->start_ns;
 		chart->end_ns = figure->end_ns;
 	}
+	if (chart->nr_slots && figure->start_ns <= chart->slots[0].start_ns &&
+	    figure->end_ns >= chart->end_ns)
+		add_total(chart, figure, plotting->curve);
 	if (figure->start_ns != chart->start_ns || figure->end_ns != chart->end_ns ||
 	    !is_new_term(chart, figure, plotting))
 		return;
 	curve = curve_of(chart, plotting);
 	curve->pending_quality =
 		quality_combine(curve->pending_quality, quality_of(&figure->value));
-	curve->pending_terms += value_known(figure->value);
 	chart->caveats |= value_known(figure->value) ? figure->value.caveats : 0;
 	if (value_known(figure->value))
-		curve->pending +=
-			figure->value.number / (plotting->flags & PLOT_RATE ? seconds : 1);
+		add_term(curve, figure->value, plotting->flags & PLOT_RATE ? seconds : 1);
 	else if (!curve->reason && figure->value.reason)
 		curve->reason = text_printable(value_reason(&figure->value, reason));
 }
 
 void timeline_add(struct timeline *timeline, const struct figure *figure)
 {
-	if (figure->end_ns > figure->start_ns)
+	if (figure->model == MODEL_COMPARE)
+		bars_add(&timeline->bars, figure);
+	else if (figure->end_ns > figure->start_ns)
 		plots_visit(figure, add_plotted, timeline);
 }
 
@@ -244,6 +284,14 @@ void timeline_finish(struct timeline *timeline)
 	}
 }
 
+bool timeline_has_before(const struct timeline *timeline, enum model_id model, uint64_t ns)
+{
+	for (size_t i = 0; i < timeline->nr_charts; i++)
+		if (timeline->charts[i].model == model && timeline->charts[i].slots[0].end_ns <= ns)
+			return true;
+	return false;
+}
+
 void timeline_free(struct timeline *timeline)
 {
 	for (size_t i = 0; i < timeline->nr_charts; i++) {
@@ -258,5 +306,6 @@ void timeline_free(struct timeline *timeline)
 		free(chart->unit);
 	}
 	free(timeline->charts);
+	bars_free(&timeline->bars);
 	*timeline = (struct timeline){ 0 };
 }

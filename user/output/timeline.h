@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+#include "output/bars.h"
 #include "output/plots.h"
 
 enum {
@@ -25,6 +26,7 @@ enum quality {
 
 struct point {
 	float number; /* the mean over the seconds in which it was known */
+	float low, high; /* its 95% range; with none, the number */
 	float seconds;
 	enum quality quality;
 };
@@ -32,10 +34,13 @@ struct point {
 struct curve {
 	char *name;
 	enum place place; /* whose colour it has, or PLACE_NONE */
+	unsigned int colour; /* see palette_paint() */
+	bool has_total;
+	double total; /* the figure that a table has for the whole run */
 	char *reason; /* why it was first unavailable, or NULL */
 	struct point *points; /* one for each slot */
 	double area, seconds; /* number x seconds, and seconds, over the whole run */
-	double pending; /* of the span that is still arriving */
+	struct value pending; /* of the span that is still arriving */
 	enum quality pending_quality;
 	unsigned int pending_terms, most_terms; /* that are known */
 };
@@ -65,16 +70,22 @@ struct chart {
 struct timeline {
 	struct chart *charts;
 	size_t nr_charts;
-	bool charts_left_out;
+	unsigned int charts_left_out; /* a bit for each model that had too many */
+	struct bars bars; /* a comparison has these instead */
 };
 
-/* Ignores a figure that goes back in time, as the run's total does after its series. */
+/* A figure that goes back in time is not drawn: it is the run's total, after its series. */
 void timeline_add(struct timeline *timeline, const struct figure *figure);
 
 /* Leaves each chart its largest curves. A chart of nothing but zeros has none. */
 void timeline_finish(struct timeline *timeline);
 
+/* Whether the model ran on a span that had ended by then. */
+bool timeline_has_before(const struct timeline *timeline, enum model_id model, uint64_t ns);
+
 void timeline_free(struct timeline *timeline);
+
+struct curve *chart_curve(const struct chart *chart, const char *name); /* or NULL */
 
 /* The quality of two numbers together. */
 enum quality quality_combine(enum quality a, enum quality b);

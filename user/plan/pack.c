@@ -4,14 +4,21 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "plan/raw_event.h"
 
 enum {
-	OFFCORE_REGISTERS = 2
+	OFFCORE_REGISTERS = 2,
+	/* Of the sampler's events, that of stores and the auxiliary one need the first counters. */
+	SAMPLER_EVENTS = 3,
+	SAMPLER_LOW_EVENTS = 2,
+	LOW_COUNTERS = 4
 };
 
 static unsigned int allowed_counters(const struct packer *packer, int event)
 {
-	return processor_counters(packer->processor, &packer->layout->events[event]) &
+	const struct event *own = &packer->layout->events[event];
+
+	return processor_counters(packer->processor, own) & (own->counters ?: ~0U) &
 	       (BIT(packer->counters) - 1);
 }
 
@@ -101,14 +108,21 @@ static bool try_packing(struct packer *packer, const int *events, unsigned int n
 	size_t first = packer->unit == UNIT_CORE; /* nothing joins the pinned group */
 	struct group fresh = packer->resident;
 
+	/* Without its occupancy, this would count whatever else lands on counter 0. */
+	for (unsigned int i = 0; i < nr && allowed_counters(packer, events[i]) != BIT(0); i++)
+		if (event_reads_counter0(&packer->layout->events[events[i]]))
+			return false;
 	for (size_t g = 0; g < rotation->nr_groups; g++)
 		if (holds_all(&rotation->groups[g], events, nr))
 			return true;
 	for (size_t g = first; g < rotation->nr_groups; g++)
 		if (try_adding(packer, &rotation->groups[g], events, nr))
 			return true;
-	if (!try_adding(packer, &fresh, events, nr))
-		return false;
+	if (!try_adding(packer, &fresh, events, nr)) {
+		fresh.size = 0;
+		if (packer->unit != UNIT_CORE || !try_adding(packer, &fresh, events, nr))
+			return false;
+	}
 	*APPEND(rotation->groups, rotation->nr_groups) = fresh;
 	return true;
 }
@@ -123,6 +137,15 @@ int pack_together(struct packer *packer, const int *events, unsigned int nr, str
 				    unit_label(packer->unit),
 				    packer->layout->events[events[i]].name);
 	return 0;
+}
+
+bool pack_leaves_room_for_sampler(const struct packer *packer, const struct group *group)
+{
+	unsigned int low = SAMPLER_LOW_EVENTS;
+
+	for (unsigned int i = 0; i < group->size; i++)
+		low += allowed_counters(packer, group->events[i]) < BIT(LOW_COUNTERS);
+	return low <= LOW_COUNTERS && group->size + SAMPLER_EVENTS <= packer->counters;
 }
 
 void pack_finish(struct packer *packer)

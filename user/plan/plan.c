@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "plan/pack.h"
 #include "plan/rotate.h"
+#include "plan/shares.h"
 
 struct planner {
 	struct layout *layout;
@@ -45,6 +46,7 @@ static bool set_wanted(const struct planner *planner, const struct event_set *se
 	if ((set->flags & SET_SNC && topology->nr_clusters < 2) ||
 	    (set->flags & SET_SOCKETS && topology->nr_sockets < 2) ||
 	    (set->flags & SET_PORT_SPLITS && !topology->tier.port_splits) ||
+	    (set->flags & SET_RETIRED_READS && !reads_by_retired_loads(topology)) ||
 	    (set->events[0].flags & EVENT_CXL && !topology_has_slow_tier(topology)))
 		return false;
 	for (size_t i = 0; set->view && i < planner->request->nr_views; i++)
@@ -91,12 +93,12 @@ static bool box_chosen(const struct planner *planner, const struct box *box)
 
 	for (size_t c = 0; c < selection->nr_components; c++) {
 		const struct component *component = &selection->components[c];
-		struct range boxes = planner->request->raw ?
-					     component->range :
-					     component_boxes(component, planner->topology);
+		bool ports = !planner->request->raw &&
+			     component_means_ports(component, planner->topology);
 
 		if (unit_in_stages(box->unit, component->stages) &&
-		    range_has(&boxes, box->socket, box->id))
+		    range_has(&component->range, box->socket, box->id) &&
+		    (!ports || topology_device_behind(planner->topology, box)))
 			return true;
 		/* CXL reads are counted at the CHAs. */
 		if (box->unit == UNIT_CHA && component->stages & BIT(STAGE_CXL) &&
@@ -144,11 +146,13 @@ static int choose_cpus(const struct planner *planner, struct error *err)
 
 	for (size_t i = 0; i < planner->topology->nr_cpus; i++) {
 		int cpu = planner->topology->cpus[i].id;
-		bool chosen = everywhere;
+		bool spared = cpu_list_has(&planner->request->spared, cpu);
+		bool chosen = everywhere && !spared;
 
-		for (size_t c = 0; c < selection->nr_components; c++)
-			chosen |= selection->components[c].stages & CORE_STAGES &&
-				  range_has(&selection->components[c].range, ANY, cpu);
+		for (const struct component *c = selection->components;
+		     c < selection->components + selection->nr_components; c++)
+			chosen |= c->stages & CORE_STAGES && range_has(&c->range, ANY, cpu) &&
+				  (!spared || c->range.first != ANY);
 		if (chosen && (!only->nr || cpu_list_has(only, cpu)))
 			*APPEND(layout->cpus, layout->nr_cpus) = cpu;
 	}
@@ -165,6 +169,17 @@ static void add_pinned_group(const struct planner *planner, const struct event_s
 
 	memmove(group.events, group.events + 1, --group.size * sizeof(group.events[0]));
 	*APPEND(core->groups, core->nr_groups) = group;
+}
+
+/* The recipes can choose the anchor only once they see all the events. */
+static void choose_anchor(const struct planner *planner, struct packer *packer)
+{
+	for_each_event_set(set, planner->processor)
+		if (set->unit == UNIT_CORE &&
+		    (set->flags & SET_PINNED || (set_wanted(planner, set) && packer->counters)))
+			add_set_events(planner, set);
+	packer->resident.events[0] = shares_anchor(packer, planner->topology);
+	packer->resident.size = packer->resident.events[0] != NO_EVENT;
 }
 
 static int pack_sets(const struct planner *planner, struct packer *packer, struct error *err)
@@ -255,8 +270,12 @@ static int plan_unit(const struct planner *planner, enum unit unit, struct error
 		return -1;
 	if (unit == UNIT_CORE ? !planner->layout->nr_cpus : !packer.counters)
 		return 0;
+	if (unit == UNIT_CORE && !planner->request->for_perf)
+		choose_anchor(planner, &packer);
 	if (pack_sets(planner, &packer, err) || pack_raw_events(planner, &packer, err))
 		return -1;
+	if (unit == UNIT_CORE)
+		shares_assign(&packer, planner->topology, planner->request->samples);
 	if (planner->layout->rotations[unit].nr_groups > ROTATION_MAX)
 		return fail_usage(err, "the %s's events need more than %d groups; choose fewer",
 				  unit_label(unit), ROTATION_MAX);
@@ -311,12 +330,12 @@ double plan_coverage(const struct layout *layout, size_t event)
 {
 	enum unit unit = layout->events[event].unit;
 	const struct rotation *rotation = &layout->rotations[unit];
-	size_t first = unit == UNIT_CORE, turns = 0;
+	double share = 0;
 
-	for (size_t g = first; g < rotation->nr_groups; g++)
-		turns += group_has(&rotation->groups[g], (int)event);
-	/* An event that is in no rotating group is pinned, and so is counted all the time. */
-	return turns ? (double)turns / (double)(rotation->nr_groups - first +
-						(first && layout->sample_turn)) :
-		       1;
+	for (size_t g = 0; g < rotation->nr_groups; g++)
+		if (group_has(&rotation->groups[g], (int)event))
+			share += unit == UNIT_CORE ? rotation_share(rotation, g) :
+						     1 / (double)rotation->nr_groups;
+	/* Cycles are in no group's list. The rest undoes the error of adding up fractions. */
+	return share > 0 && share < 1 - 1e-9 ? share : 1;
 }

@@ -14,12 +14,14 @@ struct plan_request {
 	const struct raw_events *raw; /* may be NULL */
 	const char *const *views; /* the names of those whose events are counted too */
 	size_t nr_views;
-	bool samples; /* a group that takes samples has a turn among the core's */
+	bool samples; /* some of the core's turns leave room for the sampler */
+	bool for_perf; /* which gives all groups the same time, so they must be few */
 	uint64_t snapshot_ns;
 	struct cpu_list cpus; /* if any, core events are counted on no others */
+	struct cpu_list spared; /* nor on these, unless the selection gives their numbers */
 
 	/* What the kernel's perf can do. */
-	uint64_t core_turn_ns; /* how long it leaves a group on the counters */
+	uint64_t core_turn_ns; /* the shortest turn that its tick allows */
 	unsigned int core_group_max; /* events beside the leader; 0 leaves only the pinned */
 };
 

@@ -3,7 +3,7 @@
 #ifndef PFNL_PLAN_RAW_EVENT_H
 #define PFNL_PLAN_RAW_EVENT_H
 
-#include "machine/processor.h"
+#include "machine/event_names.h"
 
 enum {
 	RAW_EVENTS_MAX = 1024,
@@ -19,14 +19,20 @@ struct raw_event {
 struct raw_events {
 	struct raw_event *list;
 	size_t nr;
+	const struct event_names *names; /* to know beside perf's generic ones; may be NULL */
 };
 
 /*
- * Appends the events of a list, as perf's -e takes it: PMU/TERMS/, rHEX, or a name from the
- * processor's table, with commas between and braces around those that must run together.
+ * Appends the events of a list, as perf's -e takes it: PMU/TERMS/, rHEX or a name, each with any
+ * modifiers, with commas between and braces around those that must run together.
  */
 int raw_events_parse(struct raw_events *events, const char *text, const struct processor *processor,
 		     struct error *err);
+
+/* A CHA's event 0x1f. It stands behind its occupancy in the list, and is joined to it. */
+bool event_reads_counter0(const struct event *event);
+
+const char *event_modifier(const struct event *event); /* "u", "k" or "" */
 
 /* With no name and no closing slash, so that terms can be added. */
 const char *event_perf_terms(const struct processor *processor, const struct event *event,

@@ -7,40 +7,10 @@
 #include "base/memory.h"
 
 /* With longer ticks one CHA runs each group too seldom; shorter ones add cost and no accuracy. */
-#define TICK_LONGEST_NS (100 * NS_PER_MS)
+#define TICK_LONGEST_NS (200 * NS_PER_MS)
 #define TICK_SHORTEST_NS (10 * NS_PER_MS)
 /* If nothing rotates, a tick need only come before a counter wraps, in 24 minutes at the least. */
 #define TICK_STATIC_NS (60 * NS_PER_SECOND)
-
-/* Repeats the groups that matter most, which are the first few, up to a length. */
-static void pad(struct rotation *rotation, size_t first, size_t length)
-{
-	for (size_t g = first; rotation->nr_groups < length; g++) {
-		struct group again = rotation->groups[g];
-
-		*APPEND(rotation->groups, rotation->nr_groups) = again;
-	}
-}
-
-static bool is_odd_prime(size_t n)
-{
-	for (size_t divisor = 2; divisor * divisor <= n; divisor++)
-		if (n % divisor == 0)
-			return false;
-	return n > 2;
-}
-
-/* Pads to an odd prime, so that programs that take turns cannot keep step with Linux's rotation. */
-static void pad_core(struct rotation *rotation, bool sample_turn)
-{
-	size_t rotating = rotation->nr_groups ? rotation->nr_groups - 1 + sample_turn : 0;
-
-	if (rotating < 2)
-		return;
-	while (!is_odd_prime(rotating))
-		rotating++;
-	pad(rotation, 1, 1 + rotating - sample_turn);
-}
 
 static size_t common_divisor(size_t a, size_t b)
 {
@@ -73,12 +43,16 @@ static size_t number_seats(struct layout *layout, const struct topology *topolog
 	return divisor;
 }
 
-/* Like pad(), but each repeat follows its original, so that the module writes fewer controls. */
+/*
+ * Repeats the groups that matter most, which are the first few, up to a length. Each repeat follows
+ * its original, so that the module writes fewer controls.
+ */
 static void pad_in_place(struct rotation *rotation, size_t length)
 {
 	size_t repeats = length - rotation->nr_groups;
 
-	pad(rotation, 0, length);
+	while (rotation->nr_groups < length)
+		*APPEND(rotation->groups, rotation->nr_groups) = (struct group){ 0 };
 	for (size_t g = length - 1; g; g--)
 		rotation->groups[g] = rotation->groups[g < 2 * repeats ? g / 2 : g - repeats];
 }
@@ -116,11 +90,9 @@ static uint64_t ticks_in_snapshot(const struct layout *layout, uint64_t snapshot
 void plan_rotations(struct layout *layout, const struct plan_request *request,
 		    const struct topology *topology)
 {
-	struct rotation *core = &layout->rotations[UNIT_CORE];
+	const struct rotation *core = &layout->rotations[UNIT_CORE];
 	uint64_t ticks, core_rotation_ns;
 
-	layout->sample_turn = request->samples;
-	pad_core(core, layout->sample_turn);
 	pad_chas(&layout->rotations[UNIT_CHA], number_seats(layout, topology));
 	for (size_t b = 0; b < topology->nr_boxes; b++)
 		if (layout->seats[b].counted)
@@ -130,7 +102,7 @@ void plan_rotations(struct layout *layout, const struct plan_request *request,
 	ticks = ticks_in_snapshot(layout, request->snapshot_ns);
 	layout->ticks_per_snapshot = (unsigned int)ticks;
 	layout->tick_ns = (request->snapshot_ns + ticks / 2) / ticks;
-	core_rotation_ns = request->core_turn_ns * MAX(core->nr_groups + layout->sample_turn, 1);
+	core_rotation_ns = request->core_turn_ns * MAX(core->nr_groups, 1);
 	layout->snapshots_per_core_span =
 		(unsigned int)MAX(howmany(core_rotation_ns, request->snapshot_ns), 1);
 }

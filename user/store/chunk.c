@@ -5,7 +5,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "data/samples/sample_place.h"
 #include "store/differences.h"
+#include "store/job_codec.h"
+#include "store/mover_codec.h"
+#include "store/scatter_codec.h"
 
 /* A snapshot is a TAG_SNAPSHOT section and those that follow it. Unknown tags are skipped. */
 enum {
@@ -14,7 +18,9 @@ enum {
 	TAG_FAULTS,
 	TAG_CORE,
 	TAG_TIERING,
-	TAG_SAMPLES
+	TAG_SAMPLES,
+	TAG_JOBS,
+	TAG_SCATTERS
 };
 
 enum {
@@ -107,7 +113,7 @@ static void put_tiering(struct bytes *bytes, const struct tiering *tiering)
 {
 	size_t start;
 
-	if (!tiering->span.end_ns && !tiering->nr_residency)
+	if (!tiering->span.end_ns && !tiering->movers_span.end_ns && !tiering->nr_residency)
 		return;
 	start = section_begin(bytes, TAG_TIERING);
 	bytes_extend_to(bytes, span_write(reserve_numbers(bytes, SPAN_NUMBERS), &tiering->span));
@@ -119,6 +125,11 @@ static void put_tiering(struct bytes *bytes, const struct tiering *tiering)
 		put_number(bytes, zigzag((uint64_t)tiering->residency[i].node));
 		put_number(bytes, tiering->residency[i].bytes);
 	}
+	for (size_t i = 0; i < tiering->nr_residency; i++)
+		put_number(bytes, tiering->residency[i].margin);
+	bytes_extend_to(bytes,
+			span_write(reserve_numbers(bytes, SPAN_NUMBERS), &tiering->movers_span));
+	movers_encode(bytes, &tiering->movers);
 	section_end(bytes, start);
 }
 
@@ -154,6 +165,8 @@ void chunk_encode(struct chunk_encoder *encoder, const struct snapshot *snapshot
 	put_snapshot(encoder, snapshot);
 	put_faults(&encoder->content, snapshot, run);
 	put_core(&encoder->content, snapshot, run);
+	jobs_encode(&encoder->content, TAG_JOBS, snapshot);
+	scatters_encode(&encoder->content, TAG_SCATTERS, &snapshot->scatters, &run->layout);
 	put_tiering(&encoder->content, &snapshot->tiering);
 	put_samples(encoder, &snapshot->samples);
 
@@ -252,8 +265,10 @@ static bool get_core(struct cursor in, struct snapshot *snapshot, const struct r
 	return !in.bad;
 }
 
-static bool get_tiering(struct cursor in, struct tiering *tiering)
+static bool get_tiering(struct cursor in, struct snapshot *snapshot)
 {
+	struct tiering *tiering = &snapshot->tiering;
+
 	get_span(&in, &tiering->span);
 	tiering->promoted_pages = get_number(&in);
 	tiering->demoted_pages = get_number(&in);
@@ -264,7 +279,15 @@ static bool get_tiering(struct cursor in, struct tiering *tiering)
 		tiering->residency[i].pid = get_int(&in);
 		tiering->residency[i].node = get_int(&in);
 		tiering->residency[i].bytes = get_number(&in);
+		tiering->residency[i].margin = 0;
 	}
+	/* Release 0.1.0 wrote no more. */
+	if (in.at == in.end)
+		return !in.bad;
+	for (size_t i = 0; i < tiering->nr_residency; i++)
+		tiering->residency[i].margin = get_number(&in);
+	get_span(&in, &tiering->movers_span);
+	movers_decode(&in, snapshot);
 	return !in.bad;
 }
 
@@ -322,12 +345,19 @@ int chunk_decode(struct chunk_decoder *decoder)
 			sound = get_faults(section, &decoder->snapshot, decoder->run);
 		else if (tag == TAG_CORE)
 			sound = get_core(section, &decoder->snapshot, decoder->run);
+		else if (tag == TAG_JOBS)
+			sound = jobs_decode(section, &decoder->snapshot);
+		else if (tag == TAG_SCATTERS)
+			sound = scatters_decode(section, &decoder->snapshot.scatters,
+						&decoder->run->layout);
 		else if (tag == TAG_TIERING)
-			sound = get_tiering(section, &decoder->snapshot.tiering);
+			sound = get_tiering(section, &decoder->snapshot);
 		else if (tag == TAG_SAMPLES)
 			sound = samples_decode(&decoder->samples, section,
 					       &decoder->snapshot.samples);
 	}
+	if (sound && begun)
+		snapshot_tally_samples(&decoder->snapshot, &decoder->run->topology);
 	if (sound)
 		return begun;
 	decoder->rest = (struct cursor){ 0 };

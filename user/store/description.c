@@ -160,18 +160,75 @@ static void code_topology(struct codec *codec)
 	CODE_ARRAY(codec, topology->boxes, topology->nr_boxes, code_box);
 }
 
+static void code_ports(struct codec *codec, struct ports *ports)
+{
+	CODE_IN(codec, ports->nr, 0, PORTS_MAX);
+	for (size_t i = 0; i < ports->nr; i++) {
+		CODE_IN(codec, ports->list[i].socket, 0, ID_MAX);
+		CODE_IN(codec, ports->list[i].id, 0, ID_MAX);
+	}
+}
+
+static void code_sight(struct codec *codec, struct sight *sight)
+{
+	for (size_t path = 0; path < SEEN_PATHS; path++) {
+		CODE_IN(codec, sight->cha[path], 0, SEEN_WAYS - 1);
+		CODE_IN(codec, sight->core[path], 0, SEEN_WAYS - 1);
+	}
+	CODE_IN(codec, sight->retired, 0, SEEN_WAYS - 1);
+	code_double(codec, &sight->idle_ns);
+}
+
+static void code_device(struct codec *codec, struct slow_device *device)
+{
+	CODE_ID(codec, device->node);
+	CODE_IN(codec, device->kind, 0, KINDS - 1);
+	CODE(codec, device->sockets);
+	CODE(codec, device->claim.ns);
+	CODE(codec, device->claim.mb_s);
+	for (size_t kind = 0; kind < PORT_KINDS; kind++)
+		code_ports(codec, &device->ports[kind]);
+	for (size_t side = 0; side < VANTAGES; side++)
+		code_sight(codec, &device->from[side]);
+	CODE(codec, device->idle_shared);
+	code_double(codec, &device->write_bytes);
+	CODE_IN(codec, device->port_reads, 0, PORT_READS_ANSWERS - 1);
+	CODE_IN(codec, device->port_writes, 0, PORT_READS_ANSWERS - 1);
+	code_double(codec, &device->peak_mb_s);
+	code_chars(codec, device->sample_label, sizeof(device->sample_label));
+	code_double(codec, &device->sample_one_in);
+}
+
+/* Release 0.1.0 has one port and one idle latency for the whole slow tier, and no devices. */
 static void code_tier(struct codec *codec)
 {
-	struct slow_tier *tier = &codec->run->topology.tier;
+	struct topology *topology = &codec->run->topology;
+	struct slow_tier *tier = &topology->tier;
+	struct port port = { ANY, ANY };
+	double idle_ns = 0;
 
 	CODE_IN(codec, tier->filter, 0, CXL_FILTERS - 1);
-	CODE_ID(codec, tier->port_socket);
-	CODE_ID(codec, tier->port_id);
+	CODE_ID(codec, port.socket);
+	CODE_ID(codec, port.id);
 	CODE(codec, tier->port_splits);
 	code_double(codec, &tier->idle_llc_ns);
 	code_double(codec, &tier->idle_dram_ns);
 	code_double(codec, &tier->idle_remote_ns);
-	code_double(codec, &tier->idle_cxl_ns);
+	code_double(codec, &idle_ns);
+	if (!codec->out && codec->in.at == codec->in.end) {
+		struct ports ports = { port.socket != ANY && port.id != ANY, { port } };
+
+		topology_match_devices(topology);
+		topology_give_every_device(topology, &ports, idle_ns);
+		return;
+	}
+	CODE(codec, tier->flat);
+	CODE(codec, tier->has_optane);
+	CODE_ARRAY(codec, topology->devices, topology->nr_devices, code_device);
+	if (!codec->out && codec->in.at == codec->in.end)
+		return;
+	for (size_t n = 0; n < topology->nr_nodes; n++)
+		CODE(codec, topology->nodes[n].mixed);
 }
 
 static void code_event(struct codec *codec, struct event *event)
@@ -219,6 +276,10 @@ static void code_layout(struct codec *codec)
 	CODE(codec, layout->tick_ns);
 	CODE(codec, layout->ticks_per_snapshot);
 	CODE(codec, layout->snapshots_per_core_span);
+	if (!codec->out && codec->in.at == codec->in.end) /* 0.1.0 has no weights */
+		return;
+	for (size_t g = 0; g < layout->rotations[UNIT_CORE].nr_groups; g++)
+		CODE_IN(codec, layout->rotations[UNIT_CORE].groups[g].weight, 0, UINT8_MAX);
 }
 
 static void code_fact(struct codec *codec, struct fact *fact)
@@ -241,12 +302,18 @@ static void code_sampling(struct codec *codec)
 		CODE(codec, sampling->periods[kind]);
 	CODE(codec, sampling->threshold);
 	code_chars(codec, sampling->missing, sizeof(sampling->missing));
+	if (codec->out || codec->in.at < codec->in.end) /* 0.1.0 has no rate */
+		CODE(codec, sampling->rate);
 }
 
 static void code_ending(struct codec *codec)
 {
 	CODE_IN(codec, codec->ending->exit_status, -1, INT_MAX);
 	CODE(codec, codec->ending->chunks);
+	if (!codec->out && codec->in.at == codec->in.end)
+		return;
+	CODE(codec, codec->ending->snapshots);
+	CODE(codec, codec->ending->marks);
 }
 
 /* A section's tag is its place in its list, from 1. */

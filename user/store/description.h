@@ -7,8 +7,8 @@
 #include "store/frame.h"
 
 struct identity {
-	char *asked_name; /* NAME, for a run that became NAME.2 */
-	int64_t created_ns; /* since the epoch; tells runs of one name apart */
+	char *asked_name; /* NAME, for a run that became NAME~2 */
+	int64_t created_ns; /* since the epoch; rises among runs of one name, whatever the clock does */
 	uint64_t monotonic_ns; /* CLOCK_MONOTONIC when the run began, to time marks by */
 };
 
@@ -16,6 +16,7 @@ struct ending {
 	bool closed; /* else the run goes on, or was cut off */
 	int exit_status; /* of a launched program; else negative */
 	uint64_t chunks;
+	uint64_t snapshots, marks; /* 0 from release 0.1.0 */
 };
 
 void opening_encode(struct bytes *content, const struct run *run, const struct identity *identity);

@@ -14,20 +14,17 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "store/database.h"
+#include "store/files.h"
+#include "store/store.h"
+
+/* Ends the name of a run that was to replace another, and went wrong. */
+#define FAILED_ENDING "~failed"
 
 enum {
 	RUN_NAME_MAX = 200,
 	/* A command line may hold a password. SQLite's side files inherit the mode. */
 	OWNER_ONLY = 0600,
 };
-
-char *store_folder(void)
-{
-	const char *chosen = getenv("PFNL_STORE");
-	g_autofree char *data = caller_data_folder();
-
-	return chosen && *chosen ? xstrdup(chosen) : xasprintf("%s/runs", data);
-}
 
 static const char *name_fault(const char *name)
 {
@@ -41,6 +38,8 @@ static const char *name_fault(const char *name)
 		return "begin with a dot";
 	if (!text_is_printable(name))
 		return "hold control characters, or bytes that are not UTF-8";
+	if (g_regex_match_simple("(~[0-9]+|" FAILED_ENDING ")$", name, 0, 0))
+		return "end in ~NUMBER or " FAILED_ENDING ", as pfnl names repeats and failures so";
 	return NULL;
 }
 
@@ -53,12 +52,27 @@ static char *made_up_name(void)
 	return xstrdup(name);
 }
 
-/* Gives 1 with the file claimed and empty, 0 if another recorder has it, or -1. */
+/* A killed recorder's draft is not used again, as another user may own it or have it open. */
+static void remove_abandoned(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+
+	if (fd < 0)
+		return;
+	if (database_claim(fd) && file_is_at(fd, path))
+		unlink(path);
+	close(fd);
+}
+
+/* Gives 1 with a new file claimed, 0 if someone else has that path, or -1. */
 static int claim_hidden_file(struct draft *draft, const char *path, struct error *err)
 {
-	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, OWNER_ONLY), ret = 1;
-	struct stat opened, named;
+	int fd, ret = 1;
 
+	remove_abandoned(path);
+	fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, OWNER_ONLY);
+	if (fd < 0 && errno == EEXIST)
+		return 0;
 	if (fd < 0)
 		return fail(err, "cannot create %s: %m; set PFNL_STORE to another folder", path);
 	if (!database_claim(fd))
@@ -66,12 +80,9 @@ static int claim_hidden_file(struct draft *draft, const char *path, struct error
 			      0 :
 			      fail(err, "cannot lock %s: %m; set PFNL_STORE to a local folder",
 				   path);
-	else if (fstat(fd, &opened) || stat(path, &named) || opened.st_ino != named.st_ino)
-		ret = 0; /* its recorder has just published it */
-	else if (ftruncate(fd, 0))
-		ret = fail(err, "cannot empty %s: %m", path);
+	else if (!file_is_at(fd, path))
+		ret = 0; /* another recorder took it for abandoned */
 	if (ret == 1) {
-		fchmod(fd, OWNER_ONLY); /* a killed recorder may have left it with another mode */
 		draft->fd = fd;
 		draft->hidden_path = xstrdup(path);
 	} else {
@@ -101,10 +112,7 @@ static int check_path(const struct draft *draft, struct error *err)
 		return errno == ENOENT ? 1 : fail(err, "cannot look for %s: %m", draft->path);
 	if (!draft->overwrite)
 		return 0;
-	/* Nothing tells whether another user's file is still being recorded. */
-	if (faccessat(AT_FDCWD, draft->path, R_OK, AT_EACCESS) && errno != ENOENT)
-		return fail(err, "cannot overwrite %s: %m; give another --savename", draft->path);
-	return !database_is_claimed(draft->path);
+	return store_check_idle(draft->name, err) ? -1 : 1;
 }
 
 /* Gives 1, 0 if the name is taken, or -1. */
@@ -114,36 +122,58 @@ static int reserve(struct draft *draft, const char *folder, unsigned int number,
 	int ret;
 
 	release(draft);
-	draft->name = number > 1 ? xasprintf("%s.%u", draft->asked_name, number) :
-				   xstrdup(draft->asked_name);
-	draft->path = xasprintf("%s/%s" RECORDING_ENDING, folder, draft->name);
+	draft->name = repeat_name(draft->asked_name, number);
+	draft->path = store_path(draft->name);
 	hidden = xasprintf("%s/.%s.draft", folder, draft->name);
 	ret = claim_hidden_file(draft, hidden, err);
 	return ret < 1 ? ret : check_path(draft, err);
 }
 
-int draft_open(struct draft *draft, const char *name, bool overwrite, struct error *err)
+int draft_check_name(const char *name, bool overwrite, struct error *err)
 {
 	const char *fault = name ? name_fault(name) : NULL;
-	g_autofree char *folder = store_folder();
-	int ret;
 
-	*draft = (struct draft){ .fd = -1, .overwrite = overwrite };
 	if (fault)
 		return fail_usage(err, "a run's name cannot %s; give another --savename", fault);
 	if (overwrite && !name)
 		return fail_usage(err,
 				  "--overwrite needs --savename, to say which run it replaces");
+	return 0;
+}
+
+static void note_earlier(struct draft *draft, unsigned int number)
+{
+	g_autofree char *name = repeat_name(draft->asked_name, number);
+	struct error ignored;
+	struct source *source = store_open(name, &ignored);
+
+	if (source && source->identity.created_ns < INT64_MAX)
+		draft->earlier_ns = MAX(draft->earlier_ns, source->identity.created_ns);
+	source_close(source);
+}
+
+int draft_open(struct draft *draft, const char *name, bool overwrite, struct error *err)
+{
+	g_autofree char *folder = store_folder();
+	unsigned int last;
+	int ret;
+
+	*draft = (struct draft){ .fd = -1, .overwrite = overwrite };
 	draft->asked_name = name ? xstrdup(name) : made_up_name();
-	ret = folder_create(folder, err);
-	for (unsigned int number = 1; !ret; number++) {
-		ret = reserve(draft, folder, number, err);
-		if (!ret && overwrite)
-			ret = fail(
-				err,
-				"run %s is being recorded, so it cannot be overwritten; give another --savename",
-				name);
-	}
+	if (folder_create(folder, err))
+		return -1;
+	ret = reserve(draft, folder, 1, err);
+	if (!ret && overwrite)
+		return fail(
+			err,
+			"run %s is being recorded, so it cannot be overwritten; give another --savename, or delete %s/.%s.draft if it is not",
+			name, folder, name);
+	/* The numbers of deleted repeats are not filled in, so the highest is always the latest. */
+	last = store_last_repeat(draft->asked_name);
+	note_earlier(draft, 1);
+	note_earlier(draft, last);
+	while (!ret)
+		ret = reserve(draft, folder, ++last, err);
 	return ret < 0 ? -1 : 0;
 }
 
@@ -162,25 +192,45 @@ static int take_name(const struct draft *draft, struct error *err)
 	return 0;
 }
 
-int draft_publish(struct draft *draft, struct error *err)
+static int publish(struct draft *draft, const char *path, struct error *err)
 {
-	static const char *const companions[] = { "-wal", "-shm" };
-
 	if (!draft->overwrite && take_name(draft, err))
 		return -1;
 	/* SQLite would replay the log of a killed run of this name into the new file. */
-	for (size_t i = 0; i < ARRAY_SIZE(companions); i++) {
-		g_autofree char *stale = xasprintf("%s%s", draft->path, companions[i]);
-
-		unlink(stale);
-	}
-	if (rename(draft->hidden_path, draft->path)) {
+	side_files_move(draft->path, NULL);
+	if (rename(path, draft->path)) {
 		error_set(err, false, "cannot create %s: %m", draft->path);
 		if (!draft->overwrite)
 			unlink(draft->path);
 		return -1;
 	}
+	side_files_move(path, draft->path);
+	return 0;
+}
+
+int draft_publish(struct draft *draft, struct error *err)
+{
+	if (publish(draft, draft->hidden_path, err))
+		return -1;
 	g_clear_pointer(&draft->hidden_path, free);
+	return 0;
+}
+
+int draft_supersede(const struct draft *repeat, bool good, struct error *err)
+{
+	g_autofree char *name = xasprintf("%s%s", repeat->asked_name, good ? "" : FAILED_ENDING);
+	struct draft last FREED_BY(draft_close) = { .fd = -1 };
+
+	if (!file_is_at(repeat->fd, repeat->path)) {
+		note("this run was renamed or deleted, so the old run %s is kept",
+		     repeat->asked_name);
+		return 0;
+	}
+	if (draft_open(&last, name, good, err) || publish(&last, repeat->path, err))
+		return -1;
+	if (!good)
+		note("this run did not end well, so it is named %s, and the old run %s is kept",
+		     last.name, repeat->asked_name);
 	return 0;
 }
 

@@ -10,21 +10,27 @@ enum {
 };
 
 enum recorder_mode {
-	/* Others can read the run as it grows, and adding to it never waits for the disk. */
+	/* Others can read and mark the run as it grows, and adding to it never waits for the disk. */
 	RECORDER_LIVE,
 	/* The run appears, or replaces another, only when it is closed. For imports. */
 	RECORDER_WHOLE,
+	/* Live, and the group pfnl may read it. Its snapshots are long, so each is a chunk. */
+	RECORDER_SERVICE,
 };
 
 struct recorder;
 
 /*
- * Reserves a name and sets run->name to it: the name asked for, NAME.2 if that is taken and
+ * Reserves a name and sets run->name to it: the name asked for, NAME~2 if that is taken and
  * may not be overwritten, or one made up if name is NULL. Says so in the last two cases.
+ * A live run overwrites another only once it has ended well. Until then its file is a repeat's.
  * The run must outlive the recorder.
  */
 struct recorder *recorder_open(struct run *run, const char *name, bool overwrite,
 			       enum recorder_mode mode, struct error *err);
+
+/* Before the start. The function runs at each mark, in another thread, while its sender waits. */
+void recorder_on_mark(struct recorder *recorder, void (*function)(void));
 
 /* Stores the run, whose topology and finished layout may not change from here on. */
 int recorder_start(struct recorder *recorder, struct error *err);
@@ -35,7 +41,10 @@ int recorder_add(struct recorder *recorder, const struct snapshot *snapshot, str
 /* Fails likewise. Call it often, so that a full disk ends a run whose snapshots are long. */
 int recorder_check(struct recorder *recorder, struct error *err);
 
-const char *recorder_path(const struct recorder *recorder);
+/* Something went wrong that the recorder cannot see, so the run must not replace another. */
+void recorder_distrust(struct recorder *recorder);
+
+const char *recorder_path(const struct recorder *recorder); /* where the run first appears */
 
 /* Stores the run's facts again, and its marks. Frees the recorder, even on failure. */
 int recorder_close(struct recorder *recorder, int exit_status, struct error *err);

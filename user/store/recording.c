@@ -7,17 +7,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "store/database.h"
-#include "store/draft.h"
+#include "store/files.h"
+#include "store/inbox.h"
 #include "store/salvage.h"
+#include "store/stray_log.h"
+
+enum {
+	OPEN_ATTEMPTS = 3,
+	CHECKPOINT_US = 100000
+};
 
 struct recording {
 	struct source source; /* first, as source_close() frees it */
 	sqlite3 *db;
 	sqlite3_stmt *next_chunk;
 	uint32_t salvage_page;
+	bool may_change;
+	bool half_written; /* its recorder is in the middle of a checkpoint */
 };
 
 static struct recording *recording_of(struct source *source)
@@ -77,7 +85,12 @@ static int fetch(struct source *source, uint64_t *number, struct bytes *frame, s
 	code = step_to_frame(recording->next_chunk, frame);
 	if (code == SQLITE_BUSY)
 		return fail(err, "%s is locked by another program; try again", source->origin);
-	if (code != SQLITE_ROW)
+	if (!*number)
+		recording->salvage_page = 0;
+	/* If the log has been started anew under this reader, its chunks are in the file by now. */
+	if (code != SQLITE_ROW ||
+	    (recording->may_change &&
+	     frame_decompress(&source->decompressor, frame->data, frame->size).bad))
 		return salvage_chunk(recording->db, &recording->salvage_page, number, frame);
 	++*number;
 	return 1;
@@ -101,21 +114,31 @@ static void close_recording(struct source *source)
 
 static const struct source_ops recording_ops = { fetch, chunks_before, close_recording };
 
+/* Release 0.1.0 wrote no checksums. */
+static bool take_mark(struct source *source, sqlite3_stmt *row)
+{
+	uint64_t time_ns = (uint64_t)sqlite3_column_int64(row, 0);
+	const char *text = (const char *)sqlite3_column_text(row, 1) ?: "";
+	g_autofree char *checksum = mark_checksum(time_ns, text);
+
+	if (sqlite3_column_count(row) > 2 &&
+	    g_strcmp0(checksum, (const char *)sqlite3_column_text(row, 2)))
+		return false;
+	source_add_mark(source, time_ns, text);
+	return true;
+}
+
 static void read_marks(struct recording *recording)
 {
+	struct source *source = &recording->source;
 	sqlite3_stmt *select;
-	int code = sqlite3_prepare_v2(recording->db,
-				      "SELECT time_ns, text FROM marks ORDER BY time_ns", -1,
-				      &select, NULL);
+	bool whole = !sqlite3_prepare_v2(recording->db, "SELECT * FROM marks ORDER BY time_ns", -1,
+					 &select, NULL);
 
-	while (!code && sqlite3_step(select) == SQLITE_ROW) {
-		const char *text = (const char *)sqlite3_column_text(select, 1);
-
-		source_add_mark(&recording->source, (uint64_t)sqlite3_column_int64(select, 0),
-				text ? text : "");
-	}
-	if (code || sqlite3_finalize(select))
-		source_note_damage(&recording->source, "some marks cannot be read");
+	while (select && sqlite3_step(select) == SQLITE_ROW)
+		whole &= take_mark(source, select);
+	if (sqlite3_finalize(select) || !whole || source->run.nr_marks < source->ending.marks)
+		source_note_damage(source, "some marks cannot be read");
 }
 
 static int check_kind(struct recording *recording, struct error *err)
@@ -140,7 +163,8 @@ static int read_description(struct recording *recording, struct error *err)
 	int64_t format = select_number(recording->db, "PRAGMA user_version", 0);
 
 	select_frame(recording->db, "SELECT frame FROM opening", &source->opening);
-	if (!select_frame(recording->db, "SELECT frame FROM closing", &source->closing))
+	if (!recording->half_written &&
+	    !select_frame(recording->db, "SELECT frame FROM closing", &source->closing))
 		source_note_damage(source, "how the run ended cannot be read");
 	if (source_describe(source, err) ||
 	    sqlite3_prepare_v2(recording->db, "SELECT frame FROM chunks WHERE number = ?", -1,
@@ -160,48 +184,125 @@ static int read_description(struct recording *recording, struct error *err)
 		source,
 		select_frame(recording->db, "SELECT frame FROM chunks ORDER BY number DESC LIMIT 1",
 			     &source->chunk));
+	if (recording->half_written && source_tally_sound_chunks(source, err))
+		return -1;
 	read_marks(recording);
 	return 0;
-}
-
-static struct source *open_as(const char *path, enum access access, struct error *err)
-{
-	struct recording *recording = xcalloc(1, sizeof(*recording));
-
-	recording->source.ops = &recording_ops;
-	recording->source.origin = xstrdup(path);
-	recording->db = database_open(path, access, err);
-	if (!recording->db || check_kind(recording, err) || read_description(recording, err)) {
-		source_close(&recording->source);
-		return NULL;
-	}
-	return &recording->source;
 }
 
 static bool has_log(const char *path)
 {
 	g_autofree char *real = realpath(path, NULL);
-	g_autofree char *log = xasprintf("%s-wal", real ?: path);
+	g_autofree char *log = xasprintf("%s" LOG_ENDING, real ?: path);
 	struct stat status;
 
 	return !stat(log, &status) && status.st_size;
 }
 
+/*
+ * The log's index is shared memory, so a reader may join it only under the recorder's kernel.
+ * Locks and host names cannot prove that, but the recorder's socket does.
+ */
+static enum access choose_access(const char *path, bool live)
+{
+	g_autoptr(GPtrArray) recorders = g_ptr_array_new_with_free_func(free);
+	g_autofree char *network = NULL;
+
+	if (!has_log(path))
+		return ACCESS_FINISHED;
+	network = network_file_system(path);
+	if (live && !network)
+		inbox_find(recorders, NULL, path);
+	return recorders->len ? ACCESS_READ : ACCESS_APART;
+}
+
+static struct source *open_as(const char *path, enum access access, bool live, bool half_written,
+			      struct error *err)
+{
+	struct recording *recording = xcalloc(1, sizeof(*recording));
+	struct source *source = &recording->source;
+
+	source->ops = &recording_ops;
+	source->origin = xstrdup(path);
+	recording->may_change = true;
+	recording->half_written = half_written;
+	recording->db = database_open(path, access, err);
+	if (!recording->db || check_kind(recording, err) || read_description(recording, err)) {
+		source_close(source);
+		return NULL;
+	}
+	recording->may_change = access != ACCESS_FINISHED || !source->ending.closed;
+	source->live = live && !source->ending.closed;
+	source->lacks_log = access == ACCESS_FINISHED;
+	source->elsewhere = !source->ending.closed && run_fact(&source->run, FACT_FILE_SYSTEM) &&
+			    g_strcmp0(source->run.host, g_get_host_name());
+	return source;
+}
+
+static bool is_complete(const struct source *source)
+{
+	return source->ending.closed && !source->end_unknown && !source->nr_damaged;
+}
+
+/*
+ * A network file system may still list the log of a run that has just ended. If the file itself
+ * holds the run's end, the log is not needed.
+ */
+static struct source *open_if_ended(const char *path)
+{
+	struct error ignored;
+	struct source *source = open_as(path, ACCESS_FINISHED, false, false, &ignored);
+
+	if (source && is_complete(source))
+		return source;
+	source_close(source);
+	return NULL;
+}
+
+/*
+ * A reader without locks may meet a checkpoint, which looks like damage. If it lasts, as the
+ * recorder is stalled, the run is read as far as it has been written.
+ */
+static struct source *open_steadily(const char *path, bool live, struct error *err)
+{
+	bool half_written = false;
+
+	for (int attempt = 1;; attempt++) {
+		enum access access = choose_access(path, live);
+		struct source *source = open_as(path, access, live, half_written, err);
+		bool changing;
+
+		if (!source && access != ACCESS_FINISHED)
+			source = open_if_ended(path);
+		/* A run that is just ending may have lost its claim, and a renamed one its log. */
+		changing = live || access != ACCESS_FINISHED ||
+			   (source && source->ending.closed && source->end_unknown);
+		if ((source && !source->end_unknown && !source->nr_damaged) || !changing ||
+		    attempt == OPEN_ATTEMPTS)
+			return source;
+		half_written = live && access != ACCESS_READ && attempt == OPEN_ATTEMPTS - 1;
+		source_close(source);
+		g_usleep(CHECKPOINT_US);
+	}
+}
+
 struct source *recording_open(const char *path, struct error *err)
 {
-	bool live = database_is_claimed(path), finished = !live && !has_log(path);
-	struct source *source = open_as(path, finished ? ACCESS_FINISHED : ACCESS_READ, err);
+	bool live = database_is_claimed(path);
+	struct source *source = open_steadily(path, live, err);
 
-	if (source) {
-		source->live = live && !source->ending.closed;
-		source->lacks_log = finished;
-	}
-	return source;
+	if (!source || live || !source->lacks_log || is_complete(source))
+		return source;
+	/* Another reader may have moved the log meanwhile. */
+	if (!stray_log_rejoin(path, source->identity.created_ns) && !has_log(path))
+		return source;
+	source_close(source);
+	return open_steadily(path, false, err);
 }
 
 struct source *recording_open_own(const char *path, struct error *err)
 {
-	return open_as(path, ACCESS_READ, err);
+	return open_steadily(path, true, err);
 }
 
 bool recording_is_at(const char *path)
@@ -222,22 +323,4 @@ bool recording_is_at(const char *path)
 	found = fread(head, sizeof(head), 1, file) && !memcmp(head, magic, sizeof(magic));
 	fclose(file);
 	return found;
-}
-
-int recording_mark(const char *path, const struct identity *identity, const char *text,
-		   struct error *err)
-{
-	struct mark mark = { clock_ns(CLOCK_MONOTONIC) - identity->monotonic_ns, (char *)text };
-	sqlite3 *db = database_open(path, ACCESS_WRITE, err);
-	int ret = 0;
-
-	if (!db)
-		return -1;
-	/* This write blocks the recorder's commits, so it must not wait for the disk. */
-	if (sqlite3_exec(db, "PRAGMA synchronous = OFF; PRAGMA wal_autocheckpoint = 0", NULL, NULL,
-			 NULL) ||
-	    database_add_mark(db, &mark))
-		ret = fail(err, "cannot write the mark to %s: %s", path, database_reason(db));
-	sqlite3_close(db);
-	return ret;
 }

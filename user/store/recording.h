@@ -13,8 +13,4 @@ struct source *recording_open_own(const char *path, struct error *err);
 /* By its name or its first bytes. */
 bool recording_is_at(const char *path);
 
-/* Labels this moment of a live recording that was made on this machine. */
-int recording_mark(const char *path, const struct identity *identity, const char *text,
-		   struct error *err);
-
 #endif

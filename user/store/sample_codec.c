@@ -181,7 +181,7 @@ static void get_sample(struct cursor *in, struct sample *sample)
 	uint64_t displacement = sample->physical - sample->address, level;
 
 	sample->kind = get_below(in, SAMPLE_KINDS);
-	sample->flags = get_number(in) & (SAMPLE_WATCHED | SAMPLE_LOCKED);
+	sample->flags = get_number(in) & (SAMPLE_WATCHED | SAMPLE_LOCKED | SAMPLE_LABELLED_SLOW);
 	sample->halvings = (uint8_t)get_below(in, HALVINGS_LIMIT);
 	sample->pid = (int32_t)get_difference(in, (uint64_t)sample->pid);
 	sample->tid = (int32_t)get_difference(in, (uint64_t)sample->tid);

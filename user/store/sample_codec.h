@@ -6,7 +6,7 @@
 #ifndef PFNL_STORE_SAMPLE_CODEC_H
 #define PFNL_STORE_SAMPLE_CODEC_H
 
-#include "data/samples.h"
+#include "data/samples/samples.h"
 #include "store/frame.h"
 
 struct sample_encoder;

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "store/source.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "data/pooling.h"
+#include "data/shift.h"
 #include "machine/bind.h"
 
 static struct cursor decompress(struct source *source, const struct bytes *frame)
@@ -41,6 +44,22 @@ void source_tally_last_chunk(struct source *source, bool fetched)
 		source->tally =
 			(struct tally){ .chunks = ending->closed ? ending->chunks : INT64_MAX };
 	source_skip_chunks(source, 0);
+}
+
+int source_tally_sound_chunks(struct source *source, struct error *err)
+{
+	struct tally sound = { 0 };
+	int ret;
+
+	source->tally.chunks = INT64_MAX;
+	source->nr_damaged = 0;
+	while ((ret = source_next_chunk(source, err)) > 0 && !source->nr_damaged)
+		sound = source->decoder.tally;
+	source->tally = sound;
+	source->end_unknown = false;
+	source->nr_damaged = 0;
+	source_skip_chunks(source, 0);
+	return ret < 0 ? -1 : 0;
 }
 
 void source_add_mark(struct source *source, uint64_t time_ns, const char *text)
@@ -84,7 +103,7 @@ int source_next_chunk(struct source *source, struct error *err)
 			break;
 		source->fetched = number;
 		if (!chunk_decoder_begin(decoder, decompress(source, &source->chunk)) ||
-		    decoder->tally.chunks != number)
+		    source->before.chunks + decoder->tally.chunks != number)
 			continue;
 		if (number != source->decoded + 1)
 			note_missing_snapshots(source);
@@ -99,11 +118,18 @@ int source_next_chunk(struct source *source, struct error *err)
 
 bool source_next_in_chunk(struct source *source)
 {
+	struct snapshot *snapshot = &source->decoder.snapshot;
+	const struct tally *before = &source->before;
 	int ret = chunk_decode(&source->decoder);
 
 	if (ret < 0)
 		note_missing_snapshots(source);
-	return ret > 0;
+	if (ret <= 0)
+		return false;
+	snapshot_shift(snapshot, before->snapshots + before->lost, before->end_ns);
+	if (run_is_pooled(&source->run))
+		pooling_spread(snapshot, &source->run);
+	return true;
 }
 
 int source_next(struct source *source, const struct snapshot **snapshot, struct error *err)
@@ -127,6 +153,39 @@ void source_skip_to(struct source *source, uint64_t time_ns)
 	source_skip_chunks(source, time_ns ? source->ops->chunks_before(source, time_ns) : 0);
 }
 
+int source_verify(struct source *source, struct error *err)
+{
+	struct tally *tally = &source->tally;
+	uint64_t written = source->end_unknown ? source->ending.snapshots : tally->snapshots;
+	uint64_t read = 0, valid = 0;
+	const struct snapshot *snapshot;
+	int ret;
+
+	if (source->verified)
+		return 0;
+	source->verified = true;
+	source->nr_unreadable = -1;
+	if (source->remote)
+		return 0;
+	source_skip_chunks(source, 0);
+	for (; (ret = source_next(source, &snapshot, err)) > 0; read++)
+		valid += snapshot_is_valid(snapshot, &source->run);
+	if (ret || !source->nr_damaged)
+		return ret;
+	if (written < read || (source->end_unknown && !written)) {
+		error_set(&source->damage, false, "%s; only %" PRIu64 " snapshots are left",
+			  source->damage.text, read);
+		return 0;
+	}
+	source->nr_unreadable = (int64_t)(written - read);
+	error_set(&source->damage, false, "%s; %" PRIu64 " of its %" PRIu64 " snapshots are lost",
+		  source->damage.text, written - read, written);
+	tally->lost += written - read;
+	tally->snapshots = read;
+	tally->valid = valid;
+	return 0;
+}
+
 int64_t source_epoch_ns(const struct source *source)
 {
 	return source->run.started_ns ? source->run.started_ns : source->identity.created_ns;
@@ -143,6 +202,9 @@ void source_close(struct source *source)
 	bytes_free(&source->closing);
 	bytes_free(&source->chunk);
 	run_free(&source->run);
+	while (source->nr_gaps)
+		free(source->gaps[--source->nr_gaps].why);
+	free(source->gaps);
 	free(source->identity.asked_name);
 	free(source->origin);
 	free(source);

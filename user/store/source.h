@@ -17,6 +17,12 @@ struct source_ops {
 	void (*close)(struct source *source);
 };
 
+/* A time in which the service did not record. */
+struct gap {
+	uint64_t start_ns, end_ns;
+	char *why;
+};
+
 struct source {
 	struct run run;
 	struct identity identity;
@@ -24,17 +30,23 @@ struct source {
 	struct tally tally; /* when the source was opened; later chunks are not read */
 	bool end_unknown; /* the end is damaged: the tally has only an upper bound on chunks */
 	bool live; /* known to be still growing */
+	bool elsewhere; /* unfinished, by another host that may still be writing it */
 	bool remote; /* in InfluxDB, where live is never known */
 	bool lacks_log; /* a file with no write-ahead log beside it */
 	bool newer; /* from a later release, which may have stored what this one skips */
+	struct gap *gaps; /* in time order */
+	size_t nr_gaps;
 	char *origin; /* the file, or the run and its database, for messages */
 
 	/* Damaged parts are skipped. Whoever reads must pass this on. */
 	unsigned int nr_damaged;
 	struct error damage; /* the first */
+	bool verified;
+	int64_t nr_unreadable; /* snapshots, once verified; -1 if that cannot be told */
 
 	const struct source_ops *ops;
 	struct bytes opening, closing, chunk; /* frames as they are stored */
+	struct tally before; /* of a run in several files, up to the file that chunk is from */
 	uint64_t fetched, decoded; /* numbers of chunks */
 	struct decompressor decompressor;
 	struct chunk_decoder decoder;
@@ -51,6 +63,9 @@ bool source_next_in_chunk(struct source *source);
 void source_skip_chunks(struct source *source, uint64_t chunks);
 void source_skip_to(struct source *source, uint64_t time_ns);
 
+/* Reads a file through, once. If it is damaged, the tally and the damage then say how badly. */
+int source_verify(struct source *source, struct error *err);
+
 /* The wall-clock time of the run's start; for an import that lacks one, of the import. */
 int64_t source_epoch_ns(const struct source *source);
 
@@ -60,6 +75,8 @@ void source_close(struct source *source);
 int source_describe(struct source *source, struct error *err);
 /* Sets the tally from source->chunk: the last one, or empty if there is none. */
 void source_tally_last_chunk(struct source *source, bool fetched);
+/* Ends the run, for this reader, before the first chunk that cannot be read. */
+int source_tally_sound_chunks(struct source *source, struct error *err);
 void source_add_mark(struct source *source, uint64_t time_ns, const char *text);
 void source_note_damage(struct source *source, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -4,12 +4,14 @@
 masks=(0xc816fe 0xc807fe 0xc80ffe 0x10c81782)
 four=("${masks[@]/#/uncore_cha/event=0x35,umask=}")
 four=("${four[@]/%/01/}")
+counters=256
 
 # usage: sample_row NAME SAMPLES BYTES_EACH
 sample_row() {
 	cost=$((instructions / $2))
-	printf '%-40s %12d %9d %4d.%02d %7d\n' "$1" $cost $((accesses / $2)) \
-		$((ipis / $2)) $((100 * ipis / $2 % 100)) "$3"
+	printf '%-32s %12d %9d %11s %11s %12d %7d\n' "$1" $cost $((accesses / $2)) \
+		"$(quotient "$accesses" $(($2 * counters)))" "$(quotient "$interrupts" "$2")" \
+		$(($(modelled_ns "$instructions" "$accesses") / $2 / 1000)) "$3"
 }
 
 # usage: sample_text NAME SECONDS LINES_IN_A_SAMPLE COMMAND...
@@ -17,7 +19,7 @@ sample_text() {
 	local samples
 
 	begin out "${@:4}"
-	until (($(wc -l <out) > 50 * $3)); do rest 1; done
+	until (($(wc -l <out) > 10 * $3)); do rest 0.5; done
 	measure note_size_and_rest "$2"
 	finish
 	samples=$(($(tail -c +$((first_byte + 1)) out | head -c $((last_byte - first_byte)) | wc -l) / $3))
@@ -39,28 +41,34 @@ measure_pfnl_samples() {
 part_sample() {
 	local perf raw=("${masks[@]/#/cha/config=}")
 
-	modprobe intel_uncore
-	measure_background
-	echo "One 10 ms sample of 4 events on 64 CHAs (Linux $(uname -r))"
-	printf '%-40s %12s %9s %7s %7s\n' reader instructions accesses IPIs bytes
-	printf '%-40s %12d\n' "the idle guest, subtracted below" $((background / 100))
-	sample_text "perf stat, all CHAs summed" 3 4 \
-		perf stat -a -x, --log-fd 1 -I 10 "${four[@]/#/-e}"
-	perf=$cost
-	sample_text "perf stat, each CHA" 1 256 \
-		perf stat -a -x, --log-fd 1 -I 10 --no-merge -A "${four[@]/#/-e}"
 	raw=("${raw[@]/%/00000135}")
-	sample_text "pcm-raw, each CHA" 1 1 "$here/../../system/lib/pcm-raw" 0.01 \
-		-e "${raw[0]}" -e "${raw[1]}" -e "${raw[2]}" -e "${raw[3]}"
+	measure_background
+	printf '\nOne 10 ms sample of 4 events on 64 CHAs\n'
+	printf '%-32s %12s %9s %11s %11s %12s %7s\n' reader instructions accesses "a counter" \
+		interrupts "modelled us" bytes
+	if with_perf; then
+		modprobe intel_uncore
+		sample_text "perf stat, all CHAs summed" 3 4 \
+			perf stat -a -x, --log-fd 1 -I 10 "${four[@]/#/-e}"
+		perf=$cost
+		sample_text "perf stat, each CHA" 0.5 256 \
+			perf stat -a -x, --log-fd 1 -I 10 --no-merge -A "${four[@]/#/-e}"
+		sample_text "pcm-raw, each CHA" 1 1 "$here/../../system/lib/pcm-raw" 0.01 \
+			-e "${raw[0]}" -e "${raw[1]}" -e "${raw[2]}" -e "${raw[3]}"
+	fi
 	measure_pfnl_samples
 	sample_row "pfnl, each CHA, recorded" $((microseconds / 10000)) \
 		$(($(stat -c %s store/run.pfnl) / $(listed snapshots)))
-	echo "pfnl needs $(ratio $perf "$cost") of the instructions of perf's cheapest form."
+	target "1.15 accesses a counter" "100 * accesses <= 115 * counters * microseconds / 10000"
+	with_perf || return 0
+	echo "pfnl needs $(ratio "$perf" "$cost") of the instructions of perf's cheapest form."
 	target "1/20 of the instructions" "20 * cost <= perf"
 }
 
 part_size() {
 	measure_background
-	measure_pfnl_samples
+	begin_pfnl "${four[@]/#/--event=}" --time 0.01
+	measure rest 12
+	finish
 	echo $((instructions / (microseconds / 10000)))
 }

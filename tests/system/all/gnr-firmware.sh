@@ -20,13 +20,13 @@ guest_invalid_cxl_entries() {
 	fault list 0 cxlcm2 30 1 0xfec00000
 	fault list 0 cxldp3 31 1 "$(sed -n 's/^socket0-iMC11 mmio=\([^ ]*\).*/\1/p' $debugfs/boxes)"
 	reload
-	equal "$(awk '/ none=/ { print $1 }' $debugfs/boxes | xargs)" 'socket0-CXLCM30 socket0-CXLDP31' \
-		"boxes out of reach"
-	pfnl monitor --time 1 --count 1 --path DRd,LD --format json >figures.json
+	lacks $debugfs/boxes 'CXLCM30|CXLDP31| none='
+	pfnl monitor --time 1 --count 1 --path DRd,LD,ST --format json >figures.json
 }
 check_invalid_cxl_entries() {
 	holds "$faults"'$figures | (lines("socket0-MC") | cover | goes("channels"; "12 of 12")),
-		(reads("socket0-CHA") | cover | goes("CHAs"; "120 of 120"))'
+		(reads("socket0-CHA") | cover | goes("CHAs"; "120 of 120")),
+		same("CXL"; where({component: "CXL"}) | map(.reason) | unique; [null])'
 }
 
 guest_b2cxl_that_sometimes_reads_all_ones() {

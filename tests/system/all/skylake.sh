@@ -25,3 +25,11 @@ guest_foreign_filter_is_marked_and_ours_is_cleared() {
 check_foreign_filter_is_marked_and_ours_is_cleared() {
 	holds '$figures | map(select(.reason) | .component) | same("marked"; unique; ["socket0-CHA3"])'
 }
+
+guest_perf_plan_needs_no_module() {
+	pfnl plan --perf >with
+	rmmod pathfinder
+	setpriv --reuid 1 pfnl plan --perf >without # who cannot load it again
+	has without 'uncore_imc/event=0x4,umask=0x3,name=UNC_M_CAS_COUNT.RD/'
+	diff <(grep -o '[a-z_]*/event[^/]*' with | sort) <(grep -o '[a-z_]*/event[^/]*' without | sort)
+}

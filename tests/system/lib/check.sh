@@ -24,7 +24,8 @@ holds() {
 		[ -s "$file" ] || fail "$file is empty"
 		inputs+=(--slurpfile "${file%.json}" "$file")
 	done
-	jq -nrj -L "$lib" "${inputs[@]}" "${@:2}" "include \"figures\"; include \"models\"; [$1] | verdict" >verdict
+	jq -nrj -L "$lib" "${inputs[@]}" "${@:2}" \
+		"include \"figures\"; include \"models\"; include \"servers\"; [$1] | verdict" >verdict
 	cat verdict
 	[ "$(tail -n 1 verdict)" = holds ] || fail "does not hold: $1"
 }

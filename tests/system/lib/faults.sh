@@ -74,8 +74,8 @@ save_ledgers() {
 	[[ $answer =~ \"time\":([0-9]+)\.([0-9]+).*\"started\":([0-9]+)\.([0-9]+) ]]
 	now=${BASH_REMATCH[1]}${BASH_REMATCH[2]} started=${BASH_REMATCH[3]}${BASH_REMATCH[4]}
 	for ((half = 0; started + half * 500000 < now; half++)); do
-		ask ledger "$((started + half * 500000))e-6" 0.5
-		printf '{"until":%de-1}\n%s' $((5 * half + 5)) "$answer"
+		printf '{"until":%de-1}\n' $((5 * half + 5))
+		twin ledger "$((started + half * 500000))e-6" 0.5 # bash is far slower to read so much
 	done >ledger.json
 }
 

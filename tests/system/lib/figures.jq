@@ -2,6 +2,8 @@
 
 def verdict:
   (.[] | objects | "\(if .ok then "note" else "wrong" end): \(.note)\n"),
+  (to_entries[] | select(.value | . != true and type != "object")
+   | "wrong: condition \(.key + 1) is \(.value)\n"),
   if length > 0 and all(. == true or (type == "object" and .ok)) then "holds\n" else empty end;
 
 # The rows of an array that have all these members.

@@ -95,6 +95,7 @@ kill_leftovers() {
 
 restore() {
 	eventually kill_leftovers
+	ask set defaults
 	[ ! -d /sys/module/intel_uncore ] || rmmod intel_uncore
 	[ -d /sys/module/pathfinder ] || modprobe pathfinder
 }

@@ -27,6 +27,7 @@ keep() {
 	equal "$(<"$1.dkms")" "pathfinder/$(</sys/module/pathfinder/version), $(uname -r), x86_64: installed"
 	equal "$(command -v pfnl)" "$2/bin/pfnl"
 	equal "pfnl $(</sys/module/pathfinder/version)" "$(pfnl --version)"
+	equal "$(getent group pfnl | cut -d : -f 1)" pfnl
 	tar -C / -cf "$1.tar" "${2#/}/bin/pfnl" "${modules#/}"
 	echo "$1 is installed"
 }
@@ -34,7 +35,7 @@ keep() {
 nothing_is_left() {
 	hash -r
 	equal "$(find "$modules" /var/lib/dkms /sys/module /usr/src -maxdepth 3 -name 'pathfinder*')" ""
-	equal "$(echo /usr{,/local}/{bin,share/{man/man1,doc,bash-completion/completions}}/pfnl*)" ""
+	equal "$(echo /usr{,/local}/{bin,lib/{systemd/system,sysusers.d},share/{man/man1,doc,bash-completion/completions}}/pfnl*)" ""
 }
 
 install_from_clone() {
@@ -65,21 +66,41 @@ install_from_packages() {
 	nothing_is_left
 }
 
-install_both() {
-	# The first build really compiles. The second, of the same files, need not do it again.
-	export PATH=/usr/lib/ccache:$PATH CCACHE_DIR=/run/ccache CCACHE_DEPEND=1
-	shorten_depmod
-	install_from_clone
-	install_from_packages
+install_over_released_packages() {
+	dpkg -i --no-triggers released-deb/*.deb
+	equal "$(pfnl --version)" "pfnl 0.1.0"
+	pfnl topo --write settings.ini >/dev/null
+	pfnl monitor --pmu MC --time 0.1 --count 2 --quiet --savename older
+	cp settings.ini settings.before
+
+	dpkg -i --no-triggers deb/*.deb
+	pfnl topo --config settings.ini >boxes
+	has boxes CHA
+	keep upgraded /usr
+	cmp settings.before settings.ini
+	pfnl list older --format json >older.json
+	has older.json '"snapshots": *2,'
+	dpkg --purge --no-triggers pfnl pathfinder-dkms
+	nothing_is_left
 }
 
-use_both() {
+install_all() {
+	# The first build of a release really compiles. The others, of the same files, need not.
+	export PATH=/usr/lib/ccache:$PATH CCACHE_DIR=/run/ccache CCACHE_DEPEND=1
+	shorten_depmod
+	rm -f /etc/{,g}shadow /etc/.pwd.lock # the guest may be unable to read the host's
+	install_from_clone
+	install_from_packages
+	install_over_released_packages
+}
+
+use_all() {
 	local name
 
 	read -r _ < <(exec numactl --physcpubind=2 --membind=4 gups-r)
 	hide "$TWIN_SHARE/clone"
 	hide /lib/modules
-	for name in deb clone; do
+	for name in deb upgraded clone; do
 		tar -C / --keep-directory-symlink -xf $name.tar
 		hash -r
 		(cd / && pfnl monitor --app-exist gups --count 1 --savename $name --quiet)
@@ -95,4 +116,4 @@ strict
 shopt -s nullglob
 cd "$TWIN_SHARE" || exit
 [ "$1" != use ] || hide "$(realpath "$(dirname "$0")/../../..")"
-"${1}_both"
+"${1}_all"

@@ -58,7 +58,7 @@ only_socket_0_was_frozen() {
 
 # From the start to the end of a run whose events take turns, and of one whose events stay.
 at_most_256_accesses_at_a_time() {
-	local steady=('--event=uncore_cha/event=0x35,umask='{1,2,4,8}/) longest
+	local steady=('--event=uncore_cha/event=0x50,umask='{1,2,4,8}/) longest
 
 	twin status >/dev/null
 	pfnl monitor --time 1 --count 1 --quiet

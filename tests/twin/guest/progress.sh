@@ -51,22 +51,14 @@ pass_snapshots() {
 	await_snapshots $((number + 2 + ${1:-1}))
 }
 
-# usage: ledger_reaches SINCE CPU MEMBERS COUNT   In the twin, each CPU is a cluster.
-ledger_reaches() {
-	local LC_ALL=C
+# usage: read_progress CPU KEY   Sets $progress to that figure of the CPU, since power-on.
+read_progress() { ask progress "$1" && [[ $answer =~ \"$2\":([0-9]+) ]] && progress=${BASH_REMATCH[1]}; }
 
-	ask ledger "$1"
-	[[ $answer =~ \"socket\":$(($2 / 2)),\"cluster\":$(($2 % 2)),$3:([0-9]+) ]] &&
-		((BASH_REMATCH[1] >= $4))
-}
+progress_reaches() { read_progress "$1" "$2" && ((progress >= $3)); }
 
-# usage: await_ledger CPU MEMBERS COUNT   Waits until that figure of the CPU has grown by COUNT.
-await_ledger() {
-	ask status
-	[[ $answer =~ \"time\":([0-9.]+) ]]
-	eventually ledger_reaches "${BASH_REMATCH[1]}" "$@"
-}
+# usage: await_progress CPU KEY COUNT   Waits until that figure of the CPU has grown by COUNT.
+await_progress() { read_progress "$1" "$2" && eventually progress_reaches "$1" "$2" $((progress + $3)); }
 
 # usage: await_cxl_reads CPU COUNT, await_instructions CPU COUNT
-await_cxl_reads() { await_ledger "$1" '"path":"DRd","place":"CXL","requests"' "$2"; }
-await_instructions() { await_ledger "$1" '[^{]*"user_instructions"' "$2"; }
+await_cxl_reads() { await_progress "$1" cxl_reads "$2"; }
+await_instructions() { await_progress "$1" user_instructions "$2"; }

@@ -62,4 +62,7 @@ struct box {
  */
 uint64_t box_event(const struct box *box, unsigned int index);
 
+/* Whether the traffic of one of the machine's devices passes through this box. */
+bool box_serves(const struct box *box, unsigned int index);
+
 #endif

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A core's L1D and L2, their prefetchers, and the stalls that they cause. All direct-mapped.
+ * A core's L1D and L2, their prefetchers, and the stalls that they cause.
  * The L2 includes the L1D and holds a line's state, so that other cores need only snoop the L2.
  */
 #include "caches.h"
 #include "counter.h"
 #include "latencies.h"
 #include "memory.h"
+#include "switches.h"
 
 enum {
 	L1_BITS = 10,
+	L2_WAY_BITS = 2,
 	STREAM_BITS = 6,
-	PAGE_LINES = 64
+	PAGE_LINES = 64,
+	NO_CPU = -1
 };
 enum {
 	L2_DISTANCE = 12,
@@ -42,6 +45,7 @@ struct l2_slot {
 
 struct l1_slot {
 	uint64_t tag, line, ready;
+	uint64_t written; /* a bit for each byte that the core has stored to */
 	struct l2_slot *below;
 	bool prefetched;
 };
@@ -64,9 +68,29 @@ static struct l1_slot *l1_slot(int cpu, uint64_t tag)
 	return &cores[cpu].l1[scatter(tag) >> (64 - L1_BITS)];
 }
 
+static bool holds(const struct l2_slot *slot, uint64_t line)
+{
+	return __atomic_load_n(&slot->line, __ATOMIC_RELAXED) == line;
+}
+
+/*
+ * The slot that holds a line, or else the one that it would replace. With only one way, two lines
+ * of a loop could evict each other at every pass, and load two CHAs as no real core would.
+ */
 static struct l2_slot *l2_slot(int cpu, uint64_t line)
 {
-	return &cores[cpu].l2[scatter(line) >> (64 - L2_BITS)];
+	uint64_t set = scatter(line) >> (64 - L2_BITS + L2_WAY_BITS);
+	struct l2_slot *ways = &cores[cpu].l2[set << L2_WAY_BITS], *oldest = ways, *empty = NULL;
+
+	for (struct l2_slot *way = ways; way < ways + (1 << L2_WAY_BITS); way++) {
+		if (holds(way, line))
+			return way;
+		if (holds(way, 0))
+			empty = way;
+		if (way->ready < oldest->ready)
+			oldest = way;
+	}
+	return empty ?: oldest;
 }
 
 static void served(int cpu, enum request request, enum place place)
@@ -85,11 +109,6 @@ static uint64_t cycles_until(int cpu, const struct l1_slot *slot)
 	uint64_t now = user_cycles(cpu);
 
 	return slot->ready > now ? slot->ready - now : 0;
-}
-
-static bool holds(const struct l2_slot *slot, uint64_t line)
-{
-	return __atomic_load_n(&slot->line, __ATOMIC_RELAXED) == line;
 }
 
 /*
@@ -134,14 +153,14 @@ static struct service l2_fetch(int cpu, enum request request, uint64_t line)
 	struct reply reply;
 
 	if (before.line == line && !lost_to_rival(cpu, slot)) {
-		served(cpu, request, L2);
+		served(cpu, request >= ITOM ? RFO : request, L2);
 		return (struct service){ .place = L2 };
 	}
 	/* One write-back in 16 is of the kind that keeps a copy, so that both opcodes occur. */
 	if (before.dirty && before.line && before.line != line)
 		memory_request(cpu, before.line % 16 ? WRITEBACK : WRITEBACK_KEEP, before.line);
 	*slot = (struct l2_slot){ .line = line };
-	owner = snoop(cpu, line, request == RFO);
+	owner = snoop(cpu, line, request == RFO || request >= ITOM);
 	if (!owner.stored_at && before.line == line)
 		owner = before.rival;
 	reply = owner.stored_at ? memory_forward(cpu, request, line, owner.cpu) :
@@ -174,15 +193,17 @@ static void l2_prefetch(int cpu, uint64_t line, bool store)
 static struct service l1_fill(int cpu, enum request request, uint64_t tag, uint64_t line)
 {
 	struct service service = l2_fetch(cpu, request, line);
+	struct l2_slot *below = l2_slot(cpu, line);
 
 	*l1_slot(cpu, tag) = (struct l1_slot){
 		.tag = tag,
 		.line = line,
-		.ready = l2_slot(cpu, line)->ready,
-		.below = l2_slot(cpu, line),
+		.ready = below->ready,
+		.below = below,
 		.prefetched = request == L1_PREFETCH,
 	};
-	l2_prefetch(cpu, line, request == RFO);
+	if (request < ITOM)
+		l2_prefetch(cpu, line, request == RFO);
 	return service;
 }
 
@@ -201,6 +222,35 @@ static void store_to(int cpu, const struct l1_slot *slot)
 	snoop(cpu, slot->line, true);
 }
 
+static bool was_filled(int cpu, uint64_t tag)
+{
+	const struct l1_slot *slot = l1_slot(cpu, tag);
+
+	return slot->tag == tag && slot->written == UINT64_MAX;
+}
+
+/* A core that has just written all of one line expects to write all of the next, and reads none. */
+static enum request store_request(int cpu, enum access access, uint64_t tag)
+{
+	if (!switches.itom || !(was_filled(cpu, tag - 1) || was_filled(cpu, tag + 1)))
+		return RFO;
+	if (access == ACCESS_STRING_STORE)
+		return ITOM;
+	return machine.generation == SKX ? RFO : SPEC_ITOM;
+}
+
+void caches_stored(int cpu, uint64_t virtual_address, unsigned int size)
+{
+	uint64_t tag = cores[cpu].space | virtual_address / 64;
+
+	l1_slot(cpu, tag)->written |= ((1ULL << size) - 1) << virtual_address % 64;
+}
+
+void caches_flush(int cpu, uint64_t line)
+{
+	memory_flush(cpu, line, snoop(NO_CPU, line, true).stored_at);
+}
+
 bool caches_try_l1(int cpu, enum access access, uint64_t virtual_line, struct service *service)
 {
 	uint64_t tag = cores[cpu].space | virtual_line, wait;
@@ -214,7 +264,7 @@ bool caches_try_l1(int cpu, enum access access, uint64_t virtual_line, struct se
 	if (access != ACCESS_LOAD) {
 		*service = (struct service){ L1D, L1_HIT_CYCLES, false };
 		served(cpu, RFO, L1D);
-		if (access == ACCESS_STORE)
+		if (access != ACCESS_STREAM)
 			store_to(cpu, slot);
 		return true;
 	}
@@ -240,10 +290,11 @@ struct service caches_miss_l1(int cpu, enum access access, uint64_t virtual_line
 		return (struct service){ .place =
 						 memory_request(cpu, STREAMING_STORE, line).place };
 	}
-	service = l1_fill(cpu, access == ACCESS_STORE ? RFO : LOAD, tag, line);
+	service = l1_fill(cpu, access == ACCESS_LOAD ? LOAD : store_request(cpu, access, tag), tag,
+			  line);
 	wait = cycles_until(cpu, slot);
 	service.cycles = wait + (service.place == L2 ? L2_HIT_CYCLES : 0);
-	if (access == ACCESS_STORE) {
+	if (access != ACCESS_LOAD) {
 		stall(cpu, ON_STORES,
 		      service.place == L2 || service.hitm ? wait : wait / STORES_IN_FLIGHT);
 		store_to(cpu, slot);

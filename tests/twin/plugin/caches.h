@@ -7,6 +7,7 @@
 enum access {
 	ACCESS_LOAD,
 	ACCESS_STORE,
+	ACCESS_STRING_STORE,
 	ACCESS_STREAM
 };
 
@@ -20,6 +21,12 @@ struct service {
 /* Lines are addresses / 64. Finding a physical one is slow, so the L1D is tried without it. */
 bool caches_try_l1(int cpu, enum access access, uint64_t virtual_line, struct service *service);
 struct service caches_miss_l1(int cpu, enum access access, uint64_t virtual_line, uint64_t line);
+
+/* Follows each plain store, with the bytes that it wrote. */
+void caches_stored(int cpu, uint64_t virtual_address, unsigned int size);
+
+/* Takes a line out of every cache of the machine. */
+void caches_flush(int cpu, uint64_t line);
 void caches_switch(int cpu, uint32_t pid);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "core.h"
 #include "counter.h"
+#include "switches.h"
 
 enum {
 	GENERAL = 8,
@@ -42,6 +43,7 @@ static struct pmu {
 	uint64_t global, fixed_control, offcore[2];
 	struct counter general[GENERAL], fixed[FIXED];
 	uint64_t pebs_enable, pebs_groups, load_threshold, debug_store;
+	uint64_t slow_loads; /* seeds the choice of those that count */
 
 	/* These have a bit for each counter, as the global registers do. */
 	uint64_t status;
@@ -153,11 +155,20 @@ bool core_counts_accesses(int cpu)
 	return pmus[cpu].by_access;
 }
 
+/* A core times only some of its loads, at random, and counts those of them that prove slow. */
+static bool picks_load(int cpu, const struct retired *load)
+{
+	struct pmu *pmu = &pmus[cpu];
+
+	return load->service.cycles > pmu->load_threshold &&
+	       !spread(++pmu->slow_loads * MAX_CPUS + cpu, switches.loads_per_count);
+}
+
 void core_access(int cpu, const struct retired *retired)
 {
 	struct pmu *pmu = &pmus[cpu];
 
-	if (!retired->store && retired->service.cycles <= pmu->load_threshold)
+	if (!retired->store && !picks_load(cpu, retired))
 		return;
 	for_each_bit(bit, pmu->by_access) {
 		struct counter *counter = &pmu->general[bit];

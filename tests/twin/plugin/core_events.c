@@ -3,7 +3,7 @@
 #include "core.h"
 #include "counter.h"
 #include "dialect.h"
-#include "traffic.h"
+#include "switches.h"
 
 #define BIT(n) (1ULL << (n))
 #define FROM(place) (BIT(PLACES) - BIT(place)) /* that place and all beyond it */
@@ -11,6 +11,8 @@
 #define SELECT_EVENT 0xff84ffffU /* without the bits that only say when to count */
 
 #define L2_PREFETCHES (BIT(L2_PREFETCH) | BIT(L2_PREFETCH_RFO))
+#define ITOMS (BIT(ITOM) | BIT(SPEC_ITOM))
+#define STORES (BIT(RFO) | ITOMS)
 #define DATA_READS (BIT(LOAD) | BIT(L1_PREFETCH) | BIT(L2_PREFETCH))
 
 static struct flow sum(const struct tally *tally, uint64_t requests, uint64_t places)
@@ -47,6 +49,17 @@ static uint64_t decode(unsigned int mask, const uint64_t meanings[8])
 	return set;
 }
 
+/* The true places that a counter with this sight reports as one of those wanted. */
+static uint64_t places_seen(enum sight sight, uint64_t wanted)
+{
+	uint64_t places = 0;
+
+	for (int place = 0; place < PLACES; place++)
+		if (wanted & BIT(seen_as(sight, place)))
+			places |= BIT(place);
+	return places;
+}
+
 /* A response has one supplier bit and one snoop bit, and both must be asked for. */
 static uint64_t offcore_response(const struct tally *tally, uint64_t filter)
 {
@@ -61,38 +74,58 @@ static uint64_t offcore_response(const struct tally *tally, uint64_t filter)
 		[L2_PREFETCH] = 4,  [L2_PREFETCH_RFO] = 5,
 		[LLC_PREFETCH] = 7, [LLC_PREFETCH_RFO] = 8,
 		[L1_PREFETCH] = 10, [STREAMING_STORE] = 11,
+		[ITOM] = 1,	    [SPEC_ITOM] = 1,
 	};
 	static const uint8_t supplier_bit[PLACES] = {
 		[LLC] = 18,	 [CXL] = 22,	 [REMOTE_CXL] = 24,  [DRAM] = 26,
 		[SNC_DRAM] = 27, [SNC_LLC] = 27, [REMOTE_DRAM] = 28, [REMOTE_LLC] = 28,
 	};
-	uint64_t requests = 0, places = 0;
+	uint64_t suppliers = 0, total = 0;
 
-	for (int request = 0; request < REQUESTS; request++)
-		if (filter & BIT(request_bit[request]))
-			requests |= BIT(request);
-	for (int place = LLC; place < PLACES; place++) {
+	for (int place = LLC; place <= REMOTE_CXL; place++) {
 		int snoop = place == SNC_LLC || place == REMOTE_LLC ? FORWARDED : NO_SNOOP;
 
-		if (filter & BIT(ANY_RESPONSE) ||
-		    (filter & BIT(supplier_bit[place]) && filter & BIT(snoop)))
-			places |= BIT(place);
+		if (filter & BIT(supplier_bit[place]) && filter & BIT(snoop))
+			suppliers |= BIT(place);
 	}
-	return count(tally, requests, places);
+	for (int request = 0; request < REQUESTS; request++) {
+		enum sight sight;
+
+		if (!(filter & BIT(request_bit[request])) ||
+		    (BIT(request) & ITOMS && switches.itom_counts != IN_BOTH))
+			continue;
+		sight = sight_for(request, switches.offcore, switches.offcore_rfo,
+				  switches.offcore_prefetch);
+		total += count(tally, BIT(request),
+			       filter & BIT(ANY_RESPONSE) ? FROM(LLC) :
+							    places_seen(sight, suppliers));
+	}
+	return total;
+}
+
+/* MEM_LOAD_RETIRED: its last bit is for the socket's own CXL memory. */
+static uint64_t retired_places(unsigned int umask)
+{
+	uint64_t beyond_llc = FROM(SNC_LLC) & ~(switches.retired_l3_miss ? 0 : FROM(CXL));
+	const uint64_t levels[8] = { BIT(L1D),	BIT(L2),
+				     BIT(LLC),	FROM(L2),
+				     FROM(LLC), beyond_llc,
+				     BIT(LFB),	places_seen(switches.retired, BIT(CXL)) };
+
+	return decode(umask, levels);
 }
 
 /* Events whose unit mask is a set of requests or places. */
 static bool masked_event(const struct tally *tally, unsigned int code, unsigned int umask,
 			 uint64_t *value)
 {
-	static const uint64_t l2_requests[8] = { BIT(LOAD), BIT(RFO), 0, 0,
+	static const uint64_t l2_requests[8] = { BIT(LOAD), STORES, 0, 0,
 						 BIT(L1_PREFETCH) | L2_PREFETCHES };
 	static const uint64_t l2_results[8] = { [5] = FROM(LLC), [6] = BIT(L2), [7] = BIT(L2) };
-	static const uint64_t offcore[8] = { BIT(LOAD), 0, BIT(RFO), DATA_READS, [7] = ~0ULL };
-	static const uint64_t levels[8] = { BIT(L1D),  BIT(L2),	      BIT(LLC), FROM(L2),
-					    FROM(LLC), FROM(SNC_LLC), BIT(LFB), BIT(CXL) };
 	static const uint64_t far[8] = { BIT(DRAM) | BIT(SNC_DRAM), BIT(REMOTE_DRAM), 0,
 					 BIT(REMOTE_LLC), BIT(REMOTE_CXL) };
+	uint64_t rfos = switches.itom_counts == IN_NEITHER ? BIT(RFO) : STORES;
+	const uint64_t offcore[8] = { BIT(LOAD), 0, rfos, DATA_READS, [7] = ~0ULL };
 
 	if (code == 0x20 && umask == 0x10) /* OFFCORE_REQUESTS_OUTSTANDING, past the LLC */
 		*value = outstanding(tally, BIT(LOAD), SNC_LLC);
@@ -103,9 +136,9 @@ static bool masked_event(const struct tally *tally, unsigned int code, unsigned 
 	else if (code == 0x24) /* L2_RQSTS */
 		*value = count(tally, decode(umask, l2_requests), decode(umask, l2_results));
 	else if (code == 0xd1) /* MEM_LOAD_RETIRED */
-		*value = count(tally, BIT(LOAD), decode(umask, levels));
+		*value = count(tally, BIT(LOAD), retired_places(umask));
 	else if (code == 0xd3) /* MEM_LOAD_L3_MISS_RETIRED */
-		*value = count(tally, BIT(LOAD), decode(umask, far));
+		*value = count(tally, BIT(LOAD), places_seen(switches.retired, decode(umask, far)));
 	else
 		return false;
 	return true;
@@ -154,7 +187,7 @@ static bool stall_event(const struct tally *tally, unsigned int event, uint64_t 
 		*value = on[ON_MEMORY] + on[ON_LLC] + late;
 		return true;
 	case EVENT(0x20, 0x04, 1): /* CYCLES_WITH_DEMAND_RFO */
-		*value = outstanding(tally, BIT(RFO), LLC) / STORES_IN_FLIGHT;
+		*value = outstanding(tally, STORES, LLC) / STORES_IN_FLIGHT;
 		return true;
 	case EVENT(0xa6, 0x40, 2): /* EXE_ACTIVITY.BOUND_ON_STORES */
 	case EVENT(0xa2, 0x08, 0): /* RESOURCE_STALLS.SB */
@@ -193,14 +226,13 @@ static bool traffic_event(const struct tally *tally, unsigned int event, uint64_
 		uint64_t requests, places;
 	} plain[] = {
 		{ EVENT(0xd0, 0x81, 0), BIT(LOAD), FROM(L1D) }, /* ALL_LOADS */
-		{ EVENT(0xd0, 0x82, 0), BIT(RFO) | BIT(STREAMING_STORE), FROM(L1D) },
+		{ EVENT(0xd0, 0x82, 0), STORES | BIT(STREAMING_STORE), FROM(L1D) },
 		{ EVENT(0x43, 0xfd, 0), BIT(LOAD), FROM(LFB) }, /* L1_MISS_ANY */
 		{ EVENT(0x44, 0x01, 0), BIT(RFO), BIT(L2) }, /* MEM_STORE_RETIRED.L2_HIT */
 		{ EVENT(0x51, 0x20, 0), BIT(L1_PREFETCH), FROM(L2) }, /* L1D.HWPF_MISS */
-		{ EVENT(0x51, 0x01, 0), BIT(LOAD) | BIT(RFO) | BIT(L1_PREFETCH), FROM(L2) },
-		{ EVENT(0x2e, 0x4f, 0), DATA_READS | BIT(RFO) | BIT(L2_PREFETCH_RFO), FROM(LLC) },
-		{ EVENT(0x2e, 0x41, 0), DATA_READS | BIT(RFO) | BIT(L2_PREFETCH_RFO),
-		  FROM(SNC_LLC) },
+		{ EVENT(0x51, 0x01, 0), BIT(LOAD) | STORES | BIT(L1_PREFETCH), FROM(L2) },
+		{ EVENT(0x2e, 0x4f, 0), DATA_READS | STORES | BIT(L2_PREFETCH_RFO), FROM(LLC) },
+		{ EVENT(0x2e, 0x41, 0), DATA_READS | STORES | BIT(L2_PREFETCH_RFO), FROM(SNC_LLC) },
 	};
 
 	for (unsigned int i = 0; i < sizeof(plain) / sizeof(*plain); i++)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "dialect.h"
+#include "mesh.h"
 
 #define BIT(n) (1ULL << (n))
 #define EVENT(code, umask) ((code) | (umask) << 8)
@@ -14,7 +15,10 @@ enum {
 
 enum generation dialect_of_model(unsigned int model)
 {
-	return model == 0x55 ? SKX : model == 0x6a ? ICX : model == 0xad ? GNR : SPR;
+	return model == 0x55		      ? SKX :
+	       model == 0x6a		      ? ICX :
+	       model == 0xad || model == 0xae ? GNR :
+						SPR;
 }
 
 /* What a Sapphire Rapids box in this one's place would count. */
@@ -170,7 +174,7 @@ uint64_t dialect_box_event(const struct box *box, unsigned int index)
 		return old_cha(box, index, control);
 	if (box->kind->type == IMC)
 		return old_imc(box, index, control);
-	return control & 0xff ? on_spr(box, index, control) : ticks(guest_ns(), MESH_MHZ);
+	return control & 0xff ? on_spr(box, index, control) : mesh_cycles(box->socket);
 }
 
 uint64_t dialect_core_select(uint64_t select)

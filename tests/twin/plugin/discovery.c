@@ -97,7 +97,7 @@ static void add_listed_boxes(int s)
 
 	for (int id = 0; id < (int)machine.chas; id++)
 		add(s, &cha, id, 0x2000 + 0x10 * id)->table = gnr && id >= (int)machine.chas / 2;
-	for (int id = 0; id <= CXL_M2PCIE; id++)
+	for (int id = 0; id < M2PCIES; id++)
 		add(s, gnr ? &b2cxl : &m2pcie, id,
 		    gnr ? 0x380400 + 0x8000 * id : 0x3040 + 0x10 * id);
 	for (int id = 0; id < (int)machine.channels; id++)
@@ -105,11 +105,11 @@ static void add_listed_boxes(int s)
 			->table = gnr && id >= (int)machine.channels / 2;
 	for (int id = 0; id < 4; id++)
 		add(s, gnr ? &b2cmi : &m2m, id, in_function(12 + id, 0, 0x438));
-	/* Sparse ids, and one port more on the device's socket. */
-	for (int i = 0; machine.cxl_bit && i <= 4; i += s == CXL_SOCKET ? 2 : 4) {
-		add(s, &cxlcm, CXL_CM + i, 0x200400 + 0x8000 * (CXL_CM + i));
-		add(s, &cxldp, CXL_DP + i, 0x200400 + 0x8000 * (CXL_DP + i));
-	}
+	for (int id = 0; machine.cxl && id < 2 * MAX_PORTS; id += 2)
+		if (machine.ports[s] >> id & 1) {
+			add(s, &cxlcm, id, 0x200400 + 0x8000 * id);
+			add(s, &cxldp, id + 1, 0x200400 + 0x8000 * (id + 1));
+		}
 }
 
 void discovery_init(void)

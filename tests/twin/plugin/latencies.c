@@ -29,8 +29,9 @@ static void print_place(FILE *out, int cpu, enum place place)
 		return;
 	while (2 * (below += counts[median]) < all)
 		median++;
-	fprintf(out, "{\"cpu\":%d,\"place\":\"%s\",\"loads\":%" PRIu64 ",\"median_ns\":%g}\n", cpu,
+	fprintf(out, "{\"cpu\":%d,\"place\":\"%s\",\"loads\":%" PRIu64 ",\"median_ns\":%g", cpu,
 		ledger_place_name(place), all, median * 1000.0 / CORE_MHZ);
+	ledger_end_row(out, place);
 }
 
 void latencies_print(FILE *out)

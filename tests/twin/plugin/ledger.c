@@ -49,16 +49,25 @@ static const char *const path_names[REQUESTS] = {
 	[WRITEBACK] = "DWr",
 	[WRITEBACK_KEEP] = "DWr",
 	[STREAMING_STORE] = "NT",
-};
-
-static const char *const place_names[PLACES] = {
-	"L1D",	"LFB",	    "L2",	   "LLC", "SNC-LLC", "remote-LLC",
-	"DRAM", "SNC-DRAM", "remote-DRAM", "CXL", "CXL",
+	[ITOM] = "ItoM",
+	[SPEC_ITOM] = "ItoM",
 };
 
 const char *ledger_place_name(int place)
 {
-	return place_names[place];
+	static const char *const names[CXL] = {
+		"L1D",	      "LFB",  "L2",	  "LLC",	 "SNC-LLC",
+		"remote-LLC", "DRAM", "SNC-DRAM", "remote-DRAM",
+	};
+
+	return place < CXL ? names[place] : "CXL";
+}
+
+void ledger_end_row(FILE *out, int place)
+{
+	if (place >= CXL)
+		fprintf(out, ",\"node\":%u", dram_nodes() + place_device(place));
+	fputs("}\n", out);
 }
 
 /* Finds or adds the entry of a process among the newest epoch's. */
@@ -115,12 +124,12 @@ static void add(union words *sum, const union words *part)
 		sum->word[i] += part->word[i];
 }
 
-/* Requests and places that share a name are neighbours, and make one row. */
-static int same_name(const char *const names[], int first, int count)
+/* Requests that share a name are neighbours, and make one row. */
+static int end_of_path(int first)
 {
 	int end = first + 1;
 
-	while (end < count && !strcmp(names[end], names[first]))
+	while (end < REQUESTS && !strcmp(path_names[end], path_names[first]))
 		end++;
 	return end;
 }
@@ -130,15 +139,17 @@ static void print_path(FILE *out, const char *who, const struct tally *tally, in
 	for (int place = 0, next; place < PLACES; place = next) {
 		struct flow sum = { 0 };
 
-		next = same_name(place_names, place, PLACES);
+		next = place + (place < CXL ? 1 : 2); /* a device has one row, from either socket */
 		for (int request = first; request < end; request++)
 			for (int i = place; i < next; i++)
 				flow_read(&sum, &tally->served[request][i]);
-		if (sum.count)
-			fprintf(out,
-				"{%s,\"path\":\"%s\",\"place\":\"%s\",\"requests\":%" PRIu64
-				",\"ns\":%" PRIu64 "}\n",
-				who, path_names[first], place_names[place], sum.count, sum.ns);
+		if (!sum.count)
+			continue;
+		fprintf(out,
+			"{%s,\"path\":\"%s\",\"place\":\"%s\",\"requests\":%" PRIu64
+			",\"ns\":%" PRIu64,
+			who, path_names[first], ledger_place_name(place), sum.count, sum.ns);
+		ledger_end_row(out, place);
 	}
 }
 
@@ -156,7 +167,7 @@ static void print_tally(FILE *out, const char *who, const struct tally *tally)
 	fprintf(out, ",\"l2_miss_stalls\":%" PRIu64 ",\"divider\":%" PRIu64 "}\n",
 		l2_miss_stalls(tally), tally->stalls[ON_DIVIDER]);
 	for (int request = 0, next; request < REQUESTS; request = next) {
-		next = same_name(path_names, request, REQUESTS);
+		next = end_of_path(request);
 		print_path(out, who, tally, request, next);
 	}
 }
@@ -173,6 +184,23 @@ static void print_process(FILE *out, struct entry *process)
 	print_tally(out, who, &process->sum.tally);
 }
 
+static void print_devices(FILE *out, const struct tally cores[SOCKETS])
+{
+	for (unsigned int i = 0; machine.cxl && i < machine.nr_devices; i++) {
+		struct transfers sum = { 0 };
+
+		for (int socket = 0; socket < SOCKETS; socket++) {
+			flow_read(&sum.reads, &cores[socket].devices[i].reads);
+			flow_read(&sum.writes, &cores[socket].devices[i].writes);
+		}
+		fprintf(out,
+			"{\"scope\":\"device\",\"node\":%u,\"socket\":%u,\"reads\":%" PRIu64
+			",\"writes\":%" PRIu64 "}\n",
+			dram_nodes() + i, machine.devices[i].socket, sum.reads.count,
+			sum.writes.count);
+	}
+}
+
 static void print_sockets(FILE *out, const union words nodes[])
 {
 	struct tally cores[SOCKETS];
@@ -181,17 +209,20 @@ static void print_sockets(FILE *out, const union words nodes[])
 	for (int socket = 0; socket < SOCKETS; socket++) {
 		union words sum = { 0 };
 
-		for (int cluster = 0; cluster < CLUSTERS; cluster++) {
+		for (int cluster = 0; cluster < (int)machine.clusters; cluster++) {
+			const union words *node = &nodes[socket * machine.clusters + cluster];
+
 			snprintf(who, sizeof(who),
 				 "\"scope\":\"cluster\",\"socket\":%d,\"cluster\":%d", socket,
 				 cluster);
-			print_tally(out, who, &nodes[socket * CLUSTERS + cluster].tally);
-			add(&sum, &nodes[socket * CLUSTERS + cluster]);
+			print_tally(out, who, &node->tally);
+			add(&sum, node);
 		}
 		snprintf(who, sizeof(who), "\"scope\":\"socket\",\"socket\":%d", socket);
 		print_tally(out, who, &sum.tally);
 		cores[socket] = sum.tally;
 	}
+	print_devices(out, cores);
 	directory_print_ledger(out, cores);
 }
 
@@ -210,7 +241,7 @@ static void find_name(struct entry *process)
 
 void ledger_print(FILE *out, uint64_t from_ns, uint64_t to_ns)
 {
-	union words nodes[SOCKETS * CLUSTERS] = { 0 };
+	union words nodes[SOCKETS * MAX_CLUSTERS] = { 0 };
 	struct entry *processes = NULL;
 
 	pthread_mutex_lock(&entries_lock);

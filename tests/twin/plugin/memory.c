@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Everything beyond a core's L2: the CHAs with their LLC, the DRAM channels and the CXL device. */
+/* Everything beyond a core's L2: the CHAs with their LLC, the DRAM channels and the devices. */
 #include "memory.h"
 
 enum {
@@ -11,86 +11,109 @@ enum {
 	PORT_NS = 10,
 	SNOOP_NS = 25
 };
-/* The device serves a few reads at once; each one more delays all. 16 give about 840 ns. */
 enum {
-	CXL_FREE_DEPTH = 4,
-	CXL_SERVICE_NS = 40
-};
-
-/* DRAM, REMOTE_DRAM and CXL are the PathFinder paper's; the others are plausible neighbours. */
-static const unsigned int idle_ns[PLACES] = {
-	[LLC] = 33,	  [SNC_LLC] = 45,      [REMOTE_LLC] = 150, [DRAM] = 103,
-	[SNC_DRAM] = 115, [REMOTE_DRAM] = 164, [CXL] = 355,	   [REMOTE_CXL] = 415,
+	LLC_NS = 33,
+	SNC_NS = 12, /* more, for the other cluster */
+	REMOTE_LLC_NS = 150
 };
 
 struct traffic traffic[MAX_CPUS];
 
 /* The vCPU threads share these two, a word at a time. An LLC slot is line << 1 | dirty. */
 static uint64_t llc[SOCKETS][1 << LLC_BITS];
-static unsigned int cxl_depth[MAX_CPUS];
+static unsigned int depths[MAX_CPUS][MAX_DEVICES];
 
 static int line_node(uint64_t line)
 {
 	return (int)(line / LINES_PER_MB / machine.node_mb);
 }
 
-/* Picks one of count, evenly whatever the stride. */
-static unsigned int spread(uint64_t line, unsigned int count)
+unsigned int memory_idle_ns(enum place place)
 {
-	uint64_t mixed = scatter(line);
+	const struct device *device;
 
-	return (scatter(mixed ^ mixed >> 29) >> 32) * count >> 32;
+	switch (place) {
+	case LLC:
+	case SNC_LLC:
+		return LLC_NS + (place == SNC_LLC) * SNC_NS;
+	case REMOTE_LLC:
+		return REMOTE_LLC_NS;
+	case DRAM:
+	case SNC_DRAM:
+		return machine.dram_ns + (place == SNC_DRAM) * SNC_NS;
+	case REMOTE_DRAM:
+		return machine.remote_ns;
+	default:
+		device = &machine.devices[place_device(place)];
+		return is_remote(place) ? device->far_ns : device->near_ns;
+	}
+}
+
+static bool is_own_dram(int cpu, int node)
+{
+	return (unsigned int)node - cpu_socket(cpu) * machine.clusters < machine.clusters;
 }
 
 static enum place home_of(int cpu, int node)
 {
-	if (node == FAR_NODE && machine.cxl_bit)
-		return cpu_socket(cpu) == CXL_SOCKET ? CXL : REMOTE_CXL;
-	if (node / CLUSTERS != cpu_socket(cpu))
+	int device = node - dram_nodes();
+
+	if (device >= 0 && machine.cxl)
+		return device_place(device, (int)machine.devices[device].socket != cpu_socket(cpu));
+	if (!is_own_dram(cpu, node))
 		return REMOTE_DRAM;
 	return node == cpu_node(cpu) ? DRAM : SNC_DRAM;
 }
 
 static unsigned int cha_of(int cpu, uint64_t line)
 {
-	unsigned int node = line_node(line), in_cluster = machine.chas / CLUSTERS;
+	unsigned int node = line_node(line), in_cluster = machine.chas / machine.clusters;
 
-	if ((int)node / CLUSTERS != cpu_socket(cpu))
+	if (!is_own_dram(cpu, (int)node))
 		return spread(line, machine.chas);
-	return node % CLUSTERS * in_cluster + spread(line, in_cluster);
+	return node % machine.clusters * in_cluster + spread(line, in_cluster);
 }
 
-static struct device *channel_of(int cpu, uint64_t line)
+static struct transfers *channel_of(int cpu, uint64_t line)
 {
-	unsigned int node = line_node(line), in_cluster = machine.channels / CLUSTERS;
+	unsigned int node = line_node(line), in_cluster = machine.channels / machine.clusters;
+	unsigned int channel = spread(line >> 1, in_cluster);
 
-	if (node == FAR_NODE)
-		node = !cpu_socket(cpu) * CLUSTERS;
-	return &traffic[cpu].dram[node / CLUSTERS][node % CLUSTERS * in_cluster +
-						   spread(line >> 1, in_cluster)][line & 1];
+	if ((int)node >= dram_nodes())
+		node = !cpu_socket(cpu) * machine.clusters;
+	channel += node % machine.clusters * in_cluster;
+	return &traffic[cpu].dram[node / machine.clusters][channel][line & 1];
 }
 
 /* Returns the time that the transfer waited behind others. */
-static unsigned int transfer(int cpu, uint64_t line, bool write)
+static unsigned int device_transfer(int cpu, unsigned int index, bool write)
 {
-	struct device *device = &traffic[cpu].cxl;
+	struct transfers *port = &traffic[cpu].tally.devices[index];
+	const struct device *device = &machine.devices[index];
 	unsigned int depth = 0, wait, backlog;
 
-	if (home_of(cpu, line_node(line)) < CXL) {
-		device = channel_of(cpu, line);
-		flow_add(write ? &device->writes : &device->reads,
-			 write ? WRITE_QUEUE_NS : READ_QUEUE_NS);
-		return 0;
-	}
 	for (int other = 0; other < machine_cpus(); other++)
-		depth += __atomic_load_n(&cxl_depth[other], __ATOMIC_RELAXED);
-	wait = depth > CXL_FREE_DEPTH ? (depth - CXL_FREE_DEPTH) * CXL_SERVICE_NS : 0;
+		depth += __atomic_load_n(&depths[other][index], __ATOMIC_RELAXED);
+	wait = depth > device->free_depth ? (depth - device->free_depth) * device->service_ns : 0;
 	/* Small enough that the port is never busy for more cycles than it has. */
 	backlog = wait ? wait / depth / 4 : 0;
-	flow_add(write ? &device->writes : &device->reads, PORT_NS + backlog);
+	flow_add(write ? &port->writes : &port->reads, PORT_NS + backlog);
 	if (!write)
-		flow_add(&traffic[cpu].cxl_backlog, backlog);
+		flow_add(&traffic[cpu].backlog[index], backlog);
 	return wait;
+}
+
+static unsigned int transfer(int cpu, uint64_t line, bool write)
+{
+	enum place home = home_of(cpu, line_node(line));
+	struct transfers *channel;
+
+	if (home >= CXL)
+		return device_transfer(cpu, place_device(home), write);
+	channel = channel_of(cpu, line);
+	flow_add(write ? &channel->writes : &channel->reads,
+		 write ? WRITE_QUEUE_NS : READ_QUEUE_NS);
+	return 0;
 }
 
 static uint64_t *llc_slot(int socket, uint64_t line)
@@ -114,7 +137,8 @@ static void llc_fill(int cpu, uint64_t line, bool dirty)
 
 static struct reply complete(int cpu, enum request request, uint64_t line, struct reply reply)
 {
-	reply.ns += idle_ns[reply.place];
+	reply.ns += memory_idle_ns(reply.place);
+	traffic[cpu].asked |= is_remote(reply.place) ? (1U << SOCKETS) - 1 : 1U << cpu_socket(cpu);
 	flow_add(&traffic[cpu].tally.served[request][reply.place], reply.ns - MESH_NS);
 	flow_add(&traffic[cpu].cha[cha_of(cpu, line)][request][reply.place], reply.ns - MESH_NS);
 	return reply;
@@ -145,7 +169,7 @@ struct reply memory_request(int cpu, enum request request, uint64_t line)
 	} else {
 		if (llc_holds(!socket, line))
 			reply.place = REMOTE_LLC;
-		else
+		else if (request < WRITEBACK)
 			reply.ns = transfer(cpu, line, false);
 		llc_fill(cpu, line, false);
 	}
@@ -160,7 +184,18 @@ void memory_forget(uint64_t line, uint64_t count)
 				__atomic_store_n(llc_slot(socket, line), 0, __ATOMIC_RELAXED);
 }
 
-void memory_set_cxl_depth(int cpu, unsigned int depth)
+void memory_flush(int cpu, uint64_t line, bool modified)
 {
-	__atomic_store_n(&cxl_depth[cpu], depth, __ATOMIC_RELAXED);
+	for (int socket = 0; socket < SOCKETS; socket++)
+		if (llc_holds(socket, line))
+			modified |=
+				__atomic_exchange_n(llc_slot(socket, line), 0, __ATOMIC_RELAXED) &
+				1;
+	if (modified)
+		transfer(cpu, line, true);
+}
+
+void memory_set_depth(int cpu, unsigned int device, unsigned int depth)
+{
+	__atomic_store_n(&depths[cpu][device], depth, __ATOMIC_RELAXED);
 }

@@ -18,7 +18,13 @@ struct reply memory_forward(int cpu, enum request request, uint64_t line, int ow
 /* The kernel has written these lines, which the model does not see: no LLC's copy is good. */
 void memory_forget(uint64_t line, uint64_t count);
 
-/* Says how many reads this CPU keeps waiting on the CXL device, on average. */
-void memory_set_cxl_depth(int cpu, unsigned int depth);
+/* Takes a line out of the LLCs, and writes it to memory if they or a core had modified it. */
+void memory_flush(int cpu, uint64_t line, bool modified);
+
+/* Says how many reads this CPU keeps waiting on a device, on average. */
+void memory_set_depth(int cpu, unsigned int device, unsigned int depth);
+
+/* What a core waits for a place when nothing else does. */
+unsigned int memory_idle_ns(enum place place);
 
 #endif

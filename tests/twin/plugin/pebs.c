@@ -4,6 +4,7 @@
 
 #include "counter.h"
 #include "pebs.h"
+#include "switches.h"
 
 enum {
 	GROUP_MEMORY = 1,
@@ -30,18 +31,45 @@ static uint64_t data_source(const struct retired *retired)
 		REMOTE_HITM = 0xd,
 		LOCKED = 1 << 5
 	};
-	/* The core has no code for CXL, and calls it RAM. */
-	static const uint8_t codes[PLACES] = {
+	/* The core has no code for CXL. It borrows Optane's, or calls it RAM. */
+	static const uint8_t codes[PLACES + 1] = {
 		[L1D] = 0x1,	     [LFB] = 0x2,	 [L2] = 0x3,	     [LLC] = 0x4,
 		[SNC_LLC] = 0x4,     [REMOTE_LLC] = 0xc, [DRAM] = 0xa,	     [SNC_DRAM] = 0xa,
-		[REMOTE_DRAM] = 0xb, [CXL] = 0xa,	 [REMOTE_CXL] = 0xb,
+		[REMOTE_DRAM] = 0xb, [CXL] = 0x8,	 [REMOTE_CXL] = 0x9,
+	};
+	static const enum sight sights[] = {
+		[LABEL_RAM] = AS_DRAM, [LABEL_PMEM] = AS_CXL, [LABEL_UNKNOWN] = AS_NOTHING
 	};
 	const struct service *service = &retired->service;
+	unsigned int code = codes[seen_as(sights[switches.label], service->place)];
 	unsigned int hitm = service->place == REMOTE_LLC ? REMOTE_HITM : LOCAL_HITM;
 
 	if (!retired->address)
 		return 0;
-	return (service->hitm ? hitm : codes[service->place]) | (retired->locked ? LOCKED : 0);
+	return (service->hitm ? hitm : code) | (retired->locked ? LOCKED : 0);
+}
+
+/*
+ * Linux finds no physical address for some real samples. Most of those are otherwise sound; a few
+ * have an address of the kernel's and a weight under the threshold.
+ */
+static struct retired spoil(struct retired retired)
+{
+	enum {
+		UNMAPPED_PAGE = 0x1000,
+		STRAY_ONE_IN = 16,
+		STRAY_CYCLES = 5
+	};
+	static __thread uint64_t records;
+
+	if (!retired.address || retired.store || spread(++records, 100) >= switches.addressless)
+		return retired;
+	retired.address = UNMAPPED_PAGE + retired.address % 4096;
+	if (!spread(~records, STRAY_ONE_IN)) {
+		retired.address |= 0xfffffe1300000000;
+		retired.service = (struct service){ L1D, STRAY_CYCLES, false };
+	}
+	return retired;
 }
 
 /* Gives the record's size in bytes. */
@@ -78,7 +106,8 @@ bool pebs_record(const struct pebs_request *request, const struct retired *retir
 		 uint64_t *counter)
 {
 	uint64_t record[RECORD_WORDS_MAX] = { 0 };
-	size_t size = compose(record, request, retired);
+	struct retired recorded = spoil(*retired);
+	size_t size = compose(record, request, &recorded);
 	struct debug_store store;
 
 	if (!guest_memory(request->area, &store, sizeof(store), false))

@@ -1,17 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Connects the model to QEMU. No other file knows QEMU's interfaces. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+/*
+ * Connects the model to QEMU. No other file knows QEMU's interfaces.
+ *
+ * The model's rules, besides those in docs/twin.md:
+ * - A socket of spr has 32 CHAs, 8 iMC channels, 4 M2M, 6 M2PCIe and a few CXL boxes with sparse
+ *   ids. A line in the socket's own DRAM belongs to a CHA of its cluster; any other line to any CHA
+ *   of the socket. A CHA sees 10 ns less than the core does.
+ * - The kernel's accesses and instruction fetches pass through no cache, but a page that it
+ *   allocates leaves the LLCs. Each CPU has its own L1D and L2, even with SMT. CLFLUSH and
+ *   CLFLUSHOPT take a line out of every cache.
+ * - Core cycles, at 2 GHz, are half the instructions plus the modelled stalls. They do not follow
+ *   the host's clock. A core that gets ahead of the guest's clock is held back.
+ * - The CHA and M2PCIe clocks run at 2.2 GHz, the iMC's at 2.4 GHz and the CXL boxes' at 1 GHz.
+ *   With varying_clock, the first two slow to 1.2 GHz while the cores only compute, and stop while
+ *   the socket idles, but for 0.1 ms after an access to its registers.
+ * - A store that misses, next to a line that the core has just written whole, reads nothing: it is
+ *   an ItoM from REP STOS or REP MOVS, and else a SpecItoM.
+ * - A division stalls its core for 12 cycles. A PCIe device's requests show only at the CHAs.
+ * - An event on a counter that cannot count it counts nothing.
+ * - An event outside the model counts at a rate that is a hash of its control word. Two tools read
+ *   the same rate only if they wrote the same bits.
+ * - A line that another core has modified comes from that core, as a local or remote HITM: 25 ns
+ *   later than from that socket's LLC. The host seldom runs two cores at once, so a core that it
+ *   stopped just after a store is taken to go on winning the line back.
+ * - A core counter that overflows interrupts within 8,192 instructions, except with --icount.
+ * - PEBS records are adaptive, with Sapphire Rapids' data sources. Every store counts towards a
+ *   sample, but only a random part of the slow loads.
+ */
 #include <time.h>
 
 #include "qemu/pmu-hooks.h"
 #include "qemu/qemu-plugin.h"
 
+#include "arguments.h"
 #include "caches.h"
 #include "core.h"
 #include "counter.h"
-#include "dialect.h"
 #include "discovery.h"
 #include "divider.h"
 #include "faults.h"
@@ -31,8 +55,6 @@ enum {
 };
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
-
-struct machine machine;
 
 uint64_t guest_ns(void)
 {
@@ -150,7 +172,7 @@ static bool find_line(qemu_plugin_meminfo_t info, uint64_t address, uint64_t *li
 	doubled = qemu_plugin_hwaddr_phys_addr(found);
 	node = doubled / node_size / 2;
 	*line = (doubled - node * node_size) / 64;
-	return node <= FAR_NODE;
+	return node < dram_nodes() + machine.nr_devices;
 }
 
 static void access_memory(int cpu, enum access access, qemu_plugin_meminfo_t info, uint64_t address,
@@ -166,6 +188,8 @@ static void access_memory(int cpu, enum access access, qemu_plugin_meminfo_t inf
 			return;
 		service = caches_miss_l1(cpu, access, address / 64, line);
 	}
+	if (access == ACCESS_STORE || access == ACCESS_STRING_STORE)
+		caches_stored(cpu, address, 1U << qemu_plugin_mem_size_shift(info));
 	if (core_counts_accesses(cpu))
 		core_access(cpu, &(struct retired){ ip_of(data), address, access != ACCESS_LOAD,
 						    detail_of(data), service });
@@ -175,6 +199,22 @@ static void on_access(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t add
 {
 	access_memory((int)cpu, qemu_plugin_mem_is_store(info) ? ACCESS_STORE : ACCESS_LOAD, info,
 		      address, data);
+}
+
+static void on_string(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address, void *data)
+{
+	access_memory((int)cpu, qemu_plugin_mem_is_store(info) ? ACCESS_STRING_STORE : ACCESS_LOAD,
+		      info, address, data);
+}
+
+/* The patched QEMU makes a flush load one byte, which gives its address. */
+static void on_flush(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address,
+		     void *data UNUSED)
+{
+	uint64_t line;
+
+	if (find_line(info, address, &line))
+		caches_flush((int)cpu, line);
 }
 
 static void on_stream(unsigned int cpu, qemu_plugin_meminfo_t info, uint64_t address, void *data)
@@ -245,6 +285,22 @@ static bool is_streaming_store(const uint8_t *code, size_t size)
 	return at < size && (code[at] == 0x2b || code[at] == 0xc3 || code[at] == 0xe7);
 }
 
+static qemu_plugin_vcpu_mem_cb_t access_callback(const uint8_t *code, size_t size)
+{
+	const uint8_t *at = code, *end = code + size;
+	bool repeats = false;
+
+	if (is_streaming_store(code, size))
+		return on_stream;
+	for (; at < end && (*at == 0x66 || *at == 0xf3 || *at >> 4 == 4); at++)
+		repeats |= *at == 0xf3;
+	if (repeats && at < end && (*at >> 1 == 0xa4 >> 1 || *at >> 1 == 0xaa >> 1))
+		return on_string; /* REP MOVS and REP STOS */
+	if (end - at >= 3 && at[0] == 0x0f && at[1] == 0xae && (at[2] >> 3 & 7) == 7)
+		return on_flush; /* CLFLUSH and CLFLUSHOPT */
+	return on_access;
+}
+
 static void on_translate(qemu_plugin_id_t id UNUSED, struct qemu_plugin_tb *block)
 {
 	static bool kernel_runs;
@@ -266,12 +322,12 @@ static void on_translate(qemu_plugin_id_t id UNUSED, struct qemu_plugin_tb *bloc
 		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(block, i);
 		const uint8_t *code = qemu_plugin_insn_data(insn);
 		size_t size = qemu_plugin_insn_size(insn);
-		bool streams = is_streaming_store(code, size), locked = size && *code == 0xf0;
+		bool locked = size && *code == 0xf0;
 
 		if (divider_takes(code, size))
 			qemu_plugin_register_vcpu_insn_exec_cb(insn, on_division,
 							       QEMU_PLUGIN_CB_NO_REGS, NULL);
-		qemu_plugin_register_vcpu_mem_cb(insn, streams ? on_stream : on_access,
+		qemu_plugin_register_vcpu_mem_cb(insn, access_callback(code, size),
 						 QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW,
 						 pack(qemu_plugin_insn_vaddr(insn), locked));
 	}
@@ -301,14 +357,6 @@ static unsigned int host_tsc_mhz(void)
 	return (unsigned int)((double)(last - first) / (end - start) + 0.5);
 }
 
-static unsigned int argument(int argc, char **argv, const char *prefix)
-{
-	for (int i = 0; i < argc; i++)
-		if (!strncmp(argv[i], prefix, strlen(prefix)))
-			return strtoul(argv[i] + strlen(prefix), NULL, 0);
-	return 0;
-}
-
 QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_t *info UNUSED,
 					   int argc, char **argv)
 {
@@ -324,23 +372,9 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 		.bar_write = on_bar_write,
 	};
 
-	machine = (struct machine){
-		.generation = dialect_of_model(argument(argc, argv, "model=")),
-		.channels = argument(argc, argv, "channels="),
-		.cores = argument(argc, argv, "cores="),
-		.chas = argument(argc, argv, "chas="),
-		.cxl_bit = argument(argc, argv, "cxl_bit="),
-		.node_mb = argument(argc, argv, "node_mb="),
-		.pebs = argument(argc, argv, "pebs="),
-		.traffic = argument(argc, argv, "traffic="),
-		.tsc_mhz = argument(argc, argv, "tsc_mhz=") ?: host_tsc_mhz(),
-	};
-	if (!machine.cores || machine_cpus() > MAX_CPUS || !machine.chas ||
-	    machine.chas > MAX_CHAS || machine.channels > MAX_CHANNELS) {
-		fprintf(stderr, "twin: a machine has up to %d CPUs, and up to %d CHAs a socket\n",
-			MAX_CPUS, MAX_CHAS);
+	if (!arguments_read(argc, argv))
 		return 1;
-	}
+	machine.tsc_mhz = machine.tsc_mhz ?: host_tsc_mhz();
 	discovery_init();
 	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);
 	qemu_plugin_pmu_register(&hooks);

@@ -5,6 +5,7 @@
 
 #include "machine.h"
 
+/* The reads come first: code compares them with WRITEBACK. */
 enum request {
 	LOAD,
 	RFO,
@@ -16,6 +17,8 @@ enum request {
 	WRITEBACK,
 	WRITEBACK_KEEP,
 	STREAMING_STORE,
+	ITOM, /* takes a line without its data, for a string instruction that will fill it */
+	SPEC_ITOM, /* the same, on a guess that plain stores will */
 	REQUESTS
 };
 
@@ -30,10 +33,30 @@ enum place {
 	DRAM,
 	SNC_DRAM,
 	REMOTE_DRAM,
-	CXL,
+	CXL, /* these two are the first device's, and each further one has such a pair */
 	REMOTE_CXL,
-	PLACES
+	PLACES = CXL + 2 * MAX_DEVICES
 };
+
+static inline bool is_prefetch(enum request request)
+{
+	return request >= L1_PREFETCH && request <= LLC_PREFETCH_RFO;
+}
+
+static inline enum place device_place(unsigned int device, bool remote)
+{
+	return CXL + 2 * device + remote;
+}
+
+static inline unsigned int place_device(enum place place)
+{
+	return (place - CXL) / 2;
+}
+
+static inline bool is_remote(enum place place)
+{
+	return place >= CXL ? (place - CXL) % 2 : place == REMOTE_LLC || place == REMOTE_DRAM;
+}
 
 enum stall {
 	ON_L2,
@@ -59,25 +82,26 @@ struct flow {
 	uint64_t count, ns;
 };
 
+struct transfers {
+	struct flow reads, writes;
+};
+
 /* Nothing but 64-bit sums: the ledger adds and subtracts these word by word. */
 struct tally {
 	uint64_t instructions, kernel_instructions;
 	uint64_t stalls[STALLS]; /* cycles */
 	struct flow served[REQUESTS][PLACES]; /* with the time spent in the CHA */
-};
-
-struct device {
-	struct flow reads, writes;
+	struct transfers devices[MAX_DEVICES]; /* lines, with the time spent in the port */
 };
 
 struct traffic {
 	struct tally tally;
 	uint64_t stalled; /* the sum of tally.stalls */
+	unsigned int asked; /* a bit for each socket whose CHAs it has used in this slice */
 	/* Other threads read these, through flow_read(). */
 	struct flow cha[MAX_CHAS][REQUESTS][PLACES];
-	struct device dram[SOCKETS][MAX_CHANNELS][2]; /* by pseudo-channel */
-	struct device cxl;
-	struct flow cxl_backlog; /* time for which the port was full */
+	struct transfers dram[SOCKETS][MAX_CHANNELS][2]; /* by pseudo-channel */
+	struct flow backlog[MAX_DEVICES]; /* time for which the port was full */
 };
 
 extern struct traffic traffic[MAX_CPUS];

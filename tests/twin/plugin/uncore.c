@@ -4,6 +4,8 @@
 
 #include "dialect.h"
 #include "discovery.h"
+#include "mesh.h"
+#include "switches.h"
 #include "uncore.h"
 
 /* The bits of a box's own control. The two styles mirror each other. */
@@ -190,11 +192,19 @@ static uint64_t box_register(struct box *box, uint32_t offset)
 	return offset == box->kind->box_control && box->frozen ? style()->freeze : 0;
 }
 
+static bool read_fails(struct box *box)
+{
+	if (box->fault == BOX_FLAKY)
+		return ++box->reads % box->flaky_period == 0;
+	return switches.flaky_port && box->kind->type == M2PCIE && box_serves(box, 0) &&
+	       !spread(++box->reads, switches.flaky_port);
+}
+
 static uint64_t box_read(struct box *box, uint32_t offset)
 {
 	uint64_t value = box_register(box, offset);
 
-	if (box->fault == BOX_FLAKY && ++box->reads % box->flaky_period == 0)
+	if (read_fails(box))
 		return UINT64_MAX;
 	if (box->fault == BOX_ALL_ONES || box->fault == BOX_DEAF)
 		return box->fault == BOX_DEAF ? 0 : UINT64_MAX;
@@ -219,8 +229,9 @@ static bool is_cha_count(enum space space, uint32_t address)
 	return space == SPACE_MSR && address && address == discovery_cha_count_msr();
 }
 
-static void count_access(uint64_t *total)
+static void count_access(int socket, uint64_t *total)
 {
+	mesh_wake(socket);
 	++*total;
 	if (++stretch > longest_stretch)
 		longest_stretch = stretch;
@@ -245,7 +256,7 @@ bool uncore_read(int socket, enum space space, uint32_t address, uint64_t *value
 	if (!box && !is_global_freeze(space, address) && !is_cha_count(space, address))
 		return false;
 	pthread_mutex_lock(&uncore_lock);
-	count_access(&reads);
+	count_access(socket, &reads);
 	if (box)
 		*value = box_read(box, address - box->address);
 	else if (is_cha_count(space, address))
@@ -263,7 +274,7 @@ bool uncore_write(int socket, enum space space, uint32_t address, uint64_t value
 	if (!box && !is_global_freeze(space, address))
 		return false;
 	pthread_mutex_lock(&uncore_lock);
-	count_access(&writes);
+	count_access(socket, &writes);
 	if (box)
 		box_write(box, address - box->address, value);
 	else if (machine.generation >= SPR)

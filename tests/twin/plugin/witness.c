@@ -10,6 +10,8 @@
 #include "latencies.h"
 #include "ledger.h"
 #include "memory.h"
+#include "pace.h"
+#include "switches.h"
 #include "uncore.h"
 #include "witness.h"
 
@@ -34,6 +36,21 @@ static void print_status(FILE *out)
 	faults_print_status(out);
 	fprintf(out, ",\"unmodelled\":\"0x%" PRIx64 "\"}\n",
 		__atomic_exchange_n(&last_fingerprinted, 0, __ATOMIC_RELAXED));
+}
+
+/* Far cheaper than the ledger, for scripts that wait. */
+static void print_progress(FILE *out, unsigned long cpu)
+{
+	struct flow reads = { 0 };
+
+	if (cpu >= (unsigned long)machine_cpus())
+		return;
+	for (int place = CXL; place < PLACES; place++)
+		flow_read(&reads, &traffic[cpu].tally.served[LOAD][place]);
+	fprintf(out, "{\"cxl_reads\":%" PRIu64 ",\"user_instructions\":%" PRIu64, reads.count,
+		traffic[cpu].tally.instructions);
+	fprintf(out, ",\"instructions\":%" PRIu64 "}\n",
+		traffic[cpu].tally.instructions + traffic[cpu].tally.kernel_instructions);
 }
 
 static void print_ledger(FILE *out, char *span)
@@ -62,6 +79,12 @@ static void reply(void)
 		print_ledger(out, question + strlen("ledger"));
 	else if (!strncmp(question, "fault ", strlen("fault ")))
 		faults_command(out, question + strlen("fault "));
+	else if (!strcmp(question, "switches"))
+		switches_print(out);
+	else if (!strncmp(question, "set ", strlen("set ")))
+		switches_command(out, question + strlen("set "));
+	else if (!strncmp(question, "progress ", strlen("progress ")))
+		print_progress(out, strtoul(question + strlen("progress "), NULL, 10));
 	else if (!strncmp(question, "io ", strlen("io ")))
 		io_command(out, question + strlen("io "));
 	fclose(out);
@@ -95,7 +118,7 @@ bool witness_write(int cpu, uint32_t msr, uint64_t value)
 	case WIRE_SWITCH:
 		ledger_switch(cpu, (const char *)names[cpu], value);
 		caches_switch(cpu, value);
-		memory_set_cxl_depth(cpu, 0);
+		pace_switch(cpu, !value);
 		return true;
 	case WIRE_NEW_PAGES:
 		memory_forget(line_at(value / 4096 * 4096), 4096ULL / 64 << value % 4096);

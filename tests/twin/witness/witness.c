@@ -78,6 +78,16 @@ static ssize_t hear(struct file *file, char __user *to, size_t size, loff_t *pos
 	return simple_read_from_buffer(to, size, position, answer, strlen(answer));
 }
 
+/* Waits for an interrupt without leaving the CPU, which Linux therefore takes to be busy. */
+static long loiter(struct file *file, unsigned int command, unsigned long argument)
+{
+	local_irq_disable();
+	if (!need_resched())
+		asm volatile("sti; hlt" : : : "memory");
+	local_irq_enable();
+	return 0;
+}
+
 static int forget(struct inode *inode, struct file *file)
 {
 	kvfree(file->private_data);
@@ -87,6 +97,7 @@ static int forget(struct inode *inode, struct file *file)
 static const struct proc_ops twin_ops = {
 	.proc_write = ask,
 	.proc_read = hear,
+	.proc_ioctl = loiter,
 	.proc_release = forget,
 };
 

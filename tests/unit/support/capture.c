@@ -13,10 +13,10 @@ static void keep(struct capture *capture, const char **text)
 static const struct locus *keep_locus(struct capture *capture, const struct locus *locus)
 {
 	struct locus *copy = xcalloc(1, sizeof(*copy));
-	const char **strings[] = { &copy->address,  &copy->offset,  &copy->instruction,
-				   &copy->function, &copy->source,  &copy->object,
-				   &copy->mapping,  &copy->sharing, &copy->cpus,
-				   &copy->nodes };
+	const char **strings[] = { &copy->address,  &copy->offset,     &copy->instruction,
+				   &copy->function, &copy->source,     &copy->object,
+				   &copy->mapping,  &copy->sharing,    &copy->cpus,
+				   &copy->nodes,    &copy->address_end };
 
 	*copy = *locus;
 	*APPEND(capture->strings, capture->nr_strings) = (char *)copy;
@@ -49,7 +49,8 @@ static void take_figure(struct sink *sink, const struct figure *figure)
 				   figure->unit,
 				   figure->locus,
 				   figure->value,
-				   figure->cell };
+				   figure->cell,
+				   figure->node };
 	copy->value.origin = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
 		keep(capture, strings[i]);
@@ -105,11 +106,12 @@ const struct captured *capture_find(const struct capture *capture, struct captur
 {
 	for (const struct captured *f = capture->figures;
 	     f < capture->figures + capture->nr_figures; f++)
-		if ((!pattern.scope || f->scope == pattern.scope) &&
+		if ((!pattern.node || f->node == pattern.node) &&
+		    (!pattern.scope || f->scope == pattern.scope) &&
 		    (!pattern.pid || f->pid == pattern.pid) && like(f->process, pattern.process) &&
 		    like(f->component, pattern.component) && like(f->path, pattern.path) &&
 		    like(f->place, pattern.place) && like(f->metric, pattern.metric) &&
-		    like(f->series, pattern.series))
+		    like(f->series, pattern.series) && like(f->value.method, pattern.value.method))
 			return f;
 	return NULL;
 }

@@ -65,6 +65,7 @@ struct captured {
 	const struct locus *locus;
 	struct value value;
 	struct cell cell;
+	int node; /* in a pattern, 0 matches any and ANY only a figure with none */
 };
 
 struct capture {

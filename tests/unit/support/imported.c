@@ -17,7 +17,7 @@ void imported_try(struct imported *imported, const char *text, const char *proce
 	*imported = (struct imported){ .stream = fmemopen(NULL, strlen(text) + 1, "w+") };
 	fputs(text, imported->stream);
 	rewind(imported->stream);
-	imported->file = perf_file_open(imported->stream, "file", processor, &imported->err);
+	imported->file = perf_file_open(imported->stream, "file", processor, NULL, &imported->err);
 	if (!imported->file)
 		return;
 	imported->run = &imported->file->runs[0].run;

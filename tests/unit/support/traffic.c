@@ -49,6 +49,7 @@ static void set_offcore(const struct target *to, const char *request, struct lin
 	set(to, lines.dram, "OCR.%s.LOCAL_DRAM", request);
 	set(to, lines.cxl, "OCR.%s.PMM", request);
 	set(to, lines.dram + lines.cxl, "OCR.%s.L3_MISS", request);
+	set(to, lines.llc, "OCR.%s.L3_HIT", request);
 	set(to, all_of(lines), "OCR.%s.ANY_RESPONSE", request);
 	set(to, all_of(lines), "OFFCORE_REQUESTS.%s", request);
 }
@@ -65,6 +66,7 @@ static void set_core(const struct target *to, const struct program *p, struct ti
 	    "OFFCORE_REQUESTS_OUTSTANDING.DATA_RD");
 	set(to, cycles_out(to, p->rfos, ns), "OFFCORE_REQUESTS_OUTSTANDING.DEMAND_RFO");
 	set(to, p->l1_hits + l1_misses, "MEM_INST_RETIRED.ALL_LOADS");
+	set(to, p->instructions, "INST_RETIRED.ANY");
 	set(to, p->l1_hits, "MEM_LOAD_RETIRED.L1_HIT");
 	set(to, l1_misses, "MEM_LOAD_RETIRED.L1_MISS");
 	set(to, p->l2_hits, "MEM_LOAD_RETIRED.L2_HIT");

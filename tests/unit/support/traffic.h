@@ -18,7 +18,7 @@ struct program {
 	bool neighbour;
 	double cycles;
 	struct lines reads, rfos, prefetches;
-	double l1_hits, l2_hits;
+	double l1_hits, l2_hits, instructions;
 	/* Cycles stalled at each level alone. */
 	double on_memory, on_llc, on_l2, on_stores;
 };

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cmd/prober.h"
+#include "cmd/show.h"
 #include "collect/traffic.h"
 #include "model/model.h"
 
@@ -40,8 +41,7 @@ static json_t *json_value(struct value value)
 }
 
 /* Times the module's reading of one counter, and of its control, in each box of a unit. */
-static int try_cost(struct prober *prober, const struct selection *everything, enum unit unit,
-		    json_t *costs, struct error *err)
+static int try_cost(struct prober *prober, enum unit unit, json_t *costs, struct error *err)
 {
 	const struct run *run = &prober->setup.run;
 	const struct topology *topology = &run->topology;
@@ -49,7 +49,9 @@ static int try_cost(struct prober *prober, const struct selection *everything, e
 				processor_pmu(processor_by_name(topology->processor), unit));
 	size_t boxes = 0;
 	struct snapshot sum;
-	int ret = prober_plan_events(prober, everything, event, COST_SNAPSHOT_MS * NS_PER_MS, err);
+	int ret = prober_plan_events(
+		prober, event, (struct plan_request){ .snapshot_ns = COST_SNAPSHOT_MS * NS_PER_MS },
+		err);
 
 	free(event);
 	if (ret || prober_open(prober, err) || prober_start(prober, err))
@@ -69,8 +71,7 @@ static int try_cost(struct prober *prober, const struct selection *everything, e
 	return 0;
 }
 
-static int try_costs(struct prober *prober, const struct selection *everything, json_t *bundle,
-		     struct error *err)
+static int try_costs(struct prober *prober, json_t *bundle, struct error *err)
 {
 	const struct topology *topology = &prober->setup.run.topology;
 	json_t *costs = json_object();
@@ -80,7 +81,7 @@ static int try_costs(struct prober *prober, const struct selection *everything, 
 	for (size_t b = 0; b < topology->nr_boxes; b++)
 		units |= BIT(topology->boxes[b].unit);
 	for (enum unit unit = 0; unit < UNIT_CORE; unit++)
-		if (units & BIT(unit) && try_cost(prober, everything, unit, costs, err))
+		if (units & BIT(unit) && try_cost(prober, unit, costs, err))
 			return -1;
 	return 0;
 }
@@ -137,15 +138,14 @@ static int count_reads(struct prober *prober, struct traffic *traffic, json_t *e
 }
 
 /* Reads each node from its own socket, so that its CHAs, channels and ports show. */
-static int try_boxes(struct prober *prober, const struct selection *everything, json_t *bundle,
-		     struct error *err)
+static int try_boxes(struct prober *prober, json_t *bundle, struct error *err)
 {
 	const struct topology *topology = &prober->setup.run.topology;
 	json_t *reads = json_array();
 
 	json_object_set_new(bundle, "traffic", reads);
 	if (setup_plan(&prober->setup,
-		       (struct plan_request){ everything, .rows = true, .whole_paths = true,
+		       (struct plan_request){ prober->everything, .rows = true, .whole_paths = true,
 					      .snapshot_ns = TRAFFIC_SNAPSHOT_MS * NS_PER_MS },
 		       err))
 		return -1;
@@ -159,7 +159,7 @@ static int try_boxes(struct prober *prober, const struct selection *everything, 
 
 		if (!cpu || !node->bytes || !traffic_may_use(node->id))
 			continue;
-		if (prober_traffic(&traffic, PROBE_READ, node, cpu, err))
+		if (prober_traffic(&traffic, node->id, cpu, err))
 			return -1;
 		entry = json_pack("{si si}", "node", node->id, "cpu", cpu->id);
 		json_array_append_new(reads, entry);
@@ -186,39 +186,44 @@ static json_t *describe_probe(const struct probe *probe)
 			 "counted", counted, "latency_ns", latency);
 }
 
-/* Finds the CXL filter as calibrate does, for the later trials. It saves nothing. */
-static int try_filters(struct prober *prober, const struct selection *everything, json_t *bundle,
-		       struct error *err)
+/* The trials count on every port, even if the devices' own are known. */
+static void forget_ports(struct topology *topology)
 {
-	struct slow_tier tier;
+	for (size_t d = 0; d < topology->nr_devices; d++)
+		topology->devices[d].ports[PORT_M2PCIE].nr = 0;
+}
+
+/* Learns the machine as calibrate does, for the later trials too. It saves nothing. */
+static int try_calibration(struct prober *prober, json_t *bundle, struct error *err)
+{
+	struct topology *topology = &prober->setup.run.topology;
 	json_t *probes = json_array();
-	int ret = prober_plan(prober, everything, err) || prober_run_all(prober, err) ? -1 : 0;
+	int ret = prober_run_all(prober, err);
 
 	json_object_set_new(bundle, "probes", probes);
 	for (size_t i = 0; i < prober->nr_probes; i++)
 		json_array_append_new(probes, describe_probe(&prober->probes[i]));
-	if (ret || calibration_judge(&tier, prober->probes, prober->nr_probes, err))
+	if (ret || prober_learn(prober, err))
 		return -1;
-	json_object_set_new(bundle, "filter", json_string(cxl_filter_name(tier.filter)));
-	prober->setup.run.topology.tier.filter = tier.filter;
+	json_object_set_new(bundle, "filter", json_string(cxl_filter_names[topology->tier.filter]));
+	json_object_set_new(bundle, "calibration", calibration_json(topology));
+	forget_ports(topology);
 	return 0;
 }
 
 void trials_add(json_t *bundle, const struct options *options)
 {
-	static int (*const parts[])(struct prober *, const struct selection *, json_t *,
-				    struct error *) = { try_costs, try_filters, try_boxes };
+	static int (*const parts[])(struct prober *, json_t *,
+				    struct error *) = { try_costs, try_calibration, try_boxes };
 	struct prober prober = { .policy = PF_BUSY_REFUSE };
 	struct error err;
 
 	if (prober_connect(&prober, options, &err)) {
 		note("nothing was counted: %s", err.text);
 	} else {
-		/* Count on every port, even if the settings name only one. */
-		prober.setup.run.topology.tier.port_socket = ANY;
-		prober.setup.run.topology.tier.port_id = ANY;
+		forget_ports(&prober.setup.run.topology);
 		for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-			if (parts[i](&prober, &options->selection, bundle, &err))
+			if (parts[i](&prober, bundle, &err))
 				note("a part of the bundle is missing: %s", err.text);
 	}
 	prober_free(&prober);

@@ -100,8 +100,8 @@ static void emit_port(const struct site *site, void *context)
 	bool link = site->unit == UNIT_CXLCM;
 	enum quantity cycles = link ? Q_LINK_FULL_CYCLES : Q_PORT_BUSY_CYCLES;
 	enum quantity clock = link ? Q_LINK_CLOCK : Q_PORT_CLOCK;
-	struct value most = value_divide(counts_quantity(site->counts, cycles),
-					 counts_quantity(site->counts, clock));
+	struct value most = value_share(counts_quantity(site->counts, cycles),
+					counts_quantity(site->counts, clock));
 	struct counts port FREED_BY(counts_free) = counts_new(scene->analysis->run);
 
 	for (const struct box *box = topology->boxes; box < topology->boxes + topology->nr_boxes;
@@ -112,7 +112,7 @@ static void emit_port(const struct site *site, void *context)
 			continue;
 		audit_boxes(scene->analysis, &port, scene->snapshot, box->unit,
 			    &(struct range){ box->socket, box->id, box->id });
-		share = value_divide(counts_quantity(&port, cycles), counts_quantity(&port, clock));
+		share = value_share(counts_quantity(&port, cycles), counts_quantity(&port, clock));
 		if (!value_known(most) ? value_known(share) :
 					 value_above(share, value_number(most)))
 			most = share;
@@ -124,15 +124,38 @@ static void emit_port(const struct site *site, void *context)
 	model_show(scene->analysis, &figure, link ? METRIC_FULL : METRIC_BUSY, "fraction", most);
 }
 
-static void analy_analyse(const struct analysis *unaudited, const struct snapshot *snapshot)
+static void *analy_begin(const struct analysis *analysis)
 {
+	struct watch *watch = xcalloc(1, sizeof(*watch));
+
+	watch_init(watch, analysis);
+	return watch;
+}
+
+static void analy_watch(void *watch, const struct snapshot *snapshot)
+{
+	watch_add(watch, snapshot);
+}
+
+static void analy_end(void *watch)
+{
+	watch_free(watch);
+	free(watch);
+}
+
+static void analy_conclude(void *state, const struct analysis *unaudited,
+			   const struct snapshot *snapshot)
+{
+	struct watch *watch = state;
 	struct audit audit FREED_BY(audit_end);
 	const struct analysis *analysis = audit_begin(&audit, unaudited, snapshot);
 	struct scene scene FREED_BY(scene_free);
 
 	scene_init(&scene, analysis, snapshot);
+	watch_settle(watch);
+	episodes_emit(analysis, watch->episodes, watch->nr_episodes, &snapshot->span);
 	analy_cores(&scene);
-	sites_visit(analysis, snapshot, UNIT_CHA, emit_cha, &scene);
+	scene_visit_chas(&scene, emit_cha, &scene);
 	sites_visit(analysis, snapshot, UNIT_IMC, emit_controller, &scene);
 	if (stages_chosen(analysis, BIT(STAGE_CHA) | BIT(STAGE_PCIE) | BIT(STAGE_CXL)))
 		emit_device(&scene);
@@ -140,8 +163,20 @@ static void analy_analyse(const struct analysis *unaudited, const struct snapsho
 		sites_visit(analysis, snapshot, UNIT_M2PCIE, emit_port, &scene);
 		sites_visit(analysis, snapshot, UNIT_CXLCM, emit_port, &scene);
 	}
-	analy_flows(&scene);
+	analy_verdict(unaudited, &scene, watch);
+	watch_restart(watch);
 }
+
+static void analy_analyse(const struct analysis *analysis, const struct snapshot *snapshot)
+{
+	void *watch = analy_begin(analysis);
+
+	analy_watch(watch, snapshot);
+	analy_conclude(watch, analysis, snapshot);
+	analy_end(watch);
+}
+
+static const struct watcher watcher = { analy_begin, analy_watch, analy_conclude, analy_end };
 
 const struct model model_analy = {
 	.id = MODEL_ANALY,
@@ -149,4 +184,5 @@ const struct model model_analy = {
 	.needs_whole_paths = true,
 	.reads_samples = true,
 	.analyse = analy_analyse,
+	.watcher = &watcher,
 };

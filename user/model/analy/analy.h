@@ -3,7 +3,7 @@
 #ifndef PFNL_MODEL_ANALY_ANALY_H
 #define PFNL_MODEL_ANALY_ANALY_H
 
-#include "model/analy/culprit.h"
+#include "model/analy/watch.h"
 
 #define LITTLE "Little's law"
 
@@ -11,6 +11,7 @@
 void analy_cores(const struct scene *scene);
 
 /* The culprit, who fills it and who suffers. Processes are sought among all that were counted. */
-void analy_flows(const struct scene *scene);
+void analy_verdict(const struct analysis *unaudited, const struct scene *scene,
+		   const struct watch *watch);
 
 #endif

@@ -99,7 +99,7 @@ static struct far_time far_time(const struct sheet *sheet, enum path path)
 			continue;
 		/* A place with too few requests to time adds little, so it is left out. */
 		if (few)
-			ns = value_or(ns, typical_latency(tor_place(place)));
+			ns = value_or(ns, typical_latency(scene->analysis->run, tor_place(place)));
 		t.all = value_add(t.all,
 				  value_multiply(served, value_known(sampled) ? sampled : ns));
 		t.all_sampled |= value_known(sampled);
@@ -161,8 +161,7 @@ static void emit_loads(struct sheet *sheet)
 		value_multiply(merged, value_divide(counts_quantity(core, Q_LFB_OCCUPANCY),
 						    counts_quantity(core, Q_LFB_COMPLETIONS)));
 
-	if (value_is_zero(merged))
-		lfb = merged;
+	lfb = value_unless_zero(merged, lfb);
 	emit_station(sheet, PATH_DRD, AT_L1D, l1d, l1d, false);
 	emit_station(sheet, PATH_DRD, AT_LFB, lfb, lfb, false);
 	if (aim(sheet, STAGE_LFB, COMPONENT_LFB, NULL) &&
@@ -219,7 +218,7 @@ static void emit_full(struct sheet *sheet)
 	const struct analysis *analysis = sheet->scene->analysis;
 
 	for (const struct sign *sign = signs; sign < signs + ARRAY_SIZE(signs); sign++) {
-		struct value share = value_divide(
+		struct value share = value_share(
 			counts_quantity(sheet->subject->counts, sign->cycles), sheet->cycles);
 
 		sheet->figure.path = sign->path;
@@ -244,11 +243,11 @@ static void emit_longest(struct sheet *sheet, bool first)
 	sheet->figure.path = sheet->longest_path;
 	model_emit(analysis, &sheet->figure, METRIC_LONGEST_QUEUE, "requests", sheet->longest);
 	if (first)
-		model_finding(analysis, &sheet->figure,
-			      "The longest queue of %s is %s at %s, with %.2g requests.",
-			      sheet->subject->label, path_name(sheet->longest_path),
-			      station_columns[sheet->longest_station],
-			      value_number(sheet->longest));
+		model_say(analysis, &sheet->figure,
+			  (struct gist){ .value = &sheet->longest, .unit = "requests" },
+			  "The longest queue of %s is %s at %s, with %.2g requests.",
+			  sheet->subject->label, path_name(sheet->longest_path),
+			  station_columns[sheet->longest_station], value_number(sheet->longest));
 }
 
 static void analyse_subject(const struct subject *subject, void *context)

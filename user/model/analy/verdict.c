@@ -1,232 +1,165 @@
 // SPDX-License-Identifier: GPL-2.0
-/* PFAnalyser's verdict: the culprit, the process that fills it, and those that wait there. */
+/* PFAnalyser's verdict on a span. It is that on its costliest episode, if it has any. */
+#include <glib.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "base/memory.h"
-#include "data/origin.h"
 #include "model/analy/analy.h"
+#include "model/analy/flow.h"
+#include "model/audit.h"
+#include "model/tier.h"
 
-#define BY_REQUESTS "offcore-share"
-
-/* A process that holds less of the queue is not to blame for it. */
-#define AGGRESSOR_SHARE_MIN 0.1
 #define SHOWN_SHARE_MIN 0.001
+/* A span of which no more than this could not be timed, such as a short last snapshot, was timed. */
+#define UNTIMED_SHARE_MAX 0.05
 
-enum {
-	VICTIMS_NAMED = 3
-};
-
-/* A subject's part in the culprit's stage. */
-struct flow {
-	struct value queue, share, bandwidth, bandwidth_share;
-	struct value demands; /* its requests that a core waits for */
-};
-
-struct inquiry {
+struct verdict {
 	const struct scene *scene;
 	struct culprit culprit;
+	const struct party *aggressor; /* or NULL */
+	bool unattributed; /* as in its episode */
 	struct table table;
-	char title[128], culprit_name[COMPONENT_NAME_MAX];
-	struct backlog machine[PATH_HWPF + 1];
-	struct value queue, rate; /* of the stage, over all paths */
-
-	size_t nr_visited, aggressor; /* subjects are numbered from 1 */
-	double aggressor_share;
-	char aggressor_label[sizeof(((struct subject *)0)->label)];
-	size_t nr_victims;
-	char victims[512];
 };
 
-static bool reaches_stage(const struct inquiry *q, const struct subject *subject)
+static struct figure stage_figure(const struct verdict *verdict)
 {
-	const struct scene *scene = q->scene;
-	const struct counts *home = scene_home(scene, subject);
-
-	for (size_t s = 0; q->culprit.socket != ANY && s < scene->nr_sockets; s++)
-		if (home == &scene->sockets[s].chas)
-			return scene->sockets[s].id == q->culprit.socket;
-	return true;
-}
-
-static struct flow flow_of(const struct inquiry *q, const struct subject *subject)
-{
-	struct value rate = value_measured(0);
-	struct flow flow = { .queue = rate, .demands = rate };
-
-	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++) {
-		const struct backlog *all = &q->machine[path];
-		struct value loads[2], share;
-
-		if (!value_known(all->excess))
-			continue;
-		scene_loads(q->scene, subject->counts, path, q->culprit.place, loads);
-		share = value_divide(loads[0], value_add(loads[0], loads[1]));
-		if (value_is_zero(loads[0]))
-			share = loads[0];
-		share = value_named(share, "share[%s]", path_name(path));
-		flow.queue = value_add(flow.queue, value_multiply(share, all->queue));
-		rate = value_add(rate, value_multiply(share, all->rate));
-		if (path != PATH_HWPF)
-			flow.demands = value_add(flow.demands, loads[0]);
-	}
-	flow.share = value_modelled(
-		value_min(value_divide(flow.queue, q->queue), value_measured(1)), BY_REQUESTS);
-	flow.bandwidth = value_modelled(value_times(rate, LINE_BYTES * 1e9), BY_REQUESTS);
-	flow.bandwidth_share = value_modelled(
-		value_min(value_divide(rate, q->rate), value_measured(1)), BY_REQUESTS);
-	return flow;
-}
-
-static void seek_aggressor(const struct subject *subject, void *context)
-{
-	struct inquiry *q = context;
-	struct value share;
-
-	q->nr_visited++;
-	if (!subject->process || !reaches_stage(q, subject))
-		return;
-	share = flow_of(q, subject).share;
-	if (!value_reaches(share, AGGRESSOR_SHARE_MIN) || value_number(share) <= q->aggressor_share)
-		return;
-	q->aggressor = q->nr_visited;
-	q->aggressor_share = value_number(share);
-	snprintf(q->aggressor_label, sizeof(q->aggressor_label), "%s", subject->label);
-}
-
-static void name_victim(struct inquiry *q, const struct subject *subject)
-{
-	size_t used = strlen(q->victims);
-
-	if (q->nr_victims++ < VICTIMS_NAMED)
-		snprintf(q->victims + used, sizeof(q->victims) - used, "%s%s", used ? ", " : "",
-			 subject->label);
-}
-
-static struct figure stage_figure(const struct inquiry *q)
-{
-	const struct scene *scene = q->scene;
+	const struct scene *scene = verdict->scene;
 	struct figure figure = model_figure(scene->analysis, MODEL_ANALY, &scene->snapshot->span);
 
-	figure.component = q->culprit.component;
-	figure.place = q->culprit.place;
+	figure.component = verdict->culprit.component;
+	figure.place = verdict->culprit.place;
 	return figure;
 }
 
-static void emit_flow(const struct subject *subject, void *context)
+static void emit_share(const struct subject *subject, const struct stage_flow *flow, void *context)
 {
-	struct inquiry *q = context;
-	const struct analysis *analysis = q->scene->analysis;
-	struct figure figure = stage_figure(q);
-	struct flow flow = flow_of(q, subject);
-	bool aggressor = ++q->nr_visited == q->aggressor;
-	bool victim = value_known(q->culprit.excess) && subject->process && !aggressor &&
-		      value_reaches(flow.demands, REQUESTS_MIN);
-	char row[sizeof(subject->label) + 16];
+	const struct verdict *verdict = context;
+	const struct analysis *analysis = verdict->scene->analysis;
+	struct figure figure = stage_figure(verdict);
+	char row[sizeof(subject->label) + 2];
 
-	if (!reaches_stage(q, subject))
+	if (!flow->reaches)
 		return;
 	subject_claim(subject, &figure);
-	snprintf(row, sizeof(row), "%s%s%s", subject->process ? "  " : "", subject->label,
-		 aggressor ? ", aggressor" :
-		 victim	   ? ", victim" :
-			     "");
-	if (value_known(flow.share) && (aggressor || (victim && !subject->minor) ||
-					value_reaches(flow.share, SHOWN_SHARE_MIN)))
-		figure.cell = (struct cell){ &q->table, NULL, row, NULL };
+	snprintf(row, sizeof(row), "%s%s", subject->process ? "  " : "", subject->label);
+	if (value_reaches(flow->share, SHOWN_SHARE_MIN))
+		figure.cell = (struct cell){ &verdict->table, NULL, row, NULL };
 	model_show_in(analysis, &figure, "share of queue", METRIC_QUEUE_SHARE, "fraction",
-		      flow.share);
-	model_show_in(analysis, &figure, "reads", METRIC_BANDWIDTH, "bytes/s", flow.bandwidth);
+		      flow->share);
+	model_show_in(analysis, &figure, "reads", METRIC_BANDWIDTH, "bytes/s", flow->bandwidth);
 	model_show_in(analysis, &figure, "share of reads", METRIC_BANDWIDTH_SHARE, "fraction",
-		      flow.bandwidth_share);
-	if (aggressor)
-		model_emit(analysis, &figure, METRIC_AGGRESSOR, "fraction", flow.share);
-	if (!victim)
-		return;
-	name_victim(q, subject);
-	model_show_in(analysis, &figure, "extra wait", METRIC_VICTIM, "ns",
-		      value_modelled(value_excess(q->culprit.latency, q->culprit.idle_latency),
-				     "latency above idle"));
+		      flow->bandwidth_share);
 }
 
-static void find_verdict(const struct inquiry *q, const struct figure *about)
+static void emit_shares(const struct scene *scene, const struct culprit *stage)
 {
-	const struct analysis *analysis = q->scene->analysis;
-	const struct culprit *culprit = &q->culprit;
-	bool assumed = !value_known(idle_latency(analysis->run, culprit->place));
+	char name[COMPONENT_NAME_MAX], title[sizeof("Who uses ") + COMPONENT_NAME_MAX];
+	struct verdict verdict = { scene, *stage, .table.title = title };
+
+	snprintf(title, sizeof(title), "Who uses %s", component_name(&stage->component, name));
+	stage_flows_visit(scene, stage, emit_share, &verdict);
+}
+
+static void emit_role(const struct subject *subject, const struct stage_flow *flow, void *context)
+{
+	const struct verdict *verdict = context;
+	const struct culprit *culprit = &verdict->culprit;
+	struct figure figure = stage_figure(verdict);
+
+	if (!flow->reaches || !subject->process)
+		return;
+	subject_claim(subject, &figure);
+	if (verdict->aggressor && party_is(verdict->aggressor, subject))
+		model_emit(verdict->scene->analysis, &figure, METRIC_AGGRESSOR, "fraction",
+			   flow->share);
+	else if (value_reaches(flow->demands, REQUESTS_MIN) &&
+		 (!verdict->unattributed || value_known(flow->bandwidth)))
+		model_emit(verdict->scene->analysis, &figure, METRIC_VICTIM, "ns",
+			   value_modelled(value_excess(culprit->latency, culprit->idle_latency),
+					  "latency above idle"));
+}
+
+static void find_culprit(const struct verdict *verdict, const struct figure *about)
+{
+	const struct analysis *analysis = verdict->scene->analysis;
+	const struct culprit *culprit = &verdict->culprit;
+	char name[COMPONENT_NAME_MAX];
+
+	/* It explains the episode, so it comes before the other details. */
+	model_say(analysis, about,
+		  (struct gist){ .cost = 1, .place = culprit->place, .value = &culprit->excess },
+		  "The culprit is %s at %s: that path has the most requests queued above idle.",
+		  path_name(culprit->path), component_name(&culprit->component, name));
+	if (analysis->run->topology.nr_devices > 1 && culprit->place == PLACE_CXL &&
+	    !tier_is_stand_in(analysis->run) && culprit->node == ANY)
+		model_say(analysis, about, (struct gist){ .cost = 1 },
+			  "Neither the samples nor the ports tell which device that is.");
+}
+
+static void judge_by_episode(const struct analysis *unaudited, const struct watch *watch)
+{
+	const struct episode *episode = &watch->episodes[watch->costliest];
+	const struct snapshot *sum = &watch->costliest_sum.sum;
+	struct audit audit FREED_BY(audit_end);
+	struct scene scene FREED_BY(scene_free);
+	struct verdict verdict = { &scene,
+				   .aggressor =
+					   *episode->aggressor.name ? &episode->aggressor : NULL,
+				   .unattributed = episode->unattributed };
+	struct figure figure;
+
+	scene_init(&scene, audit_begin(&audit, unaudited, sum), sum);
+	verdict.culprit = culprit_at(&scene, &episode->culprit);
+	stage_flows_visit(&scene, &verdict.culprit, emit_role, &verdict);
+	figure = stage_figure(&verdict);
+	figure.path = verdict.culprit.path;
+	figure.node = verdict.culprit.node;
+	model_emit(scene.analysis, &figure, METRIC_CULPRIT, "requests", verdict.culprit.excess);
+	find_culprit(&verdict, &figure);
+}
+
+/* The whole span is judged as one only if no part of it could be. */
+static void judge_calm(const struct scene *scene, const struct watch *watch, struct culprit whole)
+{
+	const struct analysis *analysis = scene->analysis;
+	struct figure figure = model_figure(analysis, MODEL_ANALY, &scene->snapshot->span);
+	double calm = (double)watch->calm_ns / 1e9, untimed = (double)watch->untimed_ns / 1e9;
+	const char *basis =
+		whole.idle_latency.caveats & CAVEAT_ASSUMED_IDLE ||
+				!value_known(idle_latency(analysis->run, PLACE_CXL)) ?
+			", judged by assumed idle latencies; pfnl calibrate measures this machine's" :
+			"";
+	struct value excess = value_unavailable(NO_CONTENTION);
+	g_autofree char *sentence = NULL;
 	char reason[REASON_MAX];
 
-	if (culprit->quiet) {
-		model_finding(
-			analysis, about, "There is no contention%s.",
-			assumed ?
-				", judged by assumed idle latencies; pfnl calibrate measures this machine's" :
-				"");
-		return;
+	if (!watch->calm_ns && !whole.quiet) {
+		excess = value_known(whole.excess) ? watch->doubt : whole.excess;
+		sentence = xasprintf("Whether anything is contended is not known: %s.",
+				     value_reason(&excess, reason));
+	} else if (watch->calm_ns && untimed > UNTIMED_SHARE_MAX * (calm + untimed)) {
+		excess = value_unavailable("a part could not be judged, and the rest was calm");
+		sentence = xasprintf(
+			"Of %.3g s nothing is known: %s. The other %.3g s had no contention%s.",
+			untimed, value_reason(&watch->doubt, reason), calm, basis);
+	} else {
+		sentence = xasprintf("There is no contention%s.", basis);
 	}
-	if (!value_known(culprit->excess)) {
-		model_finding(analysis, about, "Whether anything is contended is not known: %s.",
-			      value_reason(&culprit->excess, reason));
-		return;
-	}
-	model_finding_on(
-		analysis, about, culprit->place,
-		"The culprit is %s at %s, where a request takes %.0f ns against %s%.0f ns when idle.",
-		path_name(culprit->path), q->culprit_name, value_number(culprit->latency),
-		assumed ? "an assumed " : "", value_number(culprit->idle_latency));
-	if (q->aggressor)
-		model_finding(analysis, about,
-			      "The aggressor is %s, with %.0f%% of that queue; %s%s%s.",
-			      q->aggressor_label, 100 * q->aggressor_share,
-			      q->nr_victims ? "it delays " : "it delays no other process",
-			      q->victims, q->nr_victims > VICTIMS_NAMED ? " and others" : "");
-	else if (q->nr_victims)
-		model_finding(analysis, about,
-			      "No one process that was counted fills it. It delays %s%s.",
-			      q->victims, q->nr_victims > VICTIMS_NAMED ? " and others" : "");
+	model_emit(analysis, &figure, METRIC_CULPRIT, "requests", excess);
+	model_say(analysis, &figure, (struct gist){ .topic = TOPIC_DISTURBANCE }, "%s", sentence);
 }
 
-static void size_stage(struct inquiry *q)
+void analy_verdict(const struct analysis *unaudited, const struct scene *scene,
+		   const struct watch *watch)
 {
-	q->queue = q->rate = value_measured(0);
-	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++) {
-		struct backlog here =
-			backlog_of(q->scene, q->culprit.socket, path, q->culprit.place);
+	struct culprit whole;
 
-		q->machine[path] = backlog_of(q->scene, ANY, path, q->culprit.place);
-		if (!value_known(here.excess))
-			continue;
-		q->queue = value_add(q->queue, here.queue);
-		q->rate = value_add(q->rate, here.rate);
+	if (watch->nr_episodes) {
+		emit_shares(scene, &watch->episodes[watch->costliest].culprit);
+		judge_by_episode(unaudited, watch);
+		return;
 	}
-}
-
-void analy_flows(const struct scene *scene)
-{
-	struct component cores = { BIT(STAGE_LLC), RANGE_ALL };
-	struct selection everyone = { .paths = ALL_PATHS,
-				      .components = &cores,
-				      .nr_components = 1 };
-	struct inquiry q = { .scene = scene, .culprit = culprit_find(scene) };
-	struct analysis unfiltered = *scene->analysis;
-	bool found = value_known(q.culprit.excess);
-	struct figure verdict = stage_figure(&q);
-
-	unfiltered.selection = &everyone;
-	snprintf(q.title, sizeof(q.title), "Who uses %s",
-		 component_name(&q.culprit.component, q.culprit_name));
-	q.table.title = q.title;
-	size_stage(&q);
-	if (found)
-		subjects_visit(&unfiltered, scene->snapshot, seek_aggressor, &q);
-	q.nr_visited = 0;
-	if (found || q.culprit.quiet)
-		subjects_visit(&unfiltered, scene->snapshot, emit_flow, &q);
-
-	if (found)
-		verdict.path = q.culprit.path;
-	else
-		verdict = model_figure(scene->analysis, MODEL_ANALY, &scene->snapshot->span);
-	model_emit(scene->analysis, &verdict, METRIC_CULPRIT, "requests", q.culprit.excess);
-	find_verdict(&q, &verdict);
+	whole = culprit_find(scene);
+	if (whole.quiet || value_known(whole.excess))
+		emit_shares(scene, &whole);
+	judge_calm(scene, watch, whole);
 }

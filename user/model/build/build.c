@@ -33,7 +33,8 @@ static bool misses_without_cxl(const struct run *run, const struct processes *pr
 	struct counts counts FREED_BY(counts_free) = counts_new(run);
 
 	counts_of_processes(&counts, processes, i, 1);
-	return value_reaches(core_llc_misses(&counts, PATH_DRD), DOUBT_MISSES_MIN) &&
+	return !counts.sampled.from_cxl &&
+	       value_reaches(core_llc_misses(&counts, PATH_DRD), DOUBT_MISSES_MIN) &&
 	       value_is_zero(core_served(&counts, PATH_DRD, PLACE_CXL));
 }
 
@@ -43,7 +44,7 @@ bool build_doubts_cxl_counters(const struct run *run, const struct snapshot *sna
 	struct processes processes FREED_BY(processes_free) = { 0 };
 
 	/* monitor asks at every snapshot, so nothing may be allocated before this. */
-	if (!snapshot->tiering.nr_residency)
+	if (!snapshot->tiering.nr_residency || core_sight(&run->topology, PATH_DRD) == SIGHT_BLIND)
 		return false;
 	processes_sum(&processes, snapshot, run, &RANGE_ALL);
 	for (size_t i = 0; i < processes.nr_watched; i++) {
@@ -76,16 +77,14 @@ static void build_analyse(const struct analysis *unaudited, const struct snapsho
 
 	build_cores(&builder);
 	build_uncore(&builder);
-	for (size_t i = 0; i < builder.nr_findings; i++)
-		model_finding_on(analysis, &about, builder.findings[i].place, "%s",
-				 builder.findings[i].sentence);
 	if (!run_was_planned(analysis->run) && !builder.nr_findings &&
 	    !value_known(core_served(&builder.all_cores, PATH_DRD, PLACE_DRAM)))
 		model_finding(analysis, &about,
 			      "This file does not tell which memory served the cores' reads; "
 			      "pfnl plan --perf prints a perf stat command that does.");
 	if (build_doubts_cxl_counters(analysis->run, snapshot, doubt))
-		model_finding_on(analysis, &about, PLACE_CXL, "%s", doubt);
+		model_say(analysis, &about, (struct gist){ TOPIC_DOUBT, .place = PLACE_CXL }, "%s",
+			  doubt);
 
 	counts_free(&builder.all_chas);
 	counts_free(&builder.all_cores);

@@ -19,11 +19,6 @@ struct builder {
 	/* The whole machine's counts, to share the CHAs' traffic out among processes. */
 	struct counts all_chas, all_cores;
 
-	/* Sentences wait here until the tables are done. */
-	struct {
-		enum place place; /* whose caveats it gets */
-		char sentence[FINDING_MAX];
-	} findings[FINDINGS_MAX];
 	size_t nr_findings;
 };
 

@@ -24,6 +24,7 @@ static const struct extra {
 	enum quantity quantity;
 } extras[] = {
 	{ STAGE_L1D, PATH_HWPF, METRIC_MISSES, Q_L1D_PREFETCH_MISSES },
+	{ STAGE_LLC, PATH_RFO, METRIC_FULL_LINE_STORES, Q_FULL_LINE_STORES },
 	{ STAGE_LLC, PATH_HWPF, METRIC_LLC_PREFETCHES, Q_LLC_PREFETCHES },
 	{ STAGE_LLC, PATH_DWR, METRIC_STREAMING_STORES, Q_STREAMING_STORES },
 };
@@ -65,7 +66,7 @@ static void emit_share(const struct map *map, enum metric metric, struct value p
 {
 	if (value_above(whole, 0))
 		model_emit(map->builder->analysis, &map->figure, metric, "fraction",
-			   value_divide(part, whole));
+			   value_share(part, whole));
 }
 
 static struct cell cell_of(const struct subject *subject, enum path path, enum place place)
@@ -138,8 +139,8 @@ static void emit_attributed(struct map *map, enum path path)
 
 		if (!cha_has_place(map->run, path, place))
 			continue;
-		share = value_divide(core_served_as_cha_sees(map->subject->counts, path, place),
-				     core_served_as_cha_sees(&builder->all_cores, path, place));
+		share = value_share(core_served_as_cha_sees(map->subject->counts, path, place),
+				    core_served_as_cha_sees(&builder->all_cores, path, place));
 		if (traffic.caveats & CAVEAT_MERGED_PREFETCHES)
 			share = value_unavailable(
 				"this processor's CHAs and cores count a path differently");
@@ -171,20 +172,26 @@ static enum path hottest_path(const struct map *map, enum place first, enum plac
 	return hottest;
 }
 
-static void find_hot_paths(const struct map *map, char *sentence)
+static bool has_room_for_finding(const struct map *map)
+{
+	return map->builder->nr_findings++ < FINDINGS_MAX;
+}
+
+static void find_hot_paths(const struct map *map)
 {
 	enum path core = hottest_path(map, PLACE_SB, PLACE_L2);
 	enum path uncore = hottest_path(map, PLACE_LLC, PLACE_OTHER);
+	struct value all = map_sum(map, PATH_DRD, PATH_DWR, PLACE_SB, PLACE_OTHER);
 
-	if (core != PATHS && uncore != PATHS)
-		snprintf(sentence, FINDING_MAX,
-			 "The hot path of %s is %s in the core and %s in the uncore.",
-			 map->subject->label, path_name(core), path_name(uncore));
+	if (core != PATHS && uncore != PATHS && has_room_for_finding(map))
+		model_say(map->builder->analysis, &map->figure, (struct gist){ .value = &all },
+			  "The hot path of %s is %s in the core and %s in the uncore.",
+			  map->subject->label, path_name(core), path_name(uncore));
 }
 
-static void find_memory(const struct map *map, char *sentence)
+static void find_memory(const struct map *map)
 {
-	struct value all = value_measured(0);
+	struct value all = value_measured(0), share = all;
 	double at[PLACES] = { 0 };
 	enum place most = PLACE_DRAM, other = PLACE_CXL, first, second;
 	bool every_path = true;
@@ -197,7 +204,7 @@ static void find_memory(const struct map *map, char *sentence)
 		for (enum place place = PLACE_DRAM; place <= PLACE_CXL; place++)
 			at[place] += value_number(map->served[path][place]);
 	}
-	if (!value_reaches(all, FINDING_READS_MIN))
+	if (!value_reaches(all, FINDING_READS_MIN) || !has_room_for_finding(map))
 		return;
 	for (enum place place = PLACE_DRAM; place < PLACE_CXL; place++)
 		most = at[place] > at[most] ? place : most;
@@ -206,24 +213,16 @@ static void find_memory(const struct map *map, char *sentence)
 		other = most == PLACE_DRAM ? PLACE_REMOTE_DRAM : PLACE_DRAM;
 	first = at[other] > at[most] ? other : most;
 	second = first == other ? most : other;
-	snprintf(sentence, FINDING_MAX,
-		 "Beyond the caches%s, %s reads %.1f%% of its lines from %s and %.1f%% from %s.",
-		 every_path ? "" : " and on the chosen paths", map->subject->label,
-		 100 * at[first] / value_number(all), place_name(first),
-		 100 * at[second] / value_number(all), place_name(second));
-}
-
-static void add_finding(const struct map *map, void (*find)(const struct map *, char *),
-			enum place place)
-{
-	struct builder *builder = map->builder;
-
-	if (builder->nr_findings == FINDINGS_MAX)
-		return;
-	find(map, builder->findings[builder->nr_findings].sentence);
-	builder->findings[builder->nr_findings].place = place;
-	if (*builder->findings[builder->nr_findings].sentence)
-		builder->nr_findings++;
+	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++)
+		if (path_chosen(map->builder->analysis, path))
+			share = value_add(share, map->served[path][first]);
+	share = value_share(share, all);
+	model_say(map->builder->analysis, &map->figure,
+		  (struct gist){ .place = PLACE_CXL, .value = &share, .unit = "fraction" },
+		  "Beyond the caches%s, %s reads %.1f%% of its lines from %s and %.1f%% from %s.",
+		  every_path ? "" : " and on the chosen paths", map->subject->label,
+		  100 * value_number(share), place_name(first),
+		  100 * at[second] / value_number(all), place_name(second));
 }
 
 static void build_subject(const struct subject *subject, void *context)
@@ -250,9 +249,10 @@ static void build_subject(const struct subject *subject, void *context)
 
 	if (subject->minor || subject->scope == SCOPE_REST)
 		return;
-	add_finding(&map, find_memory, PLACE_CXL);
+	map.figure = model_figure(analysis, MODEL_BUILD, &builder->snapshot->span);
+	find_memory(&map);
 	if (!subject->process)
-		add_finding(&map, find_hot_paths, PLACE_NONE);
+		find_hot_paths(&map);
 }
 
 void build_cores(struct builder *builder)

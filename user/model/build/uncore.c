@@ -3,8 +3,12 @@
 #include "base/memory.h"
 #include "model/audit.h"
 #include "model/build/build.h"
+#include "model/device_lines.h"
+#include "model/tier.h"
 
-static const char *const cha_columns[] = { "all", "LLC", "DRAM", "remote-DRAM", "CXL", NULL };
+static const char *const cha_columns[] = {
+	"all", "LLC", "DRAM", "remote-DRAM", "CXL", "ItoM", NULL
+};
 static const char *const memory_columns[] = { "LD",	      "ST",	 "LD bandwidth",
 					      "ST bandwidth", "ingress", NULL };
 static const struct table cha_table = { "Requests at the CHAs, from all programs", cha_columns };
@@ -17,7 +21,23 @@ static struct figure site_figure(const struct builder *builder, struct component
 		model_figure(builder->analysis, MODEL_BUILD, &builder->snapshot->span);
 
 	figure.component = component;
+	figure.node = component.of_node ? component.range.first : ANY;
 	return figure;
+}
+
+/* A burst that only a place's turns saw arrived all the same. */
+static struct value arrivals(const struct counts *chas, enum path path)
+{
+	struct value all = cha_requests(chas, path);
+
+	for (enum place place = PLACE_LLC; place < PLACES; place++) {
+		struct value served = cha_served(chas, path, place);
+
+		if (served.coverage < 1 && value_known(all) &&
+		    value_above(served, value_number(all)))
+			all = value_of_any_place(value_add(all, value_excess(served, all)));
+	}
+	return all;
 }
 
 static void build_cha(const struct site *site, void *context)
@@ -26,7 +46,7 @@ static void build_cha(const struct site *site, void *context)
 	struct figure figure = site_figure(builder, site->component);
 
 	for (enum path path = PATH_DRD; path <= PATH_DWR; path++) {
-		struct value all = cha_requests(site->counts, path);
+		struct value all = arrivals(site->counts, path);
 
 		if (!path_chosen(builder->analysis, path))
 			continue;
@@ -39,6 +59,12 @@ static void build_cha(const struct site *site, void *context)
 			model_emit(builder->analysis, &figure, METRIC_MISSES, "requests",
 				   counts_quantity(site->counts, Q_CHA_MISSES(path)));
 
+		if (path == PATH_RFO &&
+		    quantity_reach(builder->analysis->run, Q_CHA_FULL_LINE_STORES) == REACH_COUNTED)
+			model_show_in(builder->analysis, &figure, "ItoM", METRIC_FULL_LINE_STORES,
+				      "requests",
+				      counts_quantity(site->counts, Q_CHA_FULL_LINE_STORES));
+
 		for (enum place place = PLACE_LLC; place < PLACES; place++) {
 			struct value served = cha_served(site->counts, path, place);
 
@@ -49,7 +75,7 @@ static void build_cha(const struct site *site, void *context)
 			build_emit_traffic(builder, &figure, served);
 			if (value_above(all, 0))
 				model_emit(builder->analysis, &figure, METRIC_SHARE, "fraction",
-					   value_divide(served, all));
+					   value_share(served, all));
 		}
 	}
 }
@@ -99,34 +125,24 @@ static void build_port(const struct site *site, void *context)
 		   counts_quantity(site->counts, Q_PORT_INSERTS));
 }
 
-static struct value device_lines(const struct builder *builder, const struct range *boxes,
-				 enum path path)
+/* The sum over the chosen links, and then each device that is wholly behind them. */
+static void build_devices(const struct builder *builder, const struct range *links)
 {
-	const struct run *run = builder->analysis->run;
-	enum quantity at_link = Q_LINK_LINES(path);
-	struct value lines = value_measured(0);
+	const struct topology *topology = &builder->analysis->run->topology;
+	struct port_survey survey = { builder->analysis, builder->snapshot, &builder->all_chas };
 
-	if (path == PATH_ST || quantity_reach(run, at_link) != REACH_NOWHERE) {
-		enum unit unit = quantity_unit(run, at_link);
-		struct counts links FREED_BY(counts_free) = counts_new(run);
-
-		if (unit != UNITS)
-			audit_boxes(builder->analysis, &links, builder->snapshot, unit, boxes);
-		return counts_quantity(&links, at_link);
-	}
-	/* Reads are counted by the asker's CHA, which does not know the port. */
-	if (boxes->socket != ANY)
-		return value_unavailable(
-			"this processor counts CXL reads only for the whole machine");
-	for (enum path read = PATH_DRD; read <= PATH_HWPF; read++)
-		lines = value_add(lines, cha_served(&builder->all_chas, read, PLACE_CXL));
-	return lines;
-}
-
-static void build_device(const struct builder *builder, const struct range *boxes)
-{
-	emit_lines(builder, box_component(COMPONENT_CXL, boxes), PLACE_CXL, true,
-		   device_lines(builder, boxes, PATH_LD), device_lines(builder, boxes, PATH_ST));
+	emit_lines(builder, box_component(COMPONENT_CXL, links), PLACE_CXL, true,
+		   tier_lines(&survey, links, PATH_LD), tier_lines(&survey, links, PATH_ST));
+	if (links->first != ANY || tier_is_stand_in(builder->analysis->run))
+		return;
+	for (const struct slow_device *device = topology->devices;
+	     device < topology->devices + topology->nr_devices; device++)
+		if (device->node != ANY &&
+		    (links->socket == ANY || links->socket == only_socket(device->sockets)))
+			emit_lines(builder, device_component(COMPONENT_CXL, device->node),
+				   PLACE_CXL, topology->nr_devices > 1,
+				   device_lines(&survey, device, PATH_LD),
+				   device_lines(&survey, device, PATH_ST));
 }
 
 void build_uncore(struct builder *builder)
@@ -139,5 +155,5 @@ void build_uncore(struct builder *builder)
 	sites_visit(analysis, builder->snapshot, UNIT_M2PCIE, build_port, builder);
 	for (size_t c = 0; c < selection->nr_components; c++)
 		if (selection->components[c].stages & BIT(STAGE_CXL))
-			build_device(builder, &selection->components[c].range);
+			build_devices(builder, &selection->components[c].range);
 }

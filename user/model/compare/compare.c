@@ -6,12 +6,13 @@
 #include "base/memory.h"
 #include "model/compare/contender.h"
 
-/* Runs whose instruction counts differ by more did not do the same work. */
+/* Groups whose mean instruction counts differ by more did not do the same work. */
 #define SAME_WORK 0.05
 
-static const struct table slowdown_table = { "Slowdown of B against A", NULL };
+static const struct table slowdown_table = { "The slowdown in detail", NULL };
 static const struct table part_table = { "The slowdown, by what the core waited for", NULL };
-static const struct table run_table = { "The runs", NULL };
+static const struct table run_table = { "Means over the runs, and their standard deviations",
+					NULL };
 
 struct sheet {
 	const struct analysis *analysis;
@@ -19,6 +20,7 @@ struct sheet {
 	struct figure figure;
 	const char *label;
 	bool per_instruction;
+	bool among_others; /* the application has several busy programs */
 };
 
 static void emit(const struct sheet *sheet, const struct table *table, const char *column,
@@ -73,21 +75,48 @@ static struct value explained(const struct contender *c, bool per_instruction)
 	return add_if_known(sum, core_part(c, per_instruction));
 }
 
-static bool did_the_same_work(const struct contender *c)
+/* A program that some run lacks has nothing to be paired with. */
+static bool is_in_every_run(const struct comparison *comparison, const struct contender *c)
 {
-	struct value usual = contender_mean(c, SIDE_A, READING_INSTRUCTIONS, false);
+	return c->nr_samples[SIDE_A] == comparison->nr_runs[SIDE_A] &&
+	       c->nr_samples[SIDE_B] == comparison->nr_runs[SIDE_B];
+}
 
-	for (enum side side = 0; side < SIDES; side++) {
-		for (size_t i = 0; i < c->nr_samples[side]; i++) {
-			struct value own = c->samples[side][i].of[READING_INSTRUCTIONS];
+bool comparison_has_same_work(const struct comparison *comparison)
+{
+	const struct contender *total = comparison->contenders;
+	double all = value_number(contender_mean(total, SIDE_A, READING_CYCLES, false));
 
-			if (!value_known(usual) || !value_known(own) ||
-			    fabs(value_number(own) - value_number(usual)) >
-				    SAME_WORK * value_number(usual))
-				return false;
-		}
+	for (const struct contender *c = total; c < total + comparison->nr_contenders; c++) {
+		struct value change;
+
+		if (!is_in_every_run(comparison, c) ||
+		    value_below(contender_mean(c, SIDE_A, READING_CYCLES, false), SAME_WORK * all))
+			continue;
+		change = growth(c, READING_INSTRUCTIONS, READING_INSTRUCTIONS, false);
+		if (!value_known(change) || fabs(value_number(change)) > SAME_WORK)
+			return false;
 	}
 	return true;
+}
+
+static struct value slowdown_of(const struct contender *c, bool per_instruction)
+{
+	struct repeats a = contender_repeats(c, SIDE_A, READING_CYCLES, per_instruction);
+	struct repeats b = contender_repeats(c, SIDE_B, READING_CYCLES, per_instruction);
+	struct value slowdown = part(c, READING_CYCLES, per_instruction);
+	double ratio = 1 + value_number(slowdown), margin = repeats_ratio_margin(&a, &b);
+
+	if (value_known(slowdown))
+		slowdown.method = "measured";
+	if (a.nr + b.nr == SIDES)
+		return slowdown;
+	return value_with_range(slowdown, ratio * exp(-margin) - 1, ratio * exp(margin) - 1);
+}
+
+struct value comparison_slowdown(const struct comparison *comparison, bool per_instruction)
+{
+	return slowdown_of(comparison->contenders, per_instruction);
 }
 
 /* The slowdown's standard deviation, to first order. A side with only one run is left out. */
@@ -111,45 +140,52 @@ static struct value slowdown_spread(const struct sheet *sheet, struct value slow
 
 static bool has_repeats(const struct contender *c)
 {
-	return c->nr_samples[SIDE_A] > 1 || c->nr_samples[SIDE_B] > 1;
+	return c->nr_samples[SIDE_A] > 1 || c->nr_samples[SIDE_B] > 1 ||
+	       value_known(value_or(contender_spread(c, SIDE_A, READING_CYCLES, false),
+				    contender_spread(c, SIDE_B, READING_CYCLES, false)));
 }
 
-static void find_slowdown(const struct sheet *sheet, struct value slowdown, struct value stalls)
+static void find_slowdown(const struct sheet *sheet)
 {
-	const struct contender *c = sheet->contender;
-	struct value work = growth(c, READING_INSTRUCTIONS, READING_INSTRUCTIONS, false);
-	char reason[REASON_MAX], explanation[64] = "";
+	const struct figure *about = &sheet->figure;
+	struct value slowdown = slowdown_of(sheet->contender, sheet->per_instruction);
+	struct value stalls = explained(sheet->contender, sheet->per_instruction);
+	struct gist gist = { about->process ? TOPIC_DETAIL : TOPIC_COST, value_number(slowdown),
+			     .value = &slowdown };
+	char reason[REASON_MAX], range[64] = "", explanation[64] = "";
 
 	if (!value_known(slowdown)) {
-		model_finding(sheet->analysis, &sheet->figure,
-			      "The slowdown of %s is not known: %s.", sheet->label,
-			      value_reason(&slowdown, reason));
+		model_say(sheet->analysis, about, gist,
+			  "The slowdown of %s in %s is not known: %s.", sheet->label, about->series,
+			  value_reason(&slowdown, reason));
 		return;
 	}
+	if (slowdown.ranged)
+		snprintf(range, sizeof(range), " (%+.1f%% to %+.1f%%)", 100 * slowdown.low,
+			 100 * slowdown.high);
+	else if (value_known(slowdown_spread(sheet, slowdown)))
+		snprintf(range, sizeof(range), " (+- %.1f points, by perf's repeats)",
+			 100 * value_number(slowdown_spread(sheet, slowdown)));
 	if (value_known(stalls))
 		snprintf(explanation, sizeof(explanation), "; stalls explain %+.1f%%",
 			 100 * value_number(stalls));
-	model_finding(sheet->analysis, &sheet->figure,
-		      "In B, %s took %.1f%% %s cycles%s than in A%s.", sheet->label,
-		      100 * fabs(value_number(slowdown)),
-		      value_number(slowdown) < 0 ? "fewer" : "more",
-		      sheet->per_instruction ? " per instruction" : "", explanation);
-	if (sheet->per_instruction)
-		model_finding(
-			sheet->analysis, &sheet->figure,
-			"Its instruction counts differ by more than 5%% between runs (B: %+.1f%%), "
-			"so cycles per instruction are compared, not total cycles.",
-			100 * value_number(work));
+	model_say(sheet->analysis, about, gist, "In %s, %s took %.1f%% %s cycles%s than in %s%s%s.",
+		  about->series, sheet->label, 100 * fabs(value_number(slowdown)),
+		  value_number(slowdown) < 0 ? "fewer" : "more",
+		  sheet->per_instruction ? " per instruction" : "", about->versus, range,
+		  explanation);
 }
 
 static void emit_slowdown(struct sheet *sheet)
 {
 	const struct contender *c = sheet->contender;
 	const struct table *table = &slowdown_table;
-	struct value slowdown = part(c, READING_CYCLES, sheet->per_instruction);
+	struct value slowdown = slowdown_of(c, sheet->per_instruction);
 	struct value stalls = explained(c, sheet->per_instruction);
 
-	emit(sheet, table, "slowdown", METRIC_SLOWDOWN, "fraction", slowdown);
+	/* The application's is in the study's own table. */
+	if (sheet->figure.process)
+		emit(sheet, table, "slowdown", METRIC_SLOWDOWN, "fraction", slowdown);
 	if (has_repeats(c))
 		emit(sheet, table, "spread", METRIC_SLOWDOWN_SPREAD, "fraction",
 		     slowdown_spread(sheet, slowdown));
@@ -164,8 +200,8 @@ static void emit_slowdown(struct sheet *sheet)
 	emit(sheet, NULL, NULL, METRIC_EXPLAINED_CYCLES_CHANGE, "fraction", explained(c, false));
 	emit(sheet, table, "instructions", METRIC_INSTRUCTIONS_CHANGE, "fraction",
 	     growth(c, READING_INSTRUCTIONS, READING_INSTRUCTIONS, false));
-	if (c->major || !sheet->figure.process)
-		find_slowdown(sheet, slowdown, stalls);
+	if (c->major && sheet->figure.process && sheet->among_others)
+		find_slowdown(sheet);
 }
 
 static void emit_parts(struct sheet *sheet)
@@ -204,14 +240,18 @@ static void emit_parts(struct sheet *sheet)
 	if (sheet->figure.process)
 		return;
 	if (culprit)
-		model_finding(sheet->analysis, &sheet->figure,
-			      "The largest part is %s, with %.1f points.", culprit,
-			      100 * value_number(largest));
+		model_say(sheet->analysis, &sheet->figure,
+			  (struct gist){ .cost = value_number(largest),
+					 .value = &largest,
+					 .unit = "fraction" },
+			  "In %s, the largest part is %s, with %.1f points.", sheet->figure.series,
+			  culprit, 100 * value_number(largest));
 	else if (value_known(stalls))
-		model_finding(sheet->analysis, &sheet->figure, "No stalls grew.");
+		model_finding(sheet->analysis, &sheet->figure, "In %s, no stalls grew.",
+			      sheet->figure.series);
 	if (!value_known(missing))
-		model_finding(sheet->analysis, &sheet->figure, "Parts are missing: %s.",
-			      value_reason(&missing, reason));
+		model_finding(sheet->analysis, &sheet->figure, "In %s, parts are missing: %s.",
+			      sheet->figure.series, value_reason(&missing, reason));
 }
 
 static void emit_runs(struct sheet *sheet)
@@ -241,7 +281,8 @@ static void emit_runs(struct sheet *sheet)
 	if (sheet->figure.process)
 		return;
 	for (enum side side = 0; side < SIDES; side++) {
-		sheet->figure.cell.row = side == SIDE_A ? "A" : "B";
+		sheet->figure.cell.row =
+			side == SIDE_A ? sheet->figure.versus : sheet->figure.series;
 		emit(sheet, &run_table, "runs", side == SIDE_A ? METRIC_RUNS_A : METRIC_RUNS_B,
 		     "runs", value_measured((double)c->nr_samples[side]));
 		for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
@@ -254,34 +295,48 @@ static void emit_runs(struct sheet *sheet)
 			     contender_spread(c, side, columns[i].reading, false));
 		}
 	}
-	if (has_repeats(c))
-		model_finding(
-			sheet->analysis, &sheet->figure,
-			"Figures are means over the runs, and a spread is a standard deviation.");
+}
+
+static struct sheet sheet_of(const struct contender *c, const struct analysis *analysis,
+			     const struct figure *about, bool per_instruction)
+{
+	struct sheet sheet = { analysis, c, *about, c->name, per_instruction, false };
+
+	if (!*c->name)
+		sheet.label =
+			c->scope == SCOPE_MACHINE ? run_extent(analysis->run) : "the application";
+	sheet.figure.scope = c->scope;
+	sheet.figure.process = *c->name ? c->name : NULL;
+	sheet.figure.job = c->job;
+	sheet.figure.cell = (struct cell){ .heading = about->series, .row = sheet.label };
+	return sheet;
+}
+
+void comparison_find(const struct comparison *comparison, const struct analysis *analysis,
+		     const struct figure *about, bool per_instruction)
+{
+	struct sheet sheet = sheet_of(comparison->contenders, analysis, about, per_instruction);
+
+	find_slowdown(&sheet);
 }
 
 void comparison_emit(const struct comparison *comparison, const struct analysis *analysis,
-		     const struct figure *about)
+		     const struct figure *about, bool per_instruction)
 {
 	static void (*const tables[])(struct sheet *) = { emit_slowdown, emit_parts, emit_runs };
+	const struct contender *first = comparison->contenders,
+			       *end = first + comparison->nr_contenders;
+	size_t nr_busy = 0;
 
+	for (const struct contender *c = first + 1; c < end; c++)
+		nr_busy += c->major;
 	for (size_t t = 0; t < ARRAY_SIZE(tables); t++) {
-		for (size_t i = 0; i < comparison->nr_contenders; i++) {
-			const struct contender *c = &comparison->contenders[i];
-			struct sheet sheet = { analysis, c, *about, c->name,
-					       !did_the_same_work(c) };
+		for (const struct contender *c = first; c < end; c++) {
+			struct sheet sheet = sheet_of(c, analysis, about, per_instruction);
 
-			/* A program that some run lacks has nothing to be paired with. */
-			if (c->nr_samples[SIDE_A] < comparison->nr_runs[SIDE_A] ||
-			    c->nr_samples[SIDE_B] < comparison->nr_runs[SIDE_B])
-				continue;
-			if (!*c->name)
-				sheet.label = c->scope == SCOPE_MACHINE ? "the whole machine" :
-									  "the application";
-			sheet.figure.scope = c->scope;
-			sheet.figure.process = *c->name ? c->name : NULL;
-			sheet.figure.cell.row = sheet.label;
-			tables[t](&sheet);
+			sheet.among_others = nr_busy > 1;
+			if (is_in_every_run(comparison, c))
+				tables[t](&sheet);
 		}
 	}
 }

@@ -20,11 +20,26 @@ struct comparison {
 
 /* Takes the sum of a run's snapshots. The run must outlive the comparison. */
 void comparison_add(struct comparison *comparison, enum side side, const struct run *run,
-		    const struct snapshot *sum);
+		    const struct snapshot *sum, enum by_job by);
 
-/* The figures are copies of about, which gives their run and span. Each side needs a run. */
+struct comparison comparison_copy(const struct comparison *comparison);
+
+/* For the rest, each side needs a run. */
+
+/* Whether the application, and each of its busier programs, ran about as many instructions. */
+bool comparison_has_same_work(const struct comparison *comparison);
+
+/* The application's, with a range if there are repeats. */
+struct value comparison_slowdown(const struct comparison *comparison, bool per_instruction);
+
+/*
+ * The first says that slowdown in a sentence, and the second emits all the other figures. They are
+ * copies of about, which gives their run and span, B's name as series and A's as versus.
+ */
+void comparison_find(const struct comparison *comparison, const struct analysis *analysis,
+		     const struct figure *about, bool per_instruction);
 void comparison_emit(const struct comparison *comparison, const struct analysis *analysis,
-		     const struct figure *about);
+		     const struct figure *about, bool per_instruction);
 
 void comparison_free(struct comparison *comparison);
 

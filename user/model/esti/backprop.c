@@ -18,11 +18,10 @@ void hop_hand_on(const struct hop *hop, struct hop *feeders, const struct value 
 	for (size_t i = 0; i < nr; i++)
 		all = value_add(all, loads[i]);
 	for (size_t i = 0; i < nr; i++) {
-		struct value part = value_multiply(total, value_divide(loads[i], all));
+		struct value part = value_multiply(total, value_share(loads[i], all));
 
 		/* A feeder that sent nothing inherits 0, even if the delay could not be timed. */
-		if (value_is_zero(loads[i]))
-			part = loads[i];
+		part = value_unless_zero(loads[i], part);
 		feeders[i].inherited = value_add(feeders[i].inherited, part);
 	}
 }

@@ -17,6 +17,8 @@ struct chain {
 	const struct scene *scene;
 	enum path path;
 	struct hop device, chas;
+	/* The same for all subjects, or a process could wait for longer than its total. */
+	struct value mesh_ns;
 };
 
 static struct value in_seconds(struct value ns)
@@ -50,11 +52,10 @@ static struct figure box_figure(const struct scene *scene, struct component_id c
 static struct value time_in_cha(const struct chain *chain, const struct counts *cha)
 {
 	struct value all = tor_time(cha, chain->path, PLACE_CXL);
+	struct value own = value_multiply(tor_requests(cha, chain->path, PLACE_CXL),
+					  scene_cha_time(chain->scene, cha));
 
-	if (value_is_zero(all))
-		return all;
-	return value_min(all, value_multiply(tor_requests(cha, chain->path, PLACE_CXL),
-					     scene_cha_time(chain->scene, cha)));
+	return value_unless_zero(all, value_min(all, own));
 }
 
 /* The DIMM's only feeder is its port. Without the port's counts they are one stage. */
@@ -70,6 +71,7 @@ static void start_chain(struct chain *chain)
 
 	chain->device = value_known(dimm.own) ? hop_after(&dimm, in_port) : hop_new(beyond);
 	chain->chas = hop_after(&chain->device, in_cha);
+	chain->mesh_ns = scene_transit(scene, &scene->chas, &scene->cores, chain->path).mesh;
 	if (!stages_chosen(scene->analysis, BIT(STAGE_PCIE) | BIT(STAGE_CXL)))
 		return;
 	emit_hop(chain, box_figure(scene, box_component(COMPONENT_DIMM, &RANGE_ALL)), "DIMM",
@@ -103,7 +105,8 @@ static void hand_to_subject(const struct subject *subject, void *context)
 		return;
 	scene_loads(scene, subject->counts, chain->path, PLACE_CXL, loads);
 	mesh = scene_transit(scene, scene_home(scene, subject), subject->counts, chain->path).mesh;
-	feeders[0].own = value_above(loads[0], 0) ? value_multiply(loads[0], mesh) : loads[0];
+	mesh = value_or(chain->mesh_ns, mesh);
+	feeders[0].own = value_unless_zero(loads[0], value_multiply(loads[0], mesh));
 	hop_hand_on(&chain->chas, feeders, loads, ARRAY_SIZE(feeders));
 
 	figure = box_figure(scene, core_component(COMPONENT_CORE_LLC, &subject->cpus));
@@ -127,7 +130,7 @@ static void emit_waiting(const struct scene *scene)
 		if (!path_chosen(analysis, path) || !scene->nr_sockets)
 			continue;
 		start_chain(&chain);
-		sites_visit(analysis, scene->snapshot, UNIT_CHA, hand_to_site, &chain);
+		scene_visit_chas(scene, hand_to_site, &chain);
 		subjects_visit(analysis, scene->snapshot, hand_to_subject, &chain);
 	}
 }

@@ -73,6 +73,15 @@ static void find_latency(struct timer *timer, const struct site *site, const str
 	struct value slow = tor_residency(site->counts, PATH_DRD, PLACE_CXL);
 	struct value ratio = value_divide(slow, tor_residency(site->counts, PATH_DRD, PLACE_DRAM));
 	struct value ns = tor_latency(site->counts, PATH_DRD, PLACE_CXL);
+	/* The socket that reads most from CXL comes first. */
+	struct gist gist = {
+		.cost = value_number(
+			value_divide(tor_requests(site->counts, PATH_DRD, PLACE_CXL),
+				     tor_requests(&timer->scene->chas, PATH_DRD, PLACE_CXL))),
+		.place = PLACE_CXL,
+		.value = value_known(ns) ? &ns : &slow,
+		.unit = value_known(ns) ? "ns" : "cycles",
+	};
 	char against[64] = "", reason[REASON_MAX];
 
 	timer->latency = slow;
@@ -83,15 +92,13 @@ static void find_latency(struct timer *timer, const struct site *site, const str
 		snprintf(against, sizeof(against), ", %.2f times as long as one from DRAM",
 			 value_number(ratio));
 	if (value_known(ns))
-		model_finding_on(analysis, about, PLACE_CXL,
-				 "At %s a demand read from CXL takes %.0f ns%s.", site->name,
-				 value_number(ns), against);
+		model_say(analysis, about, gist, "At %s a demand read from CXL takes %.0f ns%s.",
+			  site->name, value_number(ns), against);
 	else
-		model_finding_on(analysis, about, PLACE_CXL,
-				 "At %s a demand read from CXL takes %.0f uncore cycles%s. "
-				 "Nanoseconds are not known: %s.",
-				 site->name, value_number(slow), against,
-				 value_reason(&ns, reason));
+		model_say(analysis, about, gist,
+			  "At %s a demand read from CXL takes %.0f uncore cycles%s. "
+			  "Nanoseconds are not known: %s.",
+			  site->name, value_number(slow), against, value_reason(&ns, reason));
 }
 
 static void time_chas(const struct site *site, void *context)
@@ -119,8 +126,13 @@ static void time_controller(const struct site *site, void *context)
 {
 	static const char *const columns[] = { "LD", "ST", NULL };
 	static const struct table table = { "Time in the memory controllers' queues", columns };
-	const struct analysis *analysis = ((struct timer *)context)->scene->analysis;
+	const struct scene *scene = ((struct timer *)context)->scene;
+	const struct analysis *analysis = scene->analysis;
 	struct figure figure = model_figure(analysis, MODEL_ESTI, &site->counts->span);
+	/* A controller's clock stops when its socket sleeps, as the CHAs' does. */
+	bool doubt = scene_chas(scene, site->boxes.socket)->busy_ghz.caveats & CAVEAT_CLOCK_VARIED;
+	struct value ghz = value_with_caveats(box_ghz(site->counts, Q_MC_CLOCK),
+					      doubt ? CAVEAT_MEAN_CLOCK : 0);
 
 	figure.component = site->component;
 	figure.place = PLACE_DRAM;
@@ -133,7 +145,7 @@ static void time_controller(const struct site *site, void *context)
 		figure.path = path;
 		figure.cell = (struct cell){ &table, NULL, site->name, path_name(figure.path) };
 		model_show(analysis, &figure, METRIC_TIME_IN_QUEUE, "ns",
-			   value_divide(cycles, box_ghz(site->counts, Q_MC_CLOCK)));
+			   value_divide(cycles, ghz));
 	}
 }
 
@@ -144,7 +156,7 @@ void esti_latencies(const struct scene *scene)
 	struct timer timer = { scene, 0, value_unavailable("no CHA was counted") };
 	char reason[REASON_MAX];
 
-	sites_visit(analysis, scene->snapshot, UNIT_CHA, time_chas, &timer);
+	scene_visit_chas(scene, time_chas, &timer);
 	sites_visit(analysis, scene->snapshot, UNIT_IMC, time_controller, &timer);
 	if (!timer.nr_timed && stages_chosen(analysis, BIT(STAGE_CHA)))
 		model_finding_on(analysis, &about, PLACE_CXL,

@@ -8,8 +8,20 @@
 #define NOMINAL_CHA_GHZ 2.0
 /* A guessed latency is worth a warning from this share of a path's misses on. */
 #define GUESS_SHARE_MIN 0.05
+/* Less of a total is what remains of subtracting all its parts. */
+#define ROUNDING_ERROR 1e-6
 
-static const char *const part_names[STALL_PARTS] = { "X_mem", "X_llc", "X_l2", "X_sb", "X_lfb" };
+static const char *const part_names[STALL_PARTS] = { "X_mem", "X_llc",	  "X_l2",    "X_sb",
+						     "X_lfb", "X_far_pf", "X_far_sb" };
+
+static const enum path part_paths[STALL_PARTS] = {
+	[STALL_PART_MEMORY] = PATH_DRD,
+	[STALL_PART_LLC] = PATH_HWPF,
+	[STALL_PART_L2] = PATH_HWPF,
+	[STALL_PART_STORES] = PATH_RFO,
+	[STALL_PART_FAR_PREFETCHES] = PATH_HWPF,
+	[STALL_PART_FAR_STORES] = PATH_RFO,
+};
 
 struct weigher {
 	const struct scene *scene;
@@ -25,12 +37,12 @@ struct weight {
 /* A product with a factor of 0 is 0, even if the other factor was not counted. */
 static struct value part_of(struct value share, struct value whole)
 {
-	return value_is_zero(share) ? share : value_multiply(share, whole);
+	return value_unless_zero(share, value_multiply(share, whole));
 }
 
 static struct value share_of(struct value part, struct value whole)
 {
-	return value_is_zero(part) ? part : value_divide(part, whole);
+	return value_unless_zero(part, value_share(part, whole));
 }
 
 static struct value latency_of(const struct weigher *w, enum path path, enum place place,
@@ -42,7 +54,8 @@ static struct value latency_of(const struct weigher *w, enum path path, enum pla
 		ns = value_times(tor_residency(w->home, PATH_DRD, place), 1 / NOMINAL_CHA_GHZ);
 	if (value_known(ns))
 		return ns;
-	return value_with_caveats(typical_latency(place), matters ? CAVEAT_TYPICAL_LATENCY : 0);
+	return value_with_caveats(typical_latency(w->home->run, place),
+				  matters ? CAVEAT_TYPICAL_LATENCY : 0);
 }
 
 static struct weight weigh(const struct weigher *w, enum path path)
@@ -86,33 +99,45 @@ static struct weight weigh(const struct weigher *w, enum path path)
 	return weight;
 }
 
-/* Stalls at a level beyond what its own hits cost. */
-static struct value beyond_hits(const struct counts *core, struct value stalls, enum quantity hits,
-				double ns)
-{
-	return value_excess(stalls, value_multiply(value_times(counts_quantity(core, hits), ns),
-						   core_ghz(core)));
-}
-
 static void count_stalls(struct stall_share *stalled, const struct counts *core)
 {
 	struct stalls stalls = stalls_of(core);
 
 	stalled->cycles = stalls.cycles;
 	stalled->stalls[STALL_PART_MEMORY] = stalls.l3_miss;
-	stalled->stalls[STALL_PART_LLC] = beyond_hits(core, stalls_at(&stalls, STALL_LLC),
-						      Q_LOADS_HITTING_LLC, LLC_HIT_NS - L2_HIT_NS);
-	stalled->stalls[STALL_PART_L2] = beyond_hits(core, stalls_at(&stalls, STALL_L2),
-						     Q_CORE_SERVED(PATH_DRD, PLACE_L2), L2_HIT_NS);
+	stalled->stalls[STALL_PART_LLC] = stalls_on_late_prefetches(core, &stalls, STALL_LLC);
+	stalled->stalls[STALL_PART_L2] = stalls_on_late_prefetches(core, &stalls, STALL_L2);
 	stalled->stalls[STALL_PART_STORES] = stalls.stores;
 	stalled->stalls[STALL_PART_LFB] = counts_quantity(core, Q_LFB_FULL_CYCLES);
+}
+
+/* Hits stall a core too, but memory cannot stall it for longer than its requests took. */
+static struct value within_time(const struct counts *core, struct value stalls, struct value ns)
+{
+	return value_or(value_min(stalls, value_multiply(ns, core_ghz(core))), stalls);
+}
+
+static void count_far_stalls(struct stall_share *stalled, const struct counts *core,
+			     const struct weight *prefetches, const struct weight *rfos)
+{
+	struct stalls stalls = stalls_of(core);
+
+	stalled->stalls[STALL_PART_FAR_PREFETCHES] =
+		within_time(core, stalls_at(&stalls, STALL_L2), prefetches->far);
+	stalled->shares[STALL_PART_FAR_PREFETCHES] =
+		value_named(share_of(prefetches->slow, prefetches->far), "w[HWPF]");
+	/* A store may wait for a line that a prefetch asked for. */
+	stalled->stalls[STALL_PART_FAR_STORES] =
+		within_time(core, stalls.stores, value_add(rfos->far, prefetches->far));
+	stalled->shares[STALL_PART_FAR_STORES] =
+		value_named(share_of(rfos->slow, rfos->far), "w[RFO]");
 }
 
 struct stall_share stall_share_of(const struct scene *scene, const struct subject *subject)
 {
 	struct weigher w = { scene, subject->counts, scene_home(scene, subject) };
 	struct weight paths[PATH_HWPF + 1], sum;
-	struct stall_share stalled;
+	struct stall_share stalled = { 0 };
 
 	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++)
 		paths[path] = weigh(&w, path);
@@ -126,6 +151,7 @@ struct stall_share stall_share_of(const struct scene *scene, const struct subjec
 		sum.far_reads = value_add(sum.far_reads, p->far_reads);
 	}
 	count_stalls(&stalled, subject->counts);
+	count_far_stalls(&stalled, subject->counts, &paths[PATH_HWPF], &paths[PATH_RFO]);
 	stalled.shares[STALL_PART_MEMORY] =
 		value_named(share_of(paths[PATH_DRD].slow, paths[PATH_DRD].far), "w[DRd]");
 	stalled.shares[STALL_PART_LLC] = stalled.shares[STALL_PART_L2] =
@@ -135,47 +161,92 @@ struct stall_share stall_share_of(const struct scene *scene, const struct subjec
 	stalled.shares[STALL_PART_LFB] = value_named(share_of(sum.slow, sum.all), "u[all]");
 	for (enum stall_part part = 0; part < STALL_PARTS; part++) {
 		struct value caused = part_of(stalled.shares[part], stalled.stalls[part]);
+		const struct weight *by = part == STALL_PART_LFB ? &sum : &paths[part_paths[part]];
 
+		stalled.reads[part] = (struct far_reads){ by->slow_reads, by->far_reads };
 		stalled.caused[part] =
 			value_named(value_modelled(caused, STALL_SHARE), "%s", part_names[part]);
 	}
-	stalled.slow_share = value_divide(sum.slow_reads, sum.far_reads);
+	stalled.far_reads = sum.far_reads;
+	stalled.slow_share = value_share(sum.slow_reads, sum.far_reads);
 	stalled.dram_ns = latency_of(&w, PATH_DRD, PLACE_DRAM, value_above(sum.slow_reads, 0));
 	stalled.slow_ns = latency_of(&w, PATH_DRD, PLACE_CXL, value_above(sum.slow_reads, 0));
 	return stalled;
 }
 
-void stall_share_sum_add(struct stall_share_sum *sum, const struct stall_share *process,
-			 const char *label)
+/* --explain gives the formula under the process's own figure, not here. */
+static void add_cited(struct value *sum, struct value own, const char *what, const char *name,
+		      const char *label)
 {
+	*sum = value_add(*sum, value_cited(own, "%s%s of %s", what, name, label));
+}
+
+void stall_share_sum_add(struct stall_share_sum *sum, const struct stall_share *process,
+			 const struct fitted_parts *fitted, const char *label)
+{
+	struct value zero = value_measured(0);
+
+	if (!sum->nr)
+		sum->fitted = (struct fitted_parts){ zero, zero, zero };
+	if (value_known(fitted->excess) && value_known(fitted->cycles)) {
+		add_cited(&sum->fitted.cycles, fitted->cycles, "", "C", label);
+		add_cited(&sum->fitted.caused, fitted->caused, "", "X_fit", label);
+		add_cited(&sum->fitted.excess, fitted->excess, "", "cycles saved", label);
+	}
 	for (enum stall_part part = 0; part < STALL_PARTS; part++) {
-		struct value caused = process->caused[part];
+		struct far_reads *reads = &sum->reads[part];
+		const char *name = part_names[part];
 
 		if (!sum->nr)
-			sum->stalls[part] = sum->caused[part] = value_measured(0);
-		if (!value_known(caused) || !value_known(process->stalls[part]))
+			sum->stalls[part] = sum->caused[part] = reads->slow = reads->all = zero;
+		if (!value_known(process->caused[part]) || !value_known(process->stalls[part]))
 			continue;
-		/* --explain gives the formula under the process's own figure, not here. */
-		caused = value_cited(caused, "%s of %s", part_names[part], label);
-		sum->caused[part] = value_add(sum->caused[part], caused);
-		sum->stalls[part] =
-			value_add(sum->stalls[part],
-				  value_cited(process->stalls[part], "stalls behind %s of %s",
-					      part_names[part], label));
+		add_cited(&sum->caused[part], process->caused[part], "", name, label);
+		add_cited(&sum->stalls[part], process->stalls[part], "stalls behind ", name, label);
+		add_cited(&reads->slow, process->reads[part].slow, "slow reads behind ", name,
+			  label);
+		add_cited(&reads->all, process->reads[part].all, "far reads behind ", name, label);
 	}
 	sum->nr++;
 }
 
+static struct value part_left(struct value all, struct value taken)
+{
+	struct value part = share_of(value_excess(all, taken), all);
+
+	return value_below(part, ROUNDING_ERROR) ? value_measured(0) : part;
+}
+
+/*
+ * The slow tier's share of the stalls of those who are not in the sum. The total's share would
+ * charge a crowd on DRAM for its neighbour's reads from CXL, so it is weighed by whose reads are left.
+ */
+static struct value share_of_rest(struct value share, const struct far_reads *total,
+				  const struct far_reads *summed)
+{
+	struct value slow = part_of(part_left(total->slow, summed->slow), share);
+	struct value fast = part_of(part_left(value_excess(total->all, total->slow),
+					      value_excess(summed->all, summed->slow)),
+				    value_excess(value_measured(1), share));
+
+	return value_or(share_of(slow, value_add(slow, fast)), share);
+}
+
 void stall_share_refine(struct stall_share *total, const struct stall_share_sum *processes)
 {
-	for (enum stall_part part = 0; processes->nr > 1 && part < STALL_PARTS; part++) {
+	total->parts = processes->fitted;
+	for (enum stall_part part = 0; part < STALL_PARTS; part++) {
 		struct value rest = value_excess(total->stalls[part], processes->stalls[part]);
-		struct value caused =
-			value_add(processes->caused[part], part_of(total->shares[part], rest));
+		struct value share =
+			value_named(share_of_rest(total->shares[part], &total->reads[part],
+						  &processes->reads[part]),
+				    "share of the rest in %s", part_names[part]);
+		struct value caused = value_add(processes->caused[part], part_of(share, rest));
 
 		if (value_known(total->caused[part]) && value_known(caused))
-			total->caused[part] = value_named(value_modelled(caused, STALL_SHARE), "%s",
-							  part_names[part]);
+			total->caused[part] = value_named(
+				value_modelled(value_within(caused, total->cycles), STALL_SHARE),
+				"%s", part_names[part]);
 	}
 }
 
@@ -203,7 +274,7 @@ struct value stall_share_exposed(const struct stall_share *stalled)
 
 struct value stall_share_total(const struct stall_share *stalled)
 {
-	return value_named(sum_of_parts(stalled->caused), "X");
+	return value_named(value_within(sum_of_parts(stalled->caused), stalled->cycles), "X");
 }
 
 struct value stall_share_excess(const struct stall_share *stalled)

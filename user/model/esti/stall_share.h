@@ -13,16 +13,32 @@ enum stall_part {
 	STALL_PART_L2, /* and after missing only the L1D */
 	STALL_PART_STORES,
 	STALL_PART_LFB, /* full fill buffers: it overlaps the others, and is in no sum */
+	/* For the fit: all that waits for prefetches or stores, up to the time that memory took. */
+	STALL_PART_FAR_PREFETCHES,
+	STALL_PART_FAR_STORES,
 	STALL_PARTS
+};
+
+/* Of some processes, by the fit: their cycles, their stalls on the slow tier, and what DRAM saves. */
+struct fitted_parts {
+	struct value cycles, caused, excess;
+};
+
+/* A path's reads from the slow tier, and all that went beyond the LLC. */
+struct far_reads {
+	struct value slow, all;
 };
 
 struct stall_share {
 	struct value stalls[STALL_PARTS]; /* that any tier could have caused */
 	struct value shares[STALL_PARTS]; /* the slow tier's, by requests times latency */
 	struct value caused[STALL_PARTS]; /* their product */
+	struct far_reads reads[STALL_PARTS]; /* that the shares go by */
 	struct value cycles;
-	struct value slow_share; /* of the reads beyond the LLC */
+	struct value far_reads, slow_share; /* the reads beyond the LLC, and its share of them */
 	struct value dram_ns, slow_ns;
+	struct fitted_parts parts; /* of a total, once it is refined; else 0 */
+	size_t nr_processes; /* of a total: the major ones */
 };
 
 struct stall_share stall_share_of(const struct scene *scene, const struct subject *subject);
@@ -30,11 +46,13 @@ struct stall_share stall_share_of(const struct scene *scene, const struct subjec
 /* Sums of the stalls of some processes, and of the part that the slow tier caused. */
 struct stall_share_sum {
 	struct value stalls[STALL_PARTS], caused[STALL_PARTS];
+	struct far_reads reads[STALL_PARTS];
+	struct fitted_parts fitted;
 	size_t nr;
 };
 
 void stall_share_sum_add(struct stall_share_sum *sum, const struct stall_share *process,
-			 const char *label);
+			 const struct fitted_parts *fitted, const char *label);
 
 /* Processes differ in how many misses they overlap, so their own figures beat a pooled share. */
 void stall_share_refine(struct stall_share *total, const struct stall_share_sum *processes);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PFEstimator's second view: the core's stall cycles that the slow tier causes. */
+#include <glib.h>
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -10,19 +11,25 @@
 /* A subject with less of its cycles stalled by the slow tier gets no rows of its own. */
 #define SHOWN_SHARE_MIN 0.001
 
-static const char *const stage_columns[] = { "in all", "SB",	    "L1D",   "L2", "LLC",
+/* A smaller slowdown is not worth moving memory for. */
+#define ADVISED_SLOWDOWN_MIN 0.05
+
+static const char *const stage_columns[] = { "in all", "SB",	    "L2",    "LLC",
 					     "CHA",    DEVICE_NAME, "(LFB)", NULL };
 static const struct table slowdown_table = { "Slowdown against a run on DRAM alone", NULL };
 static const struct table stall_table = {
-	"Share of cycles stalled by CXL, by the stage where the delay arises; brackets overlap the rest",
+	"Share of cycles stalled by CXL, by the stage that was awaited; brackets overlap the rest",
 	stage_columns
 };
 
 struct estimator {
 	const struct scene *scene;
-	struct stall_share_sum *sums; /* of the processes that follow each total */
-	size_t nr_sums, nr_visited;
+	size_t nr_visited, nr_processes; /* totals so far; the major processes of the latest */
 	size_t nr_findings;
+
+	double slowdown, lost_cycles; /* of the latest total that has a finding */
+	double most_lost;
+	char loser[sizeof(((struct subject *)0)->label)]; /* who is best moved to DRAM */
 };
 
 /* One subject's rows. */
@@ -33,19 +40,6 @@ struct sheet {
 	struct figure figure;
 	bool shown;
 };
-
-static void sum_subject(const struct subject *subject, void *context)
-{
-	struct estimator *e = context;
-	struct stall_share stalled;
-
-	if (!subject->process) {
-		*APPEND(e->sums, e->nr_sums) = (struct stall_share_sum){ 0 };
-	} else if (!subject->minor) {
-		stalled = stall_share_of(e->scene, subject);
-		stall_share_sum_add(&e->sums[e->nr_sums - 1], &stalled, subject->label);
-	}
-}
 
 /* A stage beyond the LLC is chosen with it. A NULL column is for the other formats only. */
 static void emit_stall(const struct sheet *sheet, enum stage stage, enum component_kind kind,
@@ -61,12 +55,12 @@ static void emit_stall(const struct sheet *sheet, enum stage stage, enum compone
 
 	if (stage != STAGES && !(sheet->subject->stages & BIT(stage)))
 		return;
-	cycles = value_modelled(cycles, STALL_SHARE);
+	cycles = value_modelled(value_within(cycles, sheet->stalled.cycles), STALL_SHARE);
 	figure.component = core_component(kind, &sheet->subject->cpus);
 	model_emit(sheet->analysis, &figure, metric, "cycles", cycles);
 	figure.cell.table = sheet->shown ? &stall_table : NULL;
 	model_show_in(sheet->analysis, &figure, column, shares[metric], "fraction",
-		      value_divide(cycles, sheet->stalled.cycles));
+		      value_share(cycles, sheet->stalled.cycles));
 }
 
 static bool begin_row(struct sheet *sheet, enum path path, const char *row)
@@ -82,12 +76,10 @@ static struct value stalls_during(const struct sheet *sheet, struct value ns, st
 {
 	struct value stalls = sheet->stalled.caused[STALL_PART_MEMORY];
 
-	if (value_is_zero(stalls))
-		return stalls;
-	return value_multiply(stalls, value_divide(ns, total_ns));
+	return value_unless_zero(stalls, value_multiply(stalls, value_share(ns, total_ns)));
 }
 
-/* The paper's nested figures: a stage's own stalls with all that it inherits. */
+/* The paper's nested figures: all the stalls on loads that missed a stage. */
 static void emit_nested(const struct sheet *sheet, enum stage stage, struct value cycles,
 			struct value reads)
 {
@@ -117,14 +109,13 @@ static void emit_reads(const struct sheet *sheet, const struct scene *scene)
 	struct hop llc = hop_new(caused[STALL_PART_MEMORY]),
 		   l2 = hop_after(&llc, caused[STALL_PART_LLC]);
 	struct hop l1d = { caused[STALL_PART_L2], handed_on(&l2) };
+	struct hop mesh = { caused[STALL_PART_LLC], stalls_during(sheet, t.mesh, t.total) };
 
 	emit_stall(sheet, STAGES, COMPONENT_CORE, "in all", METRIC_STALL, handed_on(&l1d));
-	emit_stall(sheet, STAGE_L1D, COMPONENT_L1D, "L1D", METRIC_STALL, l1d.own);
 	emit_stall(sheet, STAGE_LFB, COMPONENT_LFB, "(LFB)", METRIC_STALL_OVERLAPPING,
 		   caused[STALL_PART_LFB]);
-	emit_stall(sheet, STAGE_L2, COMPONENT_L2, "L2", METRIC_STALL, l2.own);
-	emit_stall(sheet, STAGE_LLC, COMPONENT_CORE_LLC, "LLC", METRIC_STALL,
-		   stalls_during(sheet, t.mesh, t.total));
+	emit_stall(sheet, STAGE_L2, COMPONENT_L2, "L2", METRIC_STALL, caused[STALL_PART_L2]);
+	emit_stall(sheet, STAGE_LLC, COMPONENT_CORE_LLC, "LLC", METRIC_STALL, handed_on(&mesh));
 	emit_stall(sheet, STAGE_LLC, COMPONENT_CHA, "CHA", METRIC_STALL,
 		   stalls_during(sheet, t.cha, t.total));
 	emit_stall(sheet, STAGE_LLC, COMPONENT_DEVICE, DEVICE_NAME, METRIC_STALL,
@@ -148,9 +139,9 @@ static void emit_paths(struct sheet *sheet, const struct scene *scene)
 	if (begin_row(sheet, PATH_HWPF, "(HWPF, when late)")) {
 		emit_stall(sheet, STAGES, COMPONENT_CORE, "in all", METRIC_STALL_CAUSED,
 			   value_add(caused[STALL_PART_LLC], caused[STALL_PART_L2]));
-		emit_stall(sheet, STAGE_L1D, COMPONENT_L1D, "L1D", METRIC_STALL_CAUSED,
-			   caused[STALL_PART_L2]);
 		emit_stall(sheet, STAGE_L2, COMPONENT_L2, "L2", METRIC_STALL_CAUSED,
+			   caused[STALL_PART_L2]);
+		emit_stall(sheet, STAGE_LLC, COMPONENT_CORE_LLC, "LLC", METRIC_STALL_CAUSED,
 			   caused[STALL_PART_LLC]);
 	}
 	if (begin_row(sheet, PATH_DWR, "DWr")) {
@@ -167,31 +158,20 @@ static void emit_paths(struct sheet *sheet, const struct scene *scene)
 	}
 }
 
-static struct value emit_slowdown(const struct sheet *sheet, const struct scene *scene,
-				  enum metric *metric)
+static struct headline emit_slowdown(const struct sheet *sheet, const struct scene *scene)
 {
 	const struct subject *subject = sheet->subject;
-	const struct counts *home = scene_home(scene, subject);
 	const struct stall_share *stalled = &sheet->stalled;
-	struct value total = stall_share_total(stalled), leading;
-	struct whatif known = {
-		.placement = placement_from_share(stalled->slow_share),
-		.latency_ratio =
-			value_or(value_divide(scene_latency(scene, home, PATH_DRD, PLACE_CXL),
-					      scene_latency(scene, home, PATH_DRD, PLACE_DRAM)),
-				 value_divide(tor_residency(home, PATH_DRD, PLACE_CXL),
-					      tor_residency(home, PATH_DRD, PLACE_DRAM))),
-		.slowdown = stall_share_slowdown(stalled),
-		.stalls = stall_share_exposed(stalled),
-	};
+	struct value total = stall_share_total(stalled);
 	struct figure figure = sheet->figure;
+	struct headline headline;
 
 	figure.component = core_component(COMPONENT_CORE, &subject->cpus);
 	figure.cell =
 		(struct cell){ subject->minor ? NULL : &slowdown_table, .row = subject->label };
-	leading = whatif_emit(sheet->analysis, &figure, subject, &known, metric);
+	headline = whatif_emit(scene, &figure, subject, stalled);
 	model_show_in(sheet->analysis, &figure, "cycles stalled by CXL", METRIC_CXL_STALL_SHARE,
-		      "fraction", value_divide(total, stalled->cycles));
+		      "fraction", value_share(total, stalled->cycles));
 	model_show_in(sheet->analysis, &figure, "reads from CXL", METRIC_CXL_SHARE, "fraction",
 		      stalled->slow_share);
 	model_emit(sheet->analysis, &figure, METRIC_CORE_LATENCY, "ns",
@@ -200,99 +180,136 @@ static struct value emit_slowdown(const struct sheet *sheet, const struct scene 
 	model_emit(sheet->analysis, &figure, METRIC_EXCESS, "cycles", stall_share_excess(stalled));
 	model_emit(sheet->analysis, &figure, METRIC_CXL_WEIGHT, "fraction",
 		   value_modelled(stalled->shares[STALL_PART_MEMORY], STALL_SHARE));
-	return leading;
+	return headline;
 }
 
 /* A what-if rests on all the stalls that wait for memory, and not on the slow tier's share. */
-static void find_caveats(const struct sheet *sheet, unsigned int caveats, bool what_if)
+static void find_caveats(const struct sheet *sheet, struct gist gist, unsigned int caveats,
+			 bool what_if)
 {
 	const struct stall_share *stalled = &sheet->stalled;
 	const struct value *parts = what_if ? stalled->stalls : stalled->caused;
 	char reason[REASON_MAX];
 
 	if (caveats & CAVEAT_TYPICAL_LATENCY)
-		model_finding(
-			sheet->analysis, &sheet->figure,
-			"That rests on Intel's typical latency for a tier that was not timed; "
-			"pfnl calibrate measures it.");
+		model_say(sheet->analysis, &sheet->figure, gist,
+			  "That rests on Intel's typical latency for a tier that was not timed; "
+			  "pfnl calibrate measures it.");
 	for (enum stall_part part = STALL_PART_LLC; part < STALL_PART_LFB; part++) {
 		if (value_known(parts[part]) || !(caveats & stall_part_caveat(part)))
 			continue;
-		model_finding(sheet->analysis, &sheet->figure,
-			      "That is a low estimate, without the stalls on %s: %s.",
-			      part == STALL_PART_STORES ? "stores" : "late prefetches",
-			      value_reason(&parts[part], reason));
+		model_say(sheet->analysis, &sheet->figure, gist,
+			  "That is a low estimate, without the stalls on %s: %s.",
+			  part == STALL_PART_STORES ? "stores" : "late prefetches",
+			  value_reason(&parts[part], reason));
 		return;
 	}
 }
 
-static void find_slowdown(const struct sheet *sheet, struct value slowdown, enum metric metric)
+/* Free the result. */
+static char *sentence_on(const char *who, const struct headline *headline)
 {
-	const char *who = sheet->subject->label;
-	char reason[REASON_MAX];
+	struct value slowdown = headline->value;
+	bool at_least = slowdown.caveats & CAVEAT_MAY_SATURATE;
+	double percent = 100 * value_number(slowdown);
+	char reason[REASON_MAX], range[64] = "";
 
+	if (slowdown.ranged && !at_least)
+		snprintf(range, sizeof(range), " (%.0f%% to %.0f%%)", 100 * slowdown.low,
+			 100 * slowdown.high);
 	if (!value_known(slowdown))
-		model_finding(sheet->analysis, &sheet->figure,
-			      "The slowdown of %s is not known: %s.", who,
-			      value_reason(&slowdown, reason));
-	else if (metric != METRIC_SLOWDOWN)
-		model_finding_on(sheet->analysis, &sheet->figure, PLACE_CXL,
-				 "On CXL alone, %s would take about %.0f%% longer than on DRAM.",
-				 who, 100 * value_number(slowdown));
-	else if (value_below(slowdown, 0.005))
-		model_finding_on(sheet->analysis, &sheet->figure, PLACE_CXL,
-				 "CXL does not slow %s.", who);
-	else
-		model_finding_on(
-			sheet->analysis, &sheet->figure, PLACE_CXL,
-			"CXL makes %s take about %.0f%% longer than it would on DRAM alone.", who,
-			100 * value_number(slowdown));
+		return xasprintf("The slowdown of %s is not known: %s.", who,
+				 value_reason(&slowdown, reason));
+	if (headline->metric != METRIC_SLOWDOWN)
+		return xasprintf(
+			"On CXL alone, %s would take %s %.0f%% longer than on DRAM%s, at %.2g times DRAM's latency, %s.",
+			who, at_least ? "at least" : "about", percent, range,
+			value_number(headline->ratio), headline->ratio_source);
+	if (value_below(slowdown, 0.005))
+		return xasprintf("CXL does not slow %s.", who);
+	return xasprintf("CXL makes %s take %s %.0f%% longer than it would on DRAM alone%s.", who,
+			 at_least ? "at least" : "about", percent, range);
+}
+
+/* A process costs its part of the total's slowdown, so the total stays ahead, with its caveats. */
+static double cost_of(struct estimator *e, const struct sheet *sheet, double slowdown)
+{
+	double lost = value_number(sheet->stalled.cycles) * slowdown / (1 + slowdown);
+	bool is_total = !sheet->subject->process;
+
+	if (is_total) {
+		e->slowdown = slowdown;
+		e->lost_cycles = lost;
+	}
+	if (slowdown >= ADVISED_SLOWDOWN_MIN && (is_total ? !*e->loser : lost > e->most_lost)) {
+		e->most_lost = is_total ? 0 : lost;
+		g_strlcpy(e->loser, sheet->subject->label, sizeof(e->loser));
+	}
+	return lost < e->lost_cycles ? e->slowdown * lost / e->lost_cycles : e->slowdown;
+}
+
+static void find_slowdown(struct estimator *e, const struct sheet *sheet,
+			  const struct headline *headline)
+{
+	g_autofree char *sentence = sentence_on(sheet->subject->label, headline);
+	struct value slowdown = headline->value;
+	bool what_if = headline->metric != METRIC_SLOWDOWN;
+	struct gist gist = { TOPIC_COST,
+			     .cost = cost_of(e, sheet, what_if ? 0 : value_number(slowdown)) };
+
+	model_say(sheet->analysis, &sheet->figure,
+		  (struct gist){ TOPIC_COST, gist.cost,
+				 value_known(slowdown) ? PLACE_CXL : PLACE_NONE,
+				 .value = &slowdown },
+		  "%s", sentence);
 	if (!sheet->subject->process && value_above(slowdown, 0))
-		find_caveats(sheet, slowdown.caveats,
-			     sheet->analysis->options.placement || metric != METRIC_SLOWDOWN);
+		find_caveats(sheet, gist, slowdown.caveats,
+			     sheet->analysis->options.placement || what_if);
 }
 
 static void estimate_subject(const struct subject *subject, void *context)
 {
 	enum {
-		FINDINGS_MAX = 4
+		FINDINGS_MAX = 7
 	};
 	struct estimator *e = context;
 	const struct analysis *analysis = e->scene->analysis;
-	struct sheet sheet = { analysis, subject, stall_share_of(e->scene, subject),
+	struct sheet sheet = { analysis, subject, whatif_stalls(e->scene, subject),
 			       model_figure(analysis, MODEL_ESTI, &subject->counts->span), false };
 	bool first = !e->nr_visited, ours = subject_is_watched(subject);
-	enum metric metric = METRIC_SLOWDOWN;
-	struct value slowdown, share;
+	struct headline headline;
+	struct value share;
 	bool only_process;
 
-	if (!subject->process)
-		stall_share_refine(&sheet.stalled, &e->sums[e->nr_visited++]);
-	only_process = subject->process && ours && e->sums[e->nr_visited - 1].nr == 1;
+	if (!subject->process) {
+		e->nr_visited++;
+		e->nr_processes = sheet.stalled.nr_processes;
+	}
+	only_process = subject->process && ours && e->nr_processes == 1;
 	share = value_divide(stall_share_total(&sheet.stalled), sheet.stalled.cycles);
 	sheet.shown = !subject->minor && !only_process && value_known(share) &&
 		      (first || value_reaches(share, SHOWN_SHARE_MIN));
 	subject_claim(subject, &sheet.figure);
-	slowdown = emit_slowdown(&sheet, e->scene, &metric);
+	headline = emit_slowdown(&sheet, e->scene);
 	emit_paths(&sheet, e->scene);
 	if ((first || (sheet.shown && ours)) && e->nr_findings++ < FINDINGS_MAX)
-		find_slowdown(&sheet, slowdown, metric);
+		find_slowdown(e, &sheet, &headline);
 }
 
 void esti_stalls(const struct scene *scene)
 {
 	struct estimator estimator = { .scene = scene };
+	struct figure about = model_figure(scene->analysis, MODEL_ESTI, &scene->snapshot->span);
 
-	subjects_visit(scene->analysis, scene->snapshot, sum_subject, &estimator);
 	subjects_visit(scene->analysis, scene->snapshot, estimate_subject, &estimator);
 	if (!estimator.nr_visited && !scene->analysis->run->layout.rotations[UNIT_CORE].nr_groups &&
 	    stages_chosen(scene->analysis, CORE_STAGES)) {
-		struct figure about =
-			model_figure(scene->analysis, MODEL_ESTI, &scene->snapshot->span);
-
-		model_finding(
-			scene->analysis, &about,
-			"Stalls and slowdown are not known: the run has no counts of the cores.");
+		model_say(scene->analysis, &about, (struct gist){ .topic = TOPIC_COST },
+			  "Stalls and slowdown are not known: the run has no counts of the cores.");
 	}
-	free(estimator.sums);
+	if (*estimator.loser)
+		model_say(
+			scene->analysis, &about, (struct gist){ .topic = TOPIC_ADVICE },
+			"Put the memory of %s on DRAM (numactl --membind), and measure the gain with pfnl compare.",
+			estimator.loser);
 }

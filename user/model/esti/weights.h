@@ -5,21 +5,16 @@
 
 #include "data/run.h"
 
-/* They give the share of a run's cycles that grows with memory's latency. */
-struct weights {
-	double stores, l2, memory; /* of the stalls at each level */
-	double wait; /* what each 100 cycles of DRAM latency over parallelism add to them */
-	double ceiling; /* the largest share in the data: the form is not trusted beyond it */
-};
-
 struct fit {
 	const char *processor;
 	const char *method;
-	struct weights from_dram, from_slow;
+	/* How many times as fast as memory's latency a stall grows: on a miss, and otherwise. */
+	double memory, other;
+	double wait; /* what each 100 cycles of DRAM's latency over parallelism add to both */
+	double spread_from_dram, spread_from_slow; /* they set the width of the 95% range */
 };
 
-/* The processor's own fit, or the nearest there is. */
+/* The processor's own fit, or else the first. */
 const struct fit *fit_for(const struct run *run);
-bool fit_was_made_on(const struct fit *fit, const struct run *run);
 
 #endif

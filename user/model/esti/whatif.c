@@ -1,26 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/esti/whatif.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "data/origin.h"
-#include "model/stalls.h"
+#include "model/esti/fitted.h"
 #include "model/tier.h"
-#include "model/esti/weights.h"
 
 /* Code, stacks and the kernel's pages keep a bound program's share from reaching 0 or 1. */
 #define STRAY_SHARE 0.05
-#define WAIT_UNIT_CYCLES 100
-
-struct question {
-	const struct counts *counts;
-	struct stalls stalls;
-	const struct fit *fit;
-	bool on_dram; /* else all on the slow tier */
-	struct value ratio;
-};
 
 enum placement placement_from_share(struct value slow_share)
 {
@@ -32,18 +20,15 @@ enum placement placement_from_share(struct value slow_share)
 }
 
 static enum placement choose_placement(const struct model_options *options,
-				       const struct whatif *known)
+				       const struct stall_share *stalled)
 {
 	if (!options->placement)
-		return known->placement;
+		return placement_from_share(stalled->slow_share);
 	return strcasecmp(options->placement, "dram") ? PLACEMENT_CXL : PLACEMENT_DRAM;
 }
 
-static struct value choose_ratio(const struct model_options *options, const struct whatif *known)
+static struct value checked(struct value ratio)
 {
-	struct value ratio = options->latency_ratio > 0 ? value_measured(options->latency_ratio) :
-							  known->latency_ratio;
-
 	if (!value_known(ratio))
 		return value_unavailable(
 			"the tiers' latencies are not known: give --latency-ratio");
@@ -52,124 +37,166 @@ static struct value choose_ratio(const struct model_options *options, const stru
 	return value_named(ratio, "R");
 }
 
-/* The slowdown if this share of the run's cycles is in proportion to memory's latency. */
-static struct value slowdown_from(const struct question *q, struct value share, double ceiling)
+/* A program on DRAM has not met the slow tier, whose latency in this run is its neighbours' doing. */
+static struct headline choose_ratio(const struct scene *scene, const struct subject *subject,
+				    enum placement placement)
 {
-	struct value one = value_measured(1), longer = value_excess(q->ratio, one);
-	struct value most = value_times(longer, ceiling), excess;
+	const struct counts *home = scene_home(scene, subject);
+	double given = scene->analysis->options.latency_ratio;
+	struct value dram = scene_latency(scene, home, PATH_DRD, PLACE_DRAM);
+	struct value idle = value_divide(idle_latency(scene->analysis->run, PLACE_CXL), dram);
+	struct value met =
+		value_or(value_divide(scene_latency(scene, home, PATH_DRD, PLACE_CXL), dram),
+			 value_divide(tor_residency(home, PATH_DRD, PLACE_CXL),
+				      tor_residency(home, PATH_DRD, PLACE_DRAM)));
 
-	share = value_named(share, "bound");
-	if (q->on_dram)
-		return value_min(value_multiply(share, longer), most);
-	excess = value_min(value_multiply(share, value_divide(longer, q->ratio)),
-			   value_divide(most, value_add(one, most)));
-	excess = value_named(excess, "saved");
-	return value_divide(excess, value_excess(one, excess));
+	if (given > 0)
+		return (struct headline){ .ratio = checked(value_measured(given)),
+					  .ratio_source = "as given" };
+	if (placement == PLACEMENT_DRAM && value_known(idle))
+		return (struct headline){ .ratio = checked(idle),
+					  .ratio_source = "as calibrated when idle" };
+	return (struct headline){ .ratio = checked(met),
+				  .ratio_source = "as it was under this run's load" };
 }
 
-static struct value by_stall_share(const struct question *q, const struct whatif *known)
+/* By stall share: a share of the run's cycles is in proportion to memory's latency. */
+static struct value in_proportion(const struct stall_share *stalled, struct value stalls,
+				  struct value ratio, bool on_dram)
 {
-	struct value share = value_divide(known->stalls, q->stalls.cycles);
+	struct value one = value_measured(1), longer = value_excess(ratio, one);
+	struct value bound = value_named(value_share(stalls, stalled->cycles), "bound");
+	struct value saved =
+		value_named(value_multiply(bound, value_divide(longer, ratio)), "saved");
 
-	return value_modelled(slowdown_from(q, share, 1), "stall-share");
+	return value_modelled(on_dram ? value_multiply(bound, longer) :
+					value_divide(saved, value_excess(one, saved)),
+			      STALL_SHARE);
 }
 
-/* Latency over parallelism, as it is or would be on DRAM: the cycles that each read costs. */
-static struct value wait_on_dram(const struct question *q)
+/* The stall share leads only in a run that lacks the fit's events. */
+static struct value leading_of(struct value fitted, struct value shared, struct value ratio)
 {
-	struct value wait = value_divide(counts_quantity(q->counts, Q_READ_PAST_L2_CYCLES),
-					 counts_quantity(q->counts, Q_CORE_LEAVING(PATH_DRD)));
-
-	return q->on_dram ? wait : value_divide(wait, q->ratio);
+	return value_known(fitted) ? fitted : fitted_range_of_share(shared, ratio);
 }
 
-static struct value by_fit(const struct question *q)
+/* Gives what leads. */
+static struct value emit_both(const struct analysis *analysis, const struct figure *about,
+			      enum metric metric, struct value fitted, struct value shared,
+			      struct value ratio)
 {
-	const struct weights *w = q->on_dram ? &q->fit->from_dram : &q->fit->from_slow;
-	struct value stalls = value_times(stalls_at(&q->stalls, STALL_SB), w->stores);
-	struct value factor = value_add(value_measured(1),
-					value_times(wait_on_dram(q), w->wait / WAIT_UNIT_CYCLES));
-	struct value share;
-
-	stalls = value_add(stalls, value_times(stalls_at(&q->stalls, STALL_L2), w->l2));
-	stalls = value_add(stalls, value_times(stalls_at(&q->stalls, STALL_MEMORY), w->memory));
-	share = value_multiply(value_divide(stalls, q->stalls.cycles), factor);
-	return value_modelled(slowdown_from(q, share, w->ceiling), q->fit->method);
-}
-
-/* A run on both tiers: the same stalls, of which DRAM would save another part. */
-static struct value at_other_ratio(const struct whatif *known, struct value ratio)
-{
-	struct value slowdown = known->slowdown, old = known->latency_ratio;
-	struct value one = value_measured(1), stalled, saved;
-
-	if (!value_known(slowdown) || value_is_zero(slowdown))
-		return slowdown;
-	if (!value_above(old, 1))
-		return value_unavailable("--latency-ratio needs --placement for this run");
-	stalled = value_divide(value_divide(slowdown, value_add(one, slowdown)),
-			       value_excess(one, value_divide(one, old)));
-	saved = value_multiply(value_min(stalled, one),
-			       value_excess(one, value_divide(one, ratio)));
-	saved = value_named(saved, "saved");
-	return value_modelled(value_divide(saved, value_excess(one, saved)), "stall-share");
-}
-
-static struct value emit(const struct analysis *analysis, const struct figure *figure,
-			 enum metric metric, const char *method, struct value value)
-{
-	char column[64];
-
-	snprintf(column, sizeof(column), "%s (%s)",
-		 metric == METRIC_SLOWDOWN ? "slowdown" : "if on CXL", method);
-	value = value_with_caveats(value, tier_caveats(analysis->run));
-	model_show_in(analysis, figure, column, metric, "fraction", value);
-	return value;
-}
-
-/* The fit leads only on the processor that it was made on, and only if its events are there. */
-static struct value emit_both(const struct analysis *analysis, const struct figure *figure,
-			      const struct question *q, enum metric metric, struct value shared)
-{
-	struct value fitted = by_fit(q);
-	bool at_home = fit_was_made_on(q->fit, analysis->run);
-
-	if (at_home && value_known(fitted)) {
-		emit(analysis, figure, metric, q->fit->method, fitted);
-		emit(analysis, figure, metric, "stall-share", shared);
-		return fitted;
-	}
-	emit(analysis, figure, metric, "stall-share", shared);
-	emit(analysis, figure, metric, q->fit->method, fitted);
-	return shared;
-}
-
-struct value whatif_emit(const struct analysis *analysis, const struct figure *about,
-			 const struct subject *subject, const struct whatif *known,
-			 enum metric *metric)
-{
-	const struct model_options *options = &analysis->options;
-	enum placement placement = choose_placement(options, known);
-	struct question q = { .counts = subject->counts,
-			      .stalls = stalls_of(subject->counts),
-			      .fit = fit_for(analysis->run),
-			      .on_dram = placement == PLACEMENT_DRAM,
-			      .ratio = choose_ratio(options, known) };
-	struct value own =
-		options->latency_ratio > 0 ? at_other_ratio(known, q.ratio) : known->slowdown;
 	struct figure figure = *about;
+	struct value leading = leading_of(fitted, shared, ratio);
+	unsigned int caveats = tier_caveats(analysis->run);
 
-	subject_claim(subject, &figure);
-	figure.cell.row = subject->label;
-	*metric = q.on_dram ? METRIC_SLOWDOWN_IF_CXL : METRIC_SLOWDOWN;
-	if (placement == PLACEMENT_CXL)
-		return emit_both(analysis, &figure, &q, *metric,
-				 options->placement ? by_stall_share(&q, known) : own);
-	if (placement == PLACEMENT_UNKNOWN && !value_known(own) && !run_was_planned(analysis->run))
-		own = value_unavailable("the run does not say where its memory was: "
-					"give --placement and --latency-ratio");
-	if (!options->placement)
-		emit(analysis, &figure, METRIC_SLOWDOWN, "stall-share", own);
-	return q.on_dram ? emit_both(analysis, &figure, &q, *metric, by_stall_share(&q, known)) :
-			   own;
+	figure.headline = true;
+	model_show_in(analysis, &figure, metric == METRIC_SLOWDOWN ? "slowdown" : "if all on CXL",
+		      metric, "fraction", value_with_caveats(leading, caveats));
+	if (value_known(leading))
+		model_emit(analysis, about, metric, "fraction",
+			   value_with_caveats(value_known(fitted) ? shared : fitted, caveats));
+	return leading;
+}
+
+/* Like the stall share, the fit makes do with a typical latency for a tier that was not timed. */
+static struct value ratio_as_placed(const struct scene *scene, const struct subject *subject,
+				    const struct stall_share *stalled)
+{
+	return value_or(choose_ratio(scene, subject, PLACEMENT_MIXED).ratio,
+			checked(value_divide(stalled->slow_ns, stalled->dram_ns)));
+}
+
+struct summing {
+	const struct scene *scene;
+	struct stall_share_sum sum;
+};
+
+static void add_process(const struct subject *process, void *context)
+{
+	struct summing *summing = context;
+	struct stall_share stalled = stall_share_of(summing->scene, process);
+	struct fitted_parts own = { stalled.cycles, fitted_stalls(stalled.caused),
+				    fitted_excess(
+					    process->counts, &stalled,
+					    ratio_as_placed(summing->scene, process, &stalled)) };
+
+	stall_share_sum_add(&summing->sum, &stalled, &own, process->label);
+}
+
+struct stall_share whatif_stalls(const struct scene *scene, const struct subject *subject)
+{
+	struct stall_share stalled = stall_share_of(scene, subject);
+	struct summing summing = { .scene = scene };
+
+	if (subject->process && !job_kind(&subject->job))
+		return stalled;
+	stalled.nr_processes = total_visit_processes(subject, add_process, &summing);
+	if (summing.sum.nr)
+		stall_share_refine(&stalled, &summing.sum);
+	return stalled;
+}
+
+static struct value emit_as_placed(const struct analysis *analysis, const struct figure *about,
+				   const struct counts *core, const struct stall_share *stalled,
+				   struct value ratio)
+{
+	struct value shared = stall_share_slowdown(stalled);
+
+	if (analysis->options.latency_ratio > 0 && value_above(shared, 0))
+		shared = in_proportion(stalled, stall_share_total(stalled), ratio, false);
+	if (!value_known(stalled->slow_share) && !value_known(shared) &&
+	    !run_was_planned(analysis->run))
+		shared = value_unavailable("the run does not say where its memory was: "
+					   "give --placement and --latency-ratio");
+	return emit_both(analysis, about, METRIC_SLOWDOWN, fitted_as_placed(core, stalled, ratio),
+			 shared, ratio);
+}
+
+struct value whatif_slowdown(const struct scene *scene, const struct subject *subject)
+{
+	struct stall_share stalled = whatif_stalls(scene, subject);
+	struct value ratio = ratio_as_placed(scene, subject, &stalled);
+
+	return leading_of(fitted_as_placed(subject->counts, &stalled, ratio),
+			  stall_share_slowdown(&stalled), ratio);
+}
+
+/* Both methods know only latency. A process may have run for a part of the span, or on many CPUs. */
+static unsigned int saturation(const struct counts *core, const struct stall_share *stalled)
+{
+	struct value running = value_times(value_divide(stalled->cycles, core_ghz(core)), 1e-9);
+	struct value span = value_measured(span_seconds(&core->span));
+	struct value lines =
+		value_divide(stalled->far_reads, value_or(value_min(running, span), span));
+
+	return value_above(lines, tier_bandwidth(core->run) / LINE_BYTES) ? CAVEAT_MAY_SATURATE : 0;
+}
+
+struct headline whatif_emit(const struct scene *scene, const struct figure *about,
+			    const struct subject *subject, const struct stall_share *stalled)
+{
+	const struct analysis *analysis = scene->analysis;
+	enum placement placement = choose_placement(&analysis->options, stalled);
+	struct headline headline = choose_ratio(scene, subject, placement);
+	const struct counts *core = subject->counts;
+	struct value exposed = stall_share_exposed(stalled), ratio = headline.ratio;
+
+	headline.metric = placement == PLACEMENT_DRAM ? METRIC_SLOWDOWN_IF_CXL : METRIC_SLOWDOWN;
+	if (!analysis->options.placement)
+		headline.value = emit_as_placed(analysis, about, core, stalled,
+						ratio_as_placed(scene, subject, stalled));
+	else if (placement == PLACEMENT_CXL)
+		headline.value = emit_both(analysis, about, METRIC_SLOWDOWN,
+					   fitted_all_slow(core, stalled, ratio),
+					   in_proportion(stalled, exposed, ratio, false), ratio);
+	if (placement == PLACEMENT_DRAM) {
+		unsigned int caveats = saturation(core, stalled);
+
+		headline.value = emit_both(
+			analysis, about, METRIC_SLOWDOWN_IF_CXL,
+			value_with_caveats(fitted_if_slow(core, stalled, ratio), caveats),
+			value_with_caveats(in_proportion(stalled, exposed, ratio, true), caveats),
+			ratio);
+	}
+	return headline;
 }

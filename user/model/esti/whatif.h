@@ -5,6 +5,9 @@
 
 #include "model/subjects.h"
 
+struct scene;
+struct stall_share;
+
 enum placement {
 	PLACEMENT_UNKNOWN,
 	PLACEMENT_DRAM,
@@ -12,25 +15,28 @@ enum placement {
 	PLACEMENT_MIXED
 };
 
-/* What a run's own counts say. --placement and --latency-ratio override it. */
-struct whatif {
-	enum placement placement;
-	struct value latency_ratio; /* the slow tier's latency over DRAM's */
-	struct value slowdown; /* by stall share, from the measured traffic and latencies */
-	struct value stalls; /* the cycles that wait for memory, of whichever tier */
+/* The one slowdown to quote for a subject. */
+struct headline {
+	enum metric metric; /* slowdown_if_cxl if its memory was all DRAM; else slowdown */
+	struct value value;
+	struct value ratio; /* of the slow tier's latency to DRAM's */
+	const char *ratio_source; /* "as calibrated" */
 };
 
 /* The share of the far reads that the slow tier served gives the placement. */
 enum placement placement_from_share(struct value slow_share);
 
 /*
- * Emits the subject's slowdown, and slowdown_if_cxl if its memory was all DRAM: by each
- * method, the more trustworthy first. They are copies of about, which gives run, model, span,
- * component and the cell's table; the row is the subject's label. Gives the leading
- * figure's value and sets its metric, for the caller's finding.
+ * Emits the subject's slowdown, and slowdown_if_cxl if its memory was all DRAM, by each method,
+ * the headline first. They are copies of about, whose cell only the headline gets.
  */
-struct value whatif_emit(const struct analysis *analysis, const struct figure *about,
-			 const struct subject *subject, const struct whatif *known,
-			 enum metric *metric);
+struct headline whatif_emit(const struct scene *scene, const struct figure *about,
+			    const struct subject *subject, const struct stall_share *stalled);
+
+/* A subject's stalls. Those of a total or a job rest on its processes' own. */
+struct stall_share whatif_stalls(const struct scene *scene, const struct subject *subject);
+
+/* The headline of a subject as it was placed, for another model. */
+struct value whatif_slowdown(const struct scene *scene, const struct subject *subject);
 
 #endif

@@ -14,7 +14,7 @@
 #define CUT_FORMULA "the cuts that minimise the squared error of ln y, plus a penalty for each"
 
 enum {
-	COLUMNS_SHOWN = 4,
+	COLUMNS_SHOWN = 4, /* besides the gauges */
 	ROWS_SHOWN = 12,
 	TEXT_MAX = 256
 };
@@ -76,6 +76,8 @@ static void choose_columns(struct clustering *c)
 		c->shown[best] = true;
 		interests[best] = -1;
 	}
+	for (size_t s = 0; s < track->nr_series; s++)
+		c->shown[s] |= track->series[s].key.gauge && value_known(track->series[s].worst);
 }
 
 /* The points of a window that have the same culprit, or that have none. */
@@ -87,7 +89,7 @@ struct vote {
 
 static bool same_culprit(const struct verdict *a, const struct verdict *b)
 {
-	return a->component.kind == b->component.kind &&
+	return a->component.kind == b->component.kind && a->node == b->node &&
 	       a->component.range.socket == b->component.range.socket;
 }
 
@@ -124,9 +126,11 @@ static void write_culprit(struct pen *pen, const struct verdict *verdict)
 
 	pen->figure.series = component_name(&pen->figure.component, owner); /* whose window it is */
 	pen->figure.component = verdict->component;
+	pen->figure.node = verdict->node;
 	pen->figure.path = verdict->component.kind ? verdict->path : PATH_NONE;
 	pen_write(pen, NULL, METRIC_CULPRIT, "requests", verdict->excess,
 		  "the mean excess of analy's commonest culprit in the window");
+	pen->figure.node = ANY;
 	pen->figure.series = NULL;
 }
 
@@ -181,10 +185,13 @@ static void write_windows(const struct clustering *c)
 			write_culprit(pen, &verdict);
 		for (size_t s = 0; s < track->nr_series; s++) {
 			const struct series *series = &track->series[s];
+			const struct gauge *gauge = series->key.gauge;
 
 			pen_aim(pen, series, edge[0], edge[1]);
-			pen_write(pen, c->shown[s] ? series->key.name : NULL, METRIC_WINDOW_MEAN,
-				  NULL, pen_value(pen, window_mean(c, series, w), NULL),
+			pen_write(pen, c->shown[s] ? series->key.name : NULL,
+				  gauge ? gauge->metric : METRIC_WINDOW_MEAN,
+				  gauge ? gauge->unit : NULL,
+				  pen_value(pen, window_mean(c, series, w), NULL),
 				  "the mean of y in the window");
 		}
 	}
@@ -215,10 +222,10 @@ static void find_phases(const struct clustering *c)
 	size_t main_phase = 0, step;
 
 	if (c->nr_windows == 1) {
-		model_finding(history->analysis, about, "There is one phase for %s: %s.", who,
-			      history->nr_points < 2 * WINDOW_MIN ?
-				      "it takes 6 snapshots to tell two apart" :
-				      "no lasting change stands out from the noise");
+		model_finding(
+			history->analysis, about,
+			"There is one phase for %s: no lasting change stands out from the noise.",
+			who);
 		return;
 	}
 	for (size_t w = 0; w < c->nr_windows; w++)
@@ -227,8 +234,9 @@ static void find_phases(const struct clustering *c)
 		if (phase_ns[p] > phase_ns[main_phase])
 			main_phase = p;
 	step = largest_step(c);
-	model_finding_on(
-		history->analysis, about, c->lead->key.place,
+	model_say(
+		history->analysis, about,
+		(struct gist){ .place = c->lead->key.place, .value = &c->status },
 		"There %s %zu phase%s in %zu windows for %s; phase %zu takes %.0f%% of the time. The largest %s in %s is at %.6g s.",
 		c->changes.nr_phases > 1 ? "are" : "is", c->changes.nr_phases,
 		c->changes.nr_phases > 1 ? "s" : "", c->nr_windows, who, main_phase + 1,
@@ -248,11 +256,14 @@ static void cut_track(struct clustering *c)
 	for (const struct series *s = track->series; s < track->series + track->nr_series; s++) {
 		if (!value_known(s->worst))
 			continue;
-		c->status = value_or(value_from(0, c->status, s->worst), s->worst);
+		if (!s->key.gauge)
+			c->status = value_or(value_from(0, c->status, s->worst), s->worst);
 		/* A series that is always 0 is left out, since each series raises the penalty. */
 		if (summarise(s->rates, history->nr_points).maximum > 0)
 			signals[nr++] = (struct signal){ s->rates, series_negligible(history, s) };
 	}
+	if (value_known(c->status) && history->nr_points < 2 * WINDOW_MIN)
+		c->status = value_unavailable("it takes 6 snapshots to tell two phases apart");
 	c->changes = change_points_find(signals, nr, history->nr_points);
 	c->nr_windows = c->changes.nr_edges - 1;
 }

@@ -8,10 +8,11 @@
 
 #include "base/memory.h"
 #include "model/audit.h"
+#include "model/scene.h"
 
 enum {
 	FIRST_CAPACITY = 256,
-	SERIES_PER_PROCESS = 2
+	SERIES_PER_PROCESS = 2 + GAUGES
 };
 
 static float *rates_new(size_t capacity)
@@ -145,6 +146,8 @@ static struct track *track_new(struct history *h, const struct subject *subject,
 	if (subject->process && h->nr_processes == HISTORY_PROCESSES_MAX && !evict_for(h, subject))
 		return NULL;
 	keys = series_keys_choose(h->analysis, unit, subject->stages, subject->process);
+	if (h->follows_gauges && unit == UNIT_CORE && keys.nr)
+		series_keys_add_gauges(&keys);
 	keys.nr = MIN(keys.nr, HISTORY_SERIES_MAX);
 	track = APPEND(h->tracks, h->nr_tracks);
 	*track = (struct track){ .subject = *subject, .unit = unit, .nr_series = keys.nr };
@@ -152,13 +155,34 @@ static struct track *track_new(struct history *h, const struct subject *subject,
 	for (size_t s = 0; s < keys.nr; s++) {
 		track->series[s] = (struct series){ keys.list[s], rates_new(h->capacity),
 						    value_unavailable("it was never counted") };
-		if (subject->process)
+		if (subject->process && !keys.list[s].gauge)
 			memcpy(track->series[s].rates, h->absent, h->nr_points * sizeof(float));
 	}
 	h->nr_series += keys.nr;
 	h->nr_processes += !!subject->process;
 	free(keys.list);
 	return track;
+}
+
+/* It is made only for the points that need it, as it sums every CHA. */
+const struct scene *history_scene(struct history *h)
+{
+	if (!h->scene) {
+		h->scene = xcalloc(1, sizeof(*h->scene));
+		scene_init(h->scene, h->audited, h->point);
+	}
+	return h->scene;
+}
+
+/* The latency and slowdown of a process that hardly ran are mostly chance. */
+static struct value reading_of(struct history *h, const struct series_key *key,
+			       const struct subject *subject)
+{
+	if (!key->gauge)
+		return series_key_count(key, subject->counts);
+	if (subject->minor)
+		return value_unavailable("it hardly ran");
+	return key->gauge->of(history_scene(h), subject);
 }
 
 static void record(struct history *h, const struct subject *subject, enum unit unit)
@@ -176,7 +200,7 @@ static void record(struct history *h, const struct subject *subject, enum unit u
 	}
 	track->last_seen = h->nr_closed;
 	for (struct series *s = track->series; s < track->series + track->nr_series; s++) {
-		struct value count = series_key_count(&s->key, subject->counts);
+		struct value count = reading_of(h, &s->key, subject);
 
 		if (seconds <= 0)
 			count = value_unavailable("the run has no elapsed time, and so no rates");
@@ -184,7 +208,8 @@ static void record(struct history *h, const struct subject *subject, enum unit u
 			s->worst = count;
 		if (!value_known(count))
 			continue;
-		s->rates[h->nr_points] = (float)(value_number(count) / seconds);
+		s->rates[h->nr_points] =
+			(float)(value_number(count) / (s->key.gauge ? 1 : seconds));
 		s->worst = value_from(0, s->worst, count);
 		if (s == track->series)
 			track->volume += value_number(count);
@@ -219,7 +244,8 @@ static void record_absent(struct history *h, const struct snapshot *point)
 	for (struct track *track = h->tracks; track < h->tracks + h->nr_tracks; track++)
 		if (track->subject.process && track->last_seen != h->nr_closed)
 			for (size_t s = 0; s < track->nr_series; s++)
-				track->series[s].rates[h->nr_points] = 0;
+				track->series[s].rates[h->nr_points] =
+					track->series[s].key.gauge ? NAN : 0;
 }
 
 static void advance(struct history *h, uint64_t end_ns)
@@ -258,6 +284,8 @@ static void close_point(struct history *h, const struct snapshot *point)
 
 	plain.options.explain = false;
 	analysis = audit_begin(&audit, &plain, point);
+	h->audited = analysis;
+	h->point = point;
 	if (!h->snapshots_per_point)
 		h->snapshots_per_point = h->nr_pending;
 	skip_to(h, &point->span);
@@ -270,7 +298,10 @@ static void close_point(struct history *h, const struct snapshot *point)
 		if (layout->rotations[unit].nr_groups)
 			sites_visit(analysis, point, unit, record_site, h);
 	if (h->on_point)
-		h->on_point(h, analysis, point);
+		h->on_point(h);
+	if (h->scene)
+		scene_free(h->scene);
+	free(g_steal_pointer(&h->scene));
 	h->nr_pending = h->nr_pending_spans = 0;
 	advance(h, MAX(point->span.end_ns, h->edges_ns[h->nr_points]));
 }

@@ -17,14 +17,14 @@ enum {
 
 struct series {
 	struct series_key key;
-	float *rates; /* for each point, in a second; NAN where it is not known */
+	float *rates; /* for each point: a rate, or a gauge's reading; NAN where not known */
 	struct value worst; /* has the status of the known points; else why there are none */
 };
 
 /* The series of one subject or site. */
 struct track {
 	struct subject subject; /* a site's scope is SCOPE_NONE, and its label its name */
-	char process[TASK_NAME_MAX];
+	char process[JOB_LABEL_MAX];
 	enum unit unit;
 	struct series *series;
 	size_t nr_series;
@@ -43,9 +43,14 @@ struct history {
 	uint64_t stride; /* the snapshots, or the core spans, in a point */
 	uint64_t nr_snapshots, snapshots_per_point;
 
-	/* Called with the sum of each point's snapshots. May be NULL. */
-	void (*on_point)(struct history *history, const struct analysis *audited,
-			 const struct snapshot *point);
+	/* Called as each point is closed. May be NULL. */
+	void (*on_point)(struct history *history);
+	bool follows_gauges; /* set it before the first snapshot */
+
+	/* Of the point that is being closed; ask history_scene() for the latter. */
+	const struct analysis *audited;
+	const struct snapshot *point;
+	struct scene *scene;
 
 	struct snapshot pending;
 	uint64_t nr_pending, nr_pending_spans, nr_closed;
@@ -57,6 +62,7 @@ struct history {
 
 void history_init(struct history *history, const struct analysis *analysis);
 void history_add(struct history *history, const struct snapshot *snapshot);
+const struct scene *history_scene(struct history *history);
 void history_finish(struct history *history); /* then read it */
 void history_free(struct history *history);
 

@@ -24,13 +24,12 @@ enum {
 
 static const struct table pair_table = { "Correlation (Pearson's r)", NULL };
 
-static void take_verdict(struct history *history, const struct analysis *audited,
-			 const struct snapshot *point)
+static void take_verdict(struct history *history)
 {
+	const struct snapshot *point = history->point;
 	struct mater *mater = container_of(history, struct mater, history);
 	struct verdict *verdict;
 	struct culprit culprit;
-	struct scene scene;
 
 	if ((history->nr_closed - 1) % mater->verdict_stride)
 		return;
@@ -40,12 +39,10 @@ static void take_verdict(struct history *history, const struct analysis *audited
 		mater->nr_verdicts /= 2;
 		mater->verdict_stride *= 2;
 	}
-	scene_init(&scene, audited, point);
-	culprit = culprit_find(&scene);
-	scene_free(&scene);
+	culprit = culprit_find(history_scene(history));
 	verdict = &mater->verdicts[mater->nr_verdicts++];
 	*verdict = (struct verdict){ (point->span.start_ns + point->span.end_ns) / 2, NO_COMPONENT,
-				     culprit.path, culprit.excess };
+				     culprit.path, culprit.excess, culprit.node };
 	if (value_known(culprit.excess))
 		verdict->component = culprit.component;
 }
@@ -145,12 +142,14 @@ static void write_pair(const struct history *history, const struct pair *pair, s
 	pen_write(&pen, "of their changes", METRIC_CORRELATION_OF_CHANGES, "ratio",
 		  r_value(pair, pair->changes), "Pearson's r of y[i] - y[i-1] and the other's");
 	if (!rank && processes && !isnan(pair->levels))
-		model_finding_on(history->analysis, &pen.figure, pair->series[0]->key.place,
-				 "The %s of %s %s (r = %.2f).", pen.figure.series, row,
-				 fabs(pair->levels) < CORRELATED_MIN ? "are not closely related" :
-				 pair->levels > 0		     ? "rise and fall together" :
-								       "move in opposite ways",
-				 pair->levels);
+		model_say(history->analysis, &pen.figure,
+			  (struct gist){ .place = pair->series[0]->key.place,
+					 .value = &pair->series[0]->worst },
+			  "The %s of %s %s (r = %.2f).", pen.figure.series, row,
+			  fabs(pair->levels) < CORRELATED_MIN ? "are not closely related" :
+			  pair->levels > 0		      ? "rise and fall together" :
+								"move in opposite ways",
+			  pair->levels);
 }
 
 static void write_correlations(const struct history *history)
@@ -172,6 +171,7 @@ static void *mater_begin(const struct analysis *analysis)
 	struct mater *mater = xcalloc(1, sizeof(*mater));
 
 	history_init(&mater->history, analysis);
+	mater->history.follows_gauges = !wants_trend(analysis) && run_was_planned(analysis->run);
 	if (!wants_trend(analysis) && analysis->run->layout.rotations[UNIT_CHA].nr_groups) {
 		mater->history.on_point = take_verdict;
 		mater->verdicts = xcalloc(VERDICTS_MAX, sizeof(*mater->verdicts));
@@ -191,9 +191,21 @@ static double activity(const struct history *history, const struct track *track)
 	double most = NAN;
 
 	for (const struct series *s = track->series; s < track->series + track->nr_series; s++)
-		most = fmax(most, summarise(s->rates, history->nr_points).mean /
-					  series_negligible(history, s));
+		if (!s->key.gauge)
+			most = fmax(most, summarise(s->rates, history->nr_points).mean /
+						  series_negligible(history, s));
 	return most;
+}
+
+/* A socket that does a twentieth of another's work has only noise to tell of. */
+static bool is_idle(const struct history *h, const struct track *track)
+{
+	double least = 1;
+
+	for (const struct track *other = h->tracks; other < h->tracks + h->nr_tracks; other++)
+		if (!track->subject.scope && !other->subject.scope && other->unit == track->unit)
+			least = fmax(least, activity(h, other) / 20);
+	return !(activity(h, track) > least);
 }
 
 /* A table for each of hundreds of tracks would bury the first. Gives the number written. */
@@ -206,8 +218,8 @@ static size_t write_tracks(const struct mater *mater, bool processes, size_t nr_
 
 		if (!track->nr_series || !!track->subject.process != processes)
 			continue;
-		pen.shown = !nr_shown ||
-			    (nr_shown < TRACKS_SHOWN && !processes && activity(h, track) > 1);
+		pen.shown =
+			!nr_shown || (nr_shown < TRACKS_SHOWN && !processes && !is_idle(h, track));
 		nr_shown += pen.shown;
 		if (wants_trend(h->analysis))
 			mater_trend(&pen);

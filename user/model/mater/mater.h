@@ -11,6 +11,7 @@ struct verdict {
 	struct component_id component; /* none if there was no culprit */
 	enum path path;
 	struct value excess;
+	int node; /* of the slow device that was the culprit, or ANY */
 };
 
 struct mater {

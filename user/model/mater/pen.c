@@ -26,6 +26,8 @@ double series_negligible(const struct history *history, const struct series *ser
 		(double)(history->edges_ns[history->nr_points] - history->edges_ns[0]) / 1e9;
 	double count = NEGLIGIBLE_COUNT;
 
+	if (series->key.gauge)
+		return series->key.gauge->negligible;
 	if (series->key.event != NO_EVENT)
 		count = 10 / pow(10, events[series->key.event].decimals);
 	return count * (double)history->nr_points / fmax(seconds, 1e-9);
@@ -45,6 +47,7 @@ void pen_aim(struct pen *pen, const struct series *series, size_t first, size_t 
 	figure->scope = subject->scope;
 	figure->process = subject->process;
 	figure->pid = subject->id.pid;
+	figure->job = subject->job;
 	figure->component = unit_component(pen->track->unit, &subject->cpus);
 	if (!key)
 		return;
@@ -56,6 +59,19 @@ void pen_aim(struct pen *pen, const struct series *series, size_t first, size_t 
 	snprintf(pen->unit, sizeof(pen->unit), "%s/s", measure_of(pen->history, series));
 }
 
+/* Free the result. */
+static char *y_of(const struct pen *pen)
+{
+	g_autofree char *count = NULL;
+
+	if (!pen->series)
+		return xstrdup("(each series' count) / seconds");
+	if (pen->series->key.gauge)
+		return xasprintf("esti's %s", pen->series->key.name);
+	count = series_key_formula(&pen->series->key, pen->history->analysis->run);
+	return xasprintf("(%s) / seconds", count);
+}
+
 void pen_write(struct pen *pen, const char *column, enum metric metric, const char *unit,
 	       struct value value, const char *formula)
 {
@@ -63,11 +79,8 @@ void pen_write(struct pen *pen, const char *column, enum metric metric, const ch
 	struct origins origins = { 0 };
 
 	if (analysis->options.explain && value_known(value)) {
-		g_autofree char *count =
-			pen->series ? series_key_formula(&pen->series->key, analysis->run) :
-				      xstrdup("each series' count");
-		g_autofree char *text =
-			xasprintf("%s, where y = (%s) / seconds in each snapshot", formula, count);
+		g_autofree char *y = y_of(pen);
+		g_autofree char *text = xasprintf("%s, where y = %s in each snapshot", formula, y);
 
 		value.origin = origin_of_text(&origins, text);
 	}

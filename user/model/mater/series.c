@@ -5,6 +5,30 @@
 
 #include "base/memory.h"
 #include "data/origin.h"
+#include "model/esti/whatif.h"
+#include "model/tor.h"
+
+static struct value latency_of(const struct scene *scene, const struct subject *subject)
+{
+	(void)scene;
+	return core_read_latency(subject->counts);
+}
+
+static const struct gauge gauges[GAUGES] = {
+	{ "latency", "ns", METRIC_WINDOW_LATENCY, 10, latency_of },
+	{ "slowdown", "fraction", METRIC_WINDOW_SLOWDOWN, 0.1, whatif_slowdown },
+};
+
+void series_keys_add_gauges(struct series_keys *keys)
+{
+	for (const struct gauge *gauge = gauges; gauge < gauges + GAUGES; gauge++) {
+		struct series_key *key = APPEND(keys->list, keys->nr);
+
+		*key = (struct series_key){ "",		UNIT_CORE,	   PATH_NONE,
+					    PLACE_NONE, .event = NO_EVENT, .gauge = gauge };
+		snprintf(key->name, sizeof(key->name), "%s", gauge->name);
+	}
+}
 
 static struct value sum_over_paths(const struct series_key *key, const struct counts *core)
 {

@@ -154,9 +154,10 @@ static void find_trend(const struct pen *pen, const struct headline *h)
 		snprintf(anomalies, sizeof(anomalies), "%zu anomal%s at %.6g s", f->nr_anomalies,
 			 f->nr_anomalies > 1 ? "ies, the largest" : "y,",
 			 (double)history->edges_ns[largest->point + 1] / 1e9);
-	model_finding_on(history->analysis, &pen->figure, h->series->key.place,
-			 "For %s, %s %s, %s, and has %s.", pen->track->subject.label,
-			 h->series->key.name, drift, season, anomalies);
+	model_say(history->analysis, &pen->figure,
+		  (struct gist){ .place = h->series->key.place, .value = &h->series->worst },
+		  "For %s, %s %s, %s, and has %s.", pen->track->subject.label, h->series->key.name,
+		  drift, season, anomalies);
 }
 
 void mater_trend(struct pen *pen)

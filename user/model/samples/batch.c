@@ -7,15 +7,9 @@
 
 #define NO_LATENCY "no sampled load has a latency"
 
-double sample_copies(const struct sample *sample)
-{
-	return sample->halvings ? ldexp(1, sample->halvings) : 1;
-}
-
-double sample_weight(const struct sample *sample)
-{
-	return sample_copies(sample) * MAX(sample->period, 1);
-}
+enum {
+	RANGED_TAIL_MIN = 3 /* samples on each side of a percentile, for them to bound it */
+};
 
 double sample_wait(const struct sample *sample)
 {
@@ -29,6 +23,31 @@ double batch_sum(struct batch batch, sample_score *score)
 	for (size_t i = 0; i < batch.nr; i++)
 		sum += score(batch.list[i]);
 	return sum;
+}
+
+struct whole batch_whole(struct batch batch, sample_score *score)
+{
+	double sum = 0, squares = 0;
+
+	for (size_t i = 0; i < batch.nr; i++) {
+		sum += score(batch.list[i]);
+		squares += pow(score(batch.list[i]), 2);
+	}
+	return (struct whole){ batch_value(batch, sum), squares ? sum * sum / squares : 0 };
+}
+
+struct value whole_share(struct whole whole, double part)
+{
+	struct value share = value_divide(value_measured(part), whole.sum);
+	double some = whole.size * fmin(value_number(share), 1);
+	struct value sampled = value_sampled_share(some, whole.size);
+
+	return value_range_cut(value_with_range(share, sampled.low, sampled.high), 0, 1);
+}
+
+double batch_effective_size(struct batch batch)
+{
+	return round(batch_whole(batch, sample_weight).size);
 }
 
 struct sorting {
@@ -135,34 +154,64 @@ struct batch batch_timed(struct batch batch)
 	return batch;
 }
 
-struct value batch_percentile(struct batch timed, unsigned int percent)
+static double percentile(struct batch timed, double percent)
 {
 	double target = percent * batch_sum(timed, sample_weight), below = 0;
+	size_t i = 0;
 
-	for (size_t i = 0; i < timed.nr; i++) {
-		double cycles = timed.list[i]->latency;
-
+	for (; i + 1 < timed.nr; i++) {
 		below += 100 * sample_weight(timed.list[i]);
-		if (below > target || i + 1 == timed.nr)
-			return batch_value(timed, cycles);
 		if (below == target)
-			return batch_value(timed, (cycles + timed.list[i + 1]->latency) / 2);
+			return ((double)timed.list[i]->latency + timed.list[i + 1]->latency) / 2;
+		if (below > target)
+			break;
 	}
-	return value_unavailable(NO_LATENCY);
+	return timed.list[i]->latency;
+}
+
+struct value batch_percentile(struct batch timed, unsigned int percent)
+{
+	double nr = batch_effective_size(timed);
+	struct value cycles;
+	size_t low, high;
+
+	if (!timed.nr)
+		return value_unavailable(NO_LATENCY);
+	cycles = batch_value(timed, percentile(timed, percent));
+	if (nr * MIN(percent, 100 - percent) < 100 * RANGED_TAIL_MIN)
+		return cycles;
+	quantile_ranks((size_t)nr, percent / 100.0, &low, &high);
+	cycles = value_with_range(cycles, percentile(timed, 100 * ((double)low + 0.5) / nr),
+				  percentile(timed, 100 * ((double)high + 0.5) / nr));
+	return value_range_cut(cycles, 0, INFINITY);
+}
+
+static double mean_latency(struct batch timed)
+{
+	return batch_sum(timed, sample_wait) / batch_sum(timed, sample_weight);
 }
 
 struct value batch_mean(struct batch timed)
 {
+	struct value variation = batch_variation(timed), mean;
+	double nr = batch_effective_size(timed), margin;
+
 	if (!timed.nr)
 		return value_unavailable(NO_LATENCY);
-	return batch_value(timed, batch_sum(timed, sample_wait) / batch_sum(timed, sample_weight));
+	mean = batch_value(timed, mean_latency(timed));
+	if (!value_known(variation))
+		return mean;
+	margin = students_t(nr - 1) * value_number(variation) / sqrt(nr);
+	return value_with_range(mean, value_number(mean) * fmax(1 - margin, 0),
+				value_number(mean) * (1 + margin));
 }
 
 struct value batch_variation(struct batch timed)
 {
-	double mean = value_number(batch_mean(timed)), squares = 0, nr = (double)timed.nr;
+	double mean = timed.nr ? mean_latency(timed) : 0, squares = 0;
+	double nr = batch_effective_size(timed);
 
-	if (timed.nr < 2)
+	if (nr < 2)
 		return value_unavailable(timed.nr ? "one sample has no spread" : NO_LATENCY);
 	for (size_t i = 0; i < timed.nr; i++)
 		squares += sample_weight(timed.list[i]) * pow(timed.list[i]->latency - mean, 2);

@@ -3,7 +3,7 @@
 #ifndef PFNL_MODEL_SAMPLES_BATCH_H
 #define PFNL_MODEL_SAMPLES_BATCH_H
 
-#include "data/samples.h"
+#include "data/samples/samples.h"
 #include "data/value.h"
 
 struct batch {
@@ -18,11 +18,19 @@ struct batch {
 typedef int sample_order(const struct sample *a, const struct sample *b, const void *context);
 typedef double sample_score(const struct sample *sample);
 
-double sample_copies(const struct sample *sample); /* 1, unless it stands for thinned ones */
-double sample_weight(const struct sample *sample); /* the accesses that it stands for */
-double sample_wait(const struct sample *sample); /* and their cycles */
+double sample_wait(const struct sample *sample); /* the cycles of the loads that it stands for */
 
 double batch_sum(struct batch batch, sample_score *score);
+
+/* A sum of scores, and how many samples of equal score would tell as much. */
+struct whole {
+	struct value sum;
+	double size;
+};
+
+struct whole batch_whole(struct batch batch, sample_score *score);
+struct value whole_share(struct whole whole, double part); /* with its range */
+double batch_effective_size(struct batch batch); /* the size by weight, rounded */
 
 /* Samples that compare equal stay in the order in which they were taken. */
 void batch_sort(struct batch batch, sample_order *order, const void *context);

@@ -18,17 +18,16 @@ static const struct table summary_table = { "Shared lines: those in which a load
 					    NULL };
 static const struct table line_table = { "Lines, by their share of the HITMs", NULL };
 
-static struct value share_of(const struct contention *contention, double part, struct value hitms)
+static struct value share_of(const struct contention *contention, double part, struct whole hitms)
 {
-	if (!value_number(hitms))
+	if (!value_number(hitms.sum))
 		return value_unavailable("no HITM was sampled");
-	return value_multiply(value_divide(value_measured(part), hitms),
-			      contention->coverages[SAMPLE_LOAD]);
+	return sampling_covered(whole_share(hitms, part), contention->coverages[SAMPLE_LOAD]);
 }
 
 /* Gives how many lines reach the cut-off. */
 static size_t emit_summary(const struct contention *contention, struct figure figure,
-			   const struct lines *lines, struct value hitms)
+			   const struct lines *lines, struct whole hitms)
 {
 	const struct model_options *options = &contention->analysis->options;
 	double cutoff = options->has_cutoff ? options->cutoff : CUTOFF_USUAL, listed_hitms = 0;
@@ -37,11 +36,11 @@ static size_t emit_summary(const struct contention *contention, struct figure fi
 	size_t nr_listed = 0;
 
 	for (size_t i = 0; i < ranking->nr; i++) {
-		double own = batch_sum(ranking->groups[i], count_hitm);
+		double own = batch_sum(ranking->groups[i], weigh_hitm);
 
 		shared.nr += ranking->groups[i].nr;
 		/* Rounding must not drop a share that equals the cut-off. */
-		if (own / value_number(hitms) < cutoff * (1 - 1e-12))
+		if (own / value_number(hitms.sum) < cutoff * (1 - 1e-12))
 			continue;
 		listed_hitms += own;
 		nr_listed++;
@@ -53,12 +52,12 @@ static size_t emit_summary(const struct contention *contention, struct figure fi
 
 	figure.cell = (struct cell){ &summary_table, .row = "all" };
 	model_show_in(contention->analysis, &figure, "lines", METRIC_SHARED_LINES, "lines",
-		      value_from((double)ranking->nr, hitms, hitms));
+		      value_from((double)ranking->nr, hitms.sum, hitms.sum));
 	figure.cell.row = "below the cut-off, and not listed";
 	model_show_in(contention->analysis, &figure, "lines", METRIC_UNLISTED_LINES, "lines",
-		      value_from((double)(ranking->nr - nr_listed), hitms, hitms));
+		      value_from((double)(ranking->nr - nr_listed), hitms.sum, hitms.sum));
 	model_show_in(contention->analysis, &figure, "of HITMs", METRIC_UNLISTED_SHARE, "fraction",
-		      share_of(contention, value_number(hitms) - listed_hitms, hitms));
+		      share_of(contention, value_number(hitms.sum) - listed_hitms, hitms));
 	model_emit(contention->analysis, &figure, METRIC_CUTOFF, "fraction",
 		   value_measured(cutoff));
 	return nr_listed;
@@ -96,6 +95,10 @@ static void name_line(struct line_names *names, struct figure *figure, const str
 	if (home.node) {
 		figure->component = node_component(home.node->id);
 		figure->place = tier_of_node(home.node);
+		if (figure->place == PLACE_CXL)
+			figure->node = home.node->id;
+		if (figure->place == PLACE_DRAM && tier_is_flat(figure->run))
+			figure->place = PLACE_MEMORY;
 		snprintf(names->home, sizeof(names->home), "%son %s (node %d)",
 			 value_number(home.share) < 1 ? "mostly " : "", place_name(figure->place),
 			 home.node->id);
@@ -125,13 +128,14 @@ static void emit_line(const struct contention *contention, struct figure figure,
 		      sharing.false_share);
 	model_emit(analysis, &figure, METRIC_LINE_HOME_SHARE, "fraction", home.share);
 	if (with_finding)
-		model_finding_on(analysis, &figure, figure.place,
-				 "Line %s, %s, has %.3g%% of the HITMs: %s%s.", names.address,
-				 names.home, 100 * value_number(shares[0]),
-				 sharing_phrase(sharing.verdict),
-				 strcmp(sharing.verdict, "false") ?
-					 "" :
-					 "; give each thread's data a line of its own");
+		model_say(
+			analysis, &figure,
+			(struct gist){ .place = figure.place, .value = shares, .unit = "fraction" },
+			"Line %s, %s, has %.3g%% of the HITMs: %s%s.", names.address, names.home,
+			100 * value_number(shares[0]), sharing_phrase(sharing.verdict),
+			strcmp(sharing.verdict, "false") ?
+				"" :
+				"; give each thread's data a line of its own");
 	figure.cell.heading = names.heading;
 	c2c_emit_offsets(contention, &figure, line);
 }
@@ -140,17 +144,17 @@ static void analyse_lines(const struct contention *contention, const struct snap
 {
 	const struct analysis *analysis = contention->analysis;
 	struct figure figure = model_figure(analysis, MODEL_C2C, &snapshot->span);
-	struct value hitms;
+	struct whole hitms;
 	struct lines lines;
 	double so_far = 0;
 	size_t nr_listed;
 
 	figure.scope = analysis->run->application ? SCOPE_APPLICATION : SCOPE_MACHINE;
 	lines_init(&lines, analysis->run, &snapshot->samples);
-	hitms = batch_value(lines.all, batch_sum(lines.all, count_hitm));
+	hitms = batch_whole(lines.all, weigh_hitm);
 	nr_listed = emit_summary(contention, figure, &lines, hitms);
 	for (size_t i = 0; i < nr_listed; i++) {
-		double own = batch_sum(lines.ranking.groups[i], count_hitm);
+		double own = batch_sum(lines.ranking.groups[i], weigh_hitm);
 		struct value shares[] = { share_of(contention, own, hitms),
 					  share_of(contention, so_far + own, hitms) };
 

@@ -16,7 +16,8 @@ static int by_keys(const struct sample *a, const struct sample *b, const void *c
 {
 	const struct code_site *site = sample_site(a), *other = sample_site(b);
 	unsigned int keys = *(const unsigned int *)context;
-	int order = ORDER(a->address % LINE_BYTES, b->address % LINE_BYTES);
+	int order =
+		ORDER(a->address % LINE_BYTES, b->address % LINE_BYTES) ?: ORDER(a->job, b->job);
 
 	if (!order && keys & COALESCE_PID)
 		order = ORDER(a->pid, b->pid);
@@ -30,9 +31,10 @@ static int by_keys(const struct sample *a, const struct sample *b, const void *c
 	return order;
 }
 
-static double count_contending(const struct sample *sample)
+/* The weights of loads and stores do not compare, so stores only break ties. */
+static double weigh_contending(const struct sample *sample)
 {
-	return count_hitm(sample) + count_store(sample);
+	return sample->kind == SAMPLE_STORE ? 1e-12 * sample_weight(sample) : weigh_hitm(sample);
 }
 
 static int by_place_in_line(const void *left, const void *right)
@@ -111,7 +113,10 @@ static char *row_label(const struct figure *figure)
 {
 	const struct locus *locus = figure->locus;
 	GString *label = g_string_new(locus->offset);
+	char job[JOB_LABEL_MAX];
 
+	if (job_kind(&figure->job))
+		g_string_append_printf(label, " %s", job_label(&figure->job, job));
 	if (figure->pid)
 		g_string_append_printf(label, " pid %d", figure->pid);
 	if (locus->tid)
@@ -148,9 +153,9 @@ static void emit_numbers(const struct contention *contention, struct figure figu
 		return;
 	loads = batch_timed(batch_take(&row, by_kind, NULL));
 	model_show_in(analysis, &figure, "median", METRIC_OFFSET_MEDIAN_CYCLES, "cycles",
-		      value_multiply(batch_percentile(loads, 50), coverage));
+		      sampling_covered(batch_percentile(loads, 50), coverage));
 	model_show_in(analysis, &figure, "mean", METRIC_OFFSET_MEAN_CYCLES, "cycles",
-		      value_multiply(batch_mean(loads), coverage));
+		      sampling_covered(batch_mean(loads), coverage));
 	model_show_in(analysis, &figure, "CV", METRIC_OFFSET_CV, "fraction",
 		      value_multiply(batch_variation(loads), coverage));
 }
@@ -173,6 +178,7 @@ static void emit_row(const struct contention *contention, struct figure figure, 
 	locus.cpus = cpus;
 	locus.nodes = nodes;
 	figure.pid = all.pid;
+	figure.job = job_of_key(row.list[0]->job, contention->analysis->selection->by_job);
 	figure.locus = &locus;
 	label = row_label(&figure);
 	figure.cell.row = label;
@@ -185,7 +191,7 @@ void c2c_emit_offsets(const struct contention *contention, const struct figure *
 	const struct model_options *options = &contention->analysis->options;
 	unsigned int keys = options->coalesce ?: COALESCE_USUAL;
 	struct ranking ranking =
-		batch_rank(line, by_keys, &keys, count_contending, options->top ?: TOP_USUAL);
+		batch_rank(line, by_keys, &keys, weigh_contending, options->top ?: TOP_USUAL);
 	g_autofree char *others = xasprintf("%zu more, past --top", ranking.nr_others);
 	struct locus locus = *line_figure->locus;
 	struct figure figure = *line_figure;

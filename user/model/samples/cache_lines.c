@@ -55,6 +55,11 @@ double count_hitm(const struct sample *sample)
 	return count_if(sample, is_hitm(sample));
 }
 
+double weigh_hitm(const struct sample *sample)
+{
+	return is_hitm(sample) ? sample_weight(sample) : 0;
+}
+
 double count_local_hitm(const struct sample *sample)
 {
 	return count_if(sample, is_hitm(sample) && sample->level != LEVEL_REMOTE_CACHE);
@@ -148,7 +153,7 @@ void lines_init(struct lines *lines, const struct run *run, const struct samples
 	}
 	join_processes(all, &keys);
 	lines->all = all;
-	lines->ranking = batch_rank(contended(all, &keys), by_line, &keys, count_hitm, SIZE_MAX);
+	lines->ranking = batch_rank(contended(all, &keys), by_line, &keys, weigh_hitm, SIZE_MAX);
 	free(keys.list);
 }
 
@@ -216,11 +221,11 @@ struct sharing line_sharing(struct batch line)
 			continue;
 		nr_hitms++;
 		if (has_another(here->writers, sample->tid))
-			truly += sample_copies(sample);
+			truly += sample_weight(sample);
 		else if ((nr_writes >= TELLING_WRITES_MIN &&
 			  has_another(whole.writers, sample->tid)) ||
 			 (whole.users.nr > 1 && here->users.nr == 1))
-			falsely += sample_copies(sample);
+			falsely += sample_weight(sample);
 		else
 			continue;
 		nr_judged++;
@@ -249,8 +254,8 @@ struct home line_home(const struct topology *topology, struct batch line)
 
 		if (!node)
 			continue;
-		all += sample_copies(line.list[i]);
-		seen[node - topology->nodes] += sample_copies(line.list[i]);
+		all += sample_weight(line.list[i]);
+		seen[node - topology->nodes] += sample_weight(line.list[i]);
 		if (seen[node - topology->nodes] > most) {
 			most = seen[node - topology->nodes];
 			home.node = node;

@@ -8,6 +8,7 @@
 /* Scores: sample_copies(), or 0 for a sample of another sort. A HITM found its line modified. */
 sample_score count_load, count_store, count_store_hit, count_store_miss, count_locked;
 sample_score count_hitm, count_local_hitm, count_remote_hitm;
+sample_score weigh_hitm; /* likewise its sample_weight(), which shares and ranks go by */
 
 struct lines {
 	struct batch all; /* the application's samples that have an address */

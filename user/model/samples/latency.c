@@ -12,8 +12,10 @@ enum {
 	SOURCES = PLACE_SOME_MEMORY + 1
 };
 
-/* A process gets no rows if it has less than this share of the samples, or all others do. */
+/* A process gets no rows if it has less than this share of the loads, or all others do. */
 #define MINOR_SHARE 0.01
+/* Of the loads from memory. A real processor leaves about 1% without an address. */
+#define UNPLACED_SHARE_MAX 0.05
 
 static const char *const place_columns[] = {
 	"samples", "of loads", "of waiting", "p50",	 "p90",
@@ -41,7 +43,7 @@ static void emit_percentiles(const struct waiter *waiter, const struct figure *f
 	} percentiles[] = { { 50, "p50", "p50 time", METRIC_P50_CYCLES, METRIC_P50 },
 			    { 90, "p90", "p90 time", METRIC_P90_CYCLES, METRIC_P90 },
 			    { 99, "p99", "p99 time", METRIC_P99_CYCLES, METRIC_P99 } };
-	struct value mean = value_multiply(batch_mean(timed), waiter->coverage);
+	struct value mean = sampling_covered(batch_mean(timed), waiter->coverage);
 
 	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++) {
 		struct value cycles = latency_percentile(waiter, timed, percentiles[i].percent);
@@ -55,37 +57,97 @@ static void emit_percentiles(const struct waiter *waiter, const struct figure *f
 	model_emit(waiter->analysis, figure, METRIC_MEAN, "ns", value_divide(mean, waiter->ghz));
 }
 
-/* A tier's count means little if more loads came from memory whose node is not known. */
-static bool is_in_doubt(const struct batch places[SOURCES], enum place place)
+/* A count means little if more loads, and more than a few, might belong with it. */
+static bool is_outweighed(struct batch loads, double unplaced, double all)
 {
-	bool tier = place == PLACE_DRAM || place == PLACE_SNC_DRAM || place == PLACE_REMOTE_DRAM ||
-		    place == PLACE_CXL;
-
-	return tier && batch_sum(places[PLACE_SOME_MEMORY], sample_copies) >
-			       batch_sum(places[place], sample_copies);
+	return unplaced > batch_sum(loads, sample_weight) && unplaced > UNPLACED_SHARE_MAX * all;
 }
 
-static void emit_place(const struct waiter *waiter, const struct batch places[SOURCES],
-		       enum place place, struct value weight, struct value wait)
+static double memory_weight(const struct batch places[SOURCES], enum place first)
+{
+	double weight = 0;
+
+	for (enum place place = first; place <= PLACE_SOME_MEMORY; place++)
+		weight += place == PLACE_OTHER ? 0 : batch_sum(places[place], sample_weight);
+	return weight;
+}
+
+static bool is_in_doubt(const struct batch places[SOURCES], enum place place)
+{
+	return place >= PLACE_DRAM && place <= PLACE_CXL &&
+	       is_outweighed(places[place], memory_weight(places, PLACE_SOME_MEMORY),
+			     memory_weight(places, PLACE_DRAM));
+}
+
+/* The figure says which place or device served the loads. */
+static void emit_source(const struct waiter *waiter, struct figure figure, const char *row,
+			struct batch loads, bool in_doubt)
 {
 	const struct analysis *analysis = waiter->analysis;
-	struct batch loads = places[place];
 	struct value samples = batch_value(loads, batch_sum(loads, sample_copies)), share;
-	struct figure figure = waiter->figure;
+	struct whole weight = waiter->weight, wait = waiter->wait;
 
-	if (is_in_doubt(places, place))
-		samples = weight = wait = value_unavailable(
-			"it may have served the loads from memory whose node is not known");
-	share = value_divide(value_measured(batch_sum(loads, sample_weight)), weight);
-	figure.place = place == PLACE_SOME_MEMORY ? PLACE_MEMORY : place;
-	figure.cell = (struct cell){ waiter->tabled ? &place_table : NULL, waiter->label,
-				     place_name(figure.place), "samples" };
+	if (in_doubt)
+		samples = weight.sum = wait.sum = value_unavailable(
+			"it may have served the loads from memory that cannot be told apart");
+	share = whole_share(weight, batch_sum(loads, sample_weight));
+	figure.cell = (struct cell){ waiter->tabled ? &place_table : NULL, waiter->label, row,
+				     "samples" };
 	model_show(analysis, &figure, METRIC_SAMPLES, "samples", samples);
 	model_show_in(analysis, &figure, "of loads", METRIC_SHARE, "fraction",
-		      value_multiply(share, waiter->coverage));
+		      sampling_covered(share, waiter->coverage));
 	model_show_in(analysis, &figure, "of waiting", METRIC_WAIT_SHARE, "fraction",
 		      latency_wait_share(waiter, loads, wait));
 	emit_percentiles(waiter, &figure, batch_timed(loads));
+}
+
+static int by_node(const struct sample *a, const struct sample *b, const void *context)
+{
+	(void)context;
+	return ORDER(a->node, b->node);
+}
+
+/* Takes a node's loads off a batch that is sorted by node. */
+static struct batch take_node(struct batch *rest, int node)
+{
+	return rest->nr && rest->list[0]->node == node ? batch_take(rest, by_node, NULL) :
+							 (struct batch){ rest->list, 0 };
+}
+
+/* A load that has only its label to go by belongs to the sum, but to no device. */
+static void emit_devices(const struct waiter *waiter, const struct batch places[SOURCES], bool all)
+{
+	const struct topology *topology = &waiter->analysis->run->topology;
+	struct batch rest = places[PLACE_CXL];
+	struct figure figure = waiter->figure;
+	double unplaced = memory_weight(places, PLACE_SOME_MEMORY);
+
+	batch_sort(rest, by_node, NULL);
+	unplaced += batch_sum(take_node(&rest, ANY), sample_weight);
+	figure.place = PLACE_CXL;
+	for (size_t d = 0; d < topology->nr_devices && topology->devices[d].node != ANY; d++) {
+		struct batch loads = take_node(&rest, topology->devices[d].node);
+		char row[32];
+
+		figure.node = topology->devices[d].node;
+		snprintf(row, sizeof(row), "  of node %d", figure.node);
+		if (all || loads.nr)
+			emit_source(
+				waiter, figure, row, loads,
+				is_outweighed(loads, unplaced, memory_weight(places, PLACE_DRAM)));
+	}
+}
+
+static void emit_place(const struct waiter *waiter, const struct batch places[SOURCES],
+		       enum place place, bool leads)
+{
+	struct figure figure = waiter->figure;
+
+	figure.place = place == PLACE_SOME_MEMORY ? PLACE_MEMORY : place;
+	emit_source(waiter, figure, place_name(figure.place), places[place],
+		    is_in_doubt(places, place));
+	if (place == PLACE_CXL && figure.run->topology.nr_devices > 1)
+		emit_devices(waiter, places, leads);
 }
 
 /* Makes each place's loads a part of the batch. */
@@ -109,14 +171,6 @@ static void split_by_place(const struct topology *topology, struct batch loads,
 	free(copy);
 }
 
-static bool has_slow_node(const struct topology *topology)
-{
-	for (size_t i = 0; i < topology->nr_nodes; i++)
-		if (topology->nodes[i].slow)
-			return true;
-	return false;
-}
-
 /* Such as ", with a median of 355 ns"; or nothing. */
 static const char *median_clause(char text[64], const char *lead, const struct waiter *waiter,
 				 struct batch loads)
@@ -135,7 +189,7 @@ static void find_tiers(const struct waiter *waiter, struct batch loads,
 		       const struct batch places[SOURCES])
 {
 	struct batch cxl = places[PLACE_CXL];
-	double wait = batch_sum(loads, sample_wait);
+	struct value wait = latency_wait_share(waiter, cxl, waiter->wait);
 	char slow[64], fast[64];
 
 	if (!loads.nr) {
@@ -143,7 +197,8 @@ static void find_tiers(const struct waiter *waiter, struct batch loads,
 			      waiter->label);
 		return;
 	}
-	if (!cxl.nr || !wait || is_in_doubt(places, PLACE_CXL)) {
+	if (!cxl.nr || !value_known(wait) || is_in_doubt(places, PLACE_CXL) ||
+	    loads.nr < TELLING_SAMPLES_MIN) {
 		model_finding_on(waiter->analysis, &waiter->figure, PLACE_CXL,
 				 "%s of the %.0f sampled loads of %s are known to come from CXL.",
 				 cxl.nr ? "Some" : "None", batch_sum(loads, sample_copies),
@@ -152,11 +207,22 @@ static void find_tiers(const struct waiter *waiter, struct batch loads,
 	}
 	median_clause(slow, ", with a median of", waiter, cxl);
 	median_clause(fast, " against DRAM's", waiter, places[PLACE_DRAM]);
-	model_finding_on(
-		waiter->analysis, &waiter->figure, PLACE_CXL,
-		"CXL serves %.3g%% of the sampled loads of %s and takes %.3g%% of their waiting%s%s.",
+	model_say(
+		waiter->analysis, &waiter->figure,
+		(struct gist){ .place = PLACE_CXL, .value = &wait, .unit = "fraction" },
+		"CXL serves %.3g%% of the sampled loads of %s%s%s, and takes %.3g%% of their waiting.",
 		100 * batch_sum(cxl, sample_weight) / batch_sum(loads, sample_weight),
-		waiter->label, 100 * batch_sum(cxl, sample_wait) / wait, slow, *slow ? fast : "");
+		waiter->label, slow, *slow ? fast : "", 100 * value_number(wait));
+}
+
+static const char *why_untiered(const struct run *run)
+{
+	if (tier_is_flat(run))
+		return "address does not tell its tier in Flat Memory Mode";
+	for (size_t n = 0; n < run->topology.nr_nodes; n++)
+		if (run->topology.nodes[n].mixed)
+			return "node holds both DRAM and CXL, or is not known";
+	return "node is not known";
 }
 
 static void find_blind_spots(const struct waiter *waiter, struct batch untiered)
@@ -166,8 +232,8 @@ static void find_blind_spots(const struct waiter *waiter, struct batch untiered)
 	if (untiered.nr)
 		model_finding_on(
 			waiter->analysis, &waiter->figure, PLACE_CXL,
-			"%.0f loads came from memory whose node is not known; they are under 'memory', and may be CXL's.",
-			batch_sum(untiered, sample_copies));
+			"%.0f loads came from memory whose %s; they are under 'memory', and may be CXL's.",
+			batch_sum(untiered, sample_copies), why_untiered(waiter->analysis->run));
 	if (threshold)
 		model_finding(
 			waiter->analysis, &waiter->figure,
@@ -175,28 +241,27 @@ static void find_blind_spots(const struct waiter *waiter, struct batch untiered)
 			threshold);
 }
 
-static void analyse_waiter(struct walk *walk, const struct waiter *waiter, struct batch loads)
+static void analyse_waiter(struct walk *walk, struct waiter *waiter, struct batch loads)
 {
 	const struct topology *topology = &walk->analysis->run->topology;
-	struct value weight = batch_value(loads, batch_sum(loads, sample_weight));
-	struct value wait = batch_value(loads, batch_sum(loads, sample_wait));
 	enum scope scope = waiter->figure.scope;
 	bool leads = scope == SCOPE_APPLICATION || scope == SCOPE_MACHINE;
 	bool with_finding = leads && !walk->has_finding;
 	struct batch places[SOURCES];
 
+	waiter->weight = batch_whole(loads, sample_weight);
+	waiter->wait = batch_whole(loads, sample_wait);
 	if (!loads.nr)
-		weight = wait = value_unavailable("no load was sampled");
+		waiter->weight.sum = waiter->wait.sum = value_unavailable("no load was sampled");
 	split_by_place(topology, loads, places);
 	for (enum place place = 0; place <= PLACE_SOME_MEMORY; place++)
-		if (places[place].nr ||
-		    (leads &&
-		     (place == PLACE_DRAM || (place == PLACE_CXL && has_slow_node(topology)))))
-			emit_place(waiter, places, place, weight, wait);
+		if (places[place].nr || (leads && (place == PLACE_DRAM ||
+						   (place == PLACE_CXL && topology->nr_devices))))
+			emit_place(waiter, places, place, leads);
 	if (with_finding)
 		find_tiers(waiter, loads, places);
-	if (leads && places[PLACE_CXL].nr)
-		latency_rank(waiter, places[PLACE_CXL], with_finding);
+	if (leads)
+		latency_rank(waiter, loads, with_finding);
 	if (with_finding)
 		find_blind_spots(waiter, places[PLACE_SOME_MEMORY]);
 	walk->has_finding |= with_finding;
@@ -227,34 +292,62 @@ static void waiter_init(struct waiter *waiter, struct walk *walk, enum scope sco
 			value_unavailable("the span has no core counts to give the frequency");
 }
 
-static int by_pid(const struct sample *a, const struct sample *b, const void *context)
+/* Samples have a job only with --by cgroup or user. */
+static int by_owner(const struct sample *a, const struct sample *b, const void *context)
 {
 	(void)context;
-	return ORDER(a->pid, b->pid);
+	return a->job || b->job ? ORDER(a->job, b->job) : ORDER(a->pid, b->pid);
+}
+
+static void waiter_of_process(struct waiter *waiter, struct walk *walk, const struct sample *first)
+{
+	const struct processes *processes = &walk->processes;
+	const char *name = NULL;
+	char label[64];
+	size_t at = 0;
+
+	while (at < processes->nr && !sample_belongs_to(first, &processes->list[at].task))
+		at++;
+	if (at < processes->nr && *processes->list[at].task.name)
+		name = processes->list[at].task.name;
+	snprintf(label, sizeof(label), "%s (pid %d)", name ? name : "process", first->pid);
+	waiter_init(waiter, walk, SCOPE_PROCESS, label, at, at < processes->nr);
+	waiter->figure.process = name;
+	waiter->figure.pid = first->pid;
+}
+
+/* Moves the job's processes to the front of the walk's, to count them together. */
+static void waiter_of_job(struct waiter *waiter, struct walk *walk, const struct sample *first)
+{
+	enum by_job by = walk->analysis->selection->by_job;
+	struct subject job = { .job = job_of_key(first->job, by) };
+	struct process *list = walk->processes.list;
+	size_t end = walk->processes.nr_watched ?: walk->processes.nr, nr = 0;
+	char label[JOB_LABEL_MAX];
+
+	for (size_t i = 0; i < end; i++) {
+		struct process process = list[i];
+
+		if (!subject_has_task(&job, &process.task))
+			continue;
+		list[i] = list[nr];
+		list[nr++] = process;
+	}
+	waiter_init(waiter, walk, SCOPE_PROCESS, job_label(&job.job, label), 0, nr);
+	waiter->figure.job = job.job;
 }
 
 static void analyse_processes(struct walk *walk, struct batch loads)
 {
-	struct ranking ranking = batch_rank(loads, by_pid, NULL, sample_wait, SIZE_MAX);
-	const struct processes *processes = &walk->processes;
+	struct ranking ranking = batch_rank(loads, by_owner, NULL, sample_wait, SIZE_MAX);
+	double weight = batch_sum(loads, sample_weight);
 
 	for (size_t i = 0; i < ranking.nr; i++) {
-		double share = (double)ranking.groups[i].nr / (double)loads.nr;
+		double share = batch_sum(ranking.groups[i], sample_weight) / weight;
 		const struct sample *first = ranking.groups[i].list[0];
-		int pid = first->pid;
-		const char *name = NULL;
 		struct waiter waiter;
-		char label[64];
-		size_t at = 0;
 
-		while (at < processes->nr && !sample_belongs_to(first, &processes->list[at].task))
-			at++;
-		if (at < processes->nr && *processes->list[at].task.name)
-			name = processes->list[at].task.name;
-		snprintf(label, sizeof(label), "%s (pid %d)", name ? name : "process", pid);
-		waiter_init(&waiter, walk, SCOPE_PROCESS, label, at, at < processes->nr);
-		waiter.figure.process = name;
-		waiter.figure.pid = pid;
+		(first->job ? waiter_of_job : waiter_of_process)(&waiter, walk, first);
 		waiter.tabled =
 			i < TABLED_PROCESSES_MAX && share > MINOR_SHARE && share < 1 - MINOR_SHARE;
 		analyse_waiter(walk, &waiter, ranking.groups[i]);
@@ -262,7 +355,7 @@ static void analyse_processes(struct walk *walk, struct batch loads)
 	free(ranking.groups);
 }
 
-static struct batch gather(const struct walk *walk, bool watched)
+static struct batch gather(const struct walk *walk)
 {
 	const struct samples *samples = &walk->snapshot->samples;
 	struct batch loads = { xcalloc(samples->nr, sizeof(const struct sample *)), 0 };
@@ -271,7 +364,7 @@ static struct batch gather(const struct walk *walk, bool watched)
 		const struct sample *sample = &samples->list[i];
 
 		if (sample->kind == SAMPLE_LOAD && range_has(&walk->cpus, ANY, sample->cpu) &&
-		    sample_is_watched(walk->analysis->run, sample) == watched)
+		    sample_is_watched(walk->analysis->run, sample))
 			loads.list[loads.nr++] = sample;
 	}
 	return loads;
@@ -285,8 +378,9 @@ static void analyse_cpus(struct walk *walk, struct range cpus, bool one_of_many)
 	struct batch loads;
 
 	walk->cpus = cpus;
-	processes_sum(&walk->processes, walk->snapshot, run, &cpus);
-	loads = gather(walk, true);
+	processes_sum_by(&walk->processes, walk->snapshot, run, &cpus,
+			 walk->analysis->selection->by_job);
+	loads = gather(walk);
 	if (run->application)
 		waiter_init(&waiter, walk, SCOPE_APPLICATION, "the application", 0,
 			    processes->nr_watched);
@@ -296,13 +390,6 @@ static void analyse_cpus(struct walk *walk, struct range cpus, bool one_of_many)
 		analyse_waiter(walk, &waiter, loads);
 	if (!walk->analysis->selection->by_core)
 		analyse_processes(walk, loads);
-	free(loads.list);
-
-	loads = gather(walk, false);
-	waiter_init(&waiter, walk, SCOPE_REST, "the rest of the machine", processes->nr_watched,
-		    processes->nr - processes->nr_watched);
-	if (loads.nr)
-		analyse_waiter(walk, &waiter, loads);
 	free(loads.list);
 	processes_free(&walk->processes);
 }

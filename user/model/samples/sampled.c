@@ -5,40 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "model/tier.h"
-
 static const char *const sampling_columns[] = { "samples",   "analysed", "one in",    "coverage",
 						"threshold", "lost",	 "throttled", NULL };
 static const struct table sampling_table = { "Sampling", sampling_columns };
-
-static enum place memory_place(const struct topology *topology, const struct sample *sample)
-{
-	const struct node *node = topology_node(topology, sample->node);
-	const struct cpu *cpu = topology_cpu(topology, sample->cpu);
-
-	if (node && tier_of_node(node) == PLACE_CXL)
-		return PLACE_CXL;
-	if (!node || !cpu)
-		return PLACE_SOME_MEMORY;
-	if (node->id == cpu->node)
-		return PLACE_DRAM;
-	if (node->socket == ANY)
-		return PLACE_OTHER;
-	return node->socket == cpu->socket ? PLACE_SNC_DRAM : PLACE_REMOTE_DRAM;
-}
-
-enum place sample_place(const struct topology *topology, const struct sample *sample)
-{
-	static const enum place places[LEVELS] = {
-		[LEVEL_UNKNOWN] = PLACE_OTHER,	[LEVEL_L1] = PLACE_L1D,
-		[LEVEL_LFB] = PLACE_LFB,	[LEVEL_L2] = PLACE_L2,
-		[LEVEL_LLC] = PLACE_LLC,	[LEVEL_REMOTE_CACHE] = PLACE_REMOTE_LLC,
-		[LEVEL_UNCACHED] = PLACE_OTHER, [LEVEL_L1_MISS] = PLACE_OTHER,
-	};
-
-	return sample->level == LEVEL_MEMORY ? memory_place(topology, sample) :
-					       places[sample->level];
-}
 
 const struct code_site *sample_site(const struct sample *sample)
 {
@@ -52,6 +21,12 @@ const struct mapping *sample_mapping(const struct sample *sample)
 	static const struct mapping none;
 
 	return sample->mapping ? sample->mapping : &none;
+}
+
+int by_pid(const struct sample *a, const struct sample *b, const void *context)
+{
+	(void)context;
+	return ORDER(a->pid, b->pid);
 }
 
 bool sample_is_watched(const struct run *run, const struct sample *sample)
@@ -105,13 +80,28 @@ struct value sampling_coverage(const struct run *run, const struct snapshot *sna
 				       (double)(span->end_ns - span->start_ns));
 }
 
-/* Gives how many samples were taken. */
-static struct value emit_kind(const struct analysis *analysis, struct figure *figure,
-			      const struct snapshot *snapshot, enum sample_kind kind)
+struct value sampling_covered(struct value value, struct value coverage)
+{
+	return value_multiply(value, value.ranged ? value_with_range(coverage, 1, 1) : coverage);
+}
+
+const char *sampling_remedy(char text[REMEDY_TEXT_MAX], const struct run *run)
+{
+	if (run->sampling.rate)
+		return "record for longer, or take a longer span";
+	snprintf(text, REMEDY_TEXT_MAX,
+		 "record for longer, or sample more than one load in %" PRIu64
+		 ", as monitor does by default or with a lower --sample-period",
+		 run->sampling.periods[SAMPLE_LOAD]);
+	return text;
+}
+
+static void emit_kind(const struct analysis *analysis, struct figure *figure,
+		      const struct snapshot *snapshot, enum sample_kind kind)
 {
 	const struct sampling *sampling = &analysis->run->sampling;
 	struct value coverage = sampling_coverage(analysis->run, snapshot, kind);
-	double all = 0, kept = 0;
+	double all = 0, kept = 0, weight = 0;
 	struct value taken;
 
 	figure->path = kind == SAMPLE_LOAD ? PATH_DRD : PATH_DWR;
@@ -119,12 +109,15 @@ static struct value emit_kind(const struct analysis *analysis, struct figure *fi
 	if (!sampling->periods[kind]) {
 		model_show_in(analysis, figure, "samples", METRIC_SAMPLES_TAKEN, "samples",
 			      coverage);
-		return value_measured(0);
+		return;
 	}
 	for (size_t i = 0; i < snapshot->samples.nr; i++) {
-		if (snapshot->samples.list[i].kind != kind)
+		const struct sample *sample = &snapshot->samples.list[i];
+
+		if (sample->kind != kind || !sample_is_watched(analysis->run, sample))
 			continue;
-		all += sample_copies(&snapshot->samples.list[i]);
+		all += sample_copies(sample);
+		weight += sample_weight(sample);
 		kept++;
 	}
 	taken = value_measured(all);
@@ -134,13 +127,22 @@ static struct value emit_kind(const struct analysis *analysis, struct figure *fi
 	model_show_in(analysis, figure, "analysed", METRIC_SAMPLES_ANALYSED, "samples",
 		      value_measured(kept));
 	model_show_in(analysis, figure, "one in", METRIC_SAMPLING_PERIOD, "accesses",
-		      value_measured((double)sampling->periods[kind]));
+		      sampling->rate ? value_divide(value_measured(weight), taken) :
+				       value_measured((double)sampling->periods[kind]));
 	model_show_in(analysis, figure, "coverage", METRIC_SAMPLING_COVERAGE, "fraction",
 		      value_known(coverage) ? value_measured(coverage.coverage) : coverage);
 	if (kind == SAMPLE_LOAD)
 		model_show_in(analysis, figure, "threshold", METRIC_SAMPLING_THRESHOLD, "cycles",
 			      value_measured(sampling->threshold));
-	return taken;
+}
+
+/* Stores that hit the L1D are thinned as they are recorded, whatever the span. */
+static bool was_thinned(const struct samples *samples)
+{
+	for (size_t i = 0; i < samples->nr; i++)
+		if (samples->list[i].halvings && samples->list[i].kind == SAMPLE_LOAD)
+			return true;
+	return samples->thinning;
 }
 
 void sampling_emit(const struct analysis *analysis, enum model_id model,
@@ -148,13 +150,12 @@ void sampling_emit(const struct analysis *analysis, enum model_id model,
 {
 	const struct figure about = model_figure(analysis, model, &snapshot->span);
 	struct value loads = sampling_coverage(analysis->run, snapshot, SAMPLE_LOAD);
-	struct value taken = value_measured(0);
 	uint64_t lost = snapshot->samples.lost;
 	struct figure figure = about;
 
 	figure.cell.table = &sampling_table;
 	for (enum sample_kind kind = 0; kind < nr_kinds; kind++)
-		taken = value_add(taken, emit_kind(analysis, &figure, snapshot, kind));
+		emit_kind(analysis, &figure, snapshot, kind);
 	if (!value_known(loads))
 		model_finding(analysis, &about, "There are no samples: %s.", loads.reason);
 	if (!analysis->run->sampling.periods[SAMPLE_LOAD])
@@ -172,9 +173,11 @@ void sampling_emit(const struct analysis *analysis, enum model_id model,
 	if (snapshot->samples.throttles)
 		model_finding(analysis, &about,
 			      "Linux throttled the sampling %" PRIu64
-			      " times, so bursts count for too little; raise --sample-period.",
-			      snapshot->samples.throttles);
-	if (taken.status == STATUS_MODELLED)
+			      " times, so bursts count for too little; raise %s.",
+			      snapshot->samples.throttles,
+			      analysis->run->sampling.rate ? "kernel.perf_event_max_sample_rate" :
+							     "--sample-period");
+	if (was_thinned(&snapshot->samples))
 		model_finding(
 			analysis, &about,
 			"The span has more than %d samples, so the commonest kinds were thinned at random; to use them all, take a shorter one with --from and --to, or --every.",

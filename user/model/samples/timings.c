@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/samples/timings.h"
 
+#include <math.h>
+
 #include "model/samples/sampled.h"
 
 enum {
@@ -10,17 +12,24 @@ enum {
 
 struct timing {
 	int pid, cpu;
+	GQuark job;
 	enum place place;
 	bool watched;
-	double nr, weight, wait;
+	double nr, weight, wait, squares;
 };
 
 static int by_origin(const struct sample *a, const struct sample *b, const void *topology)
 {
 	return ORDER(a->pid, b->pid)						   ?:
+		       ORDER(a->job, b->job)					   ?:
 		       ORDER(a->cpu, b->cpu)					   ?:
 		       ORDER(a->flags & SAMPLE_WATCHED, b->flags & SAMPLE_WATCHED) ?:
 		       ORDER(sample_place(topology, a), sample_place(topology, b));
+}
+
+static double squared_wait(const struct sample *sample)
+{
+	return sample_wait(sample) * sample->latency;
 }
 
 void timings_init(struct timings *timings, const struct run *run, const struct snapshot *snapshot)
@@ -41,11 +50,13 @@ void timings_init(struct timings *timings, const struct run *run, const struct s
 		*APPEND(timings->list, timings->nr) = (struct timing){
 			.pid = first->pid,
 			.cpu = first->cpu,
+			.job = first->job,
 			.place = sample_place(&run->topology, first),
 			.watched = sample_is_watched(run, first),
-			.nr = (double)group.nr,
+			.nr = batch_effective_size(group),
 			.weight = batch_sum(group, sample_weight),
 			.wait = batch_sum(group, sample_wait),
+			.squares = batch_sum(group, squared_wait),
 		};
 	}
 	free(far.list);
@@ -61,13 +72,14 @@ static bool is_of(const struct timing *timing, const struct subject *subject)
 {
 	return range_has(&subject->cpus, ANY, timing->cpu) &&
 	       timing->watched == subject_is_watched(subject) &&
-	       (!subject->process || timing->pid == subject->id.pid);
+	       subject_has_sample(subject, timing->pid, timing->job);
 }
 
 struct value timings_mean(const struct timings *timings, const struct subject *subject,
 			  enum place place)
 {
 	struct timing sum = { 0 };
+	double mean, margin;
 
 	for (size_t i = 0; i < timings->nr; i++) {
 		const struct timing *timing = &timings->list[i];
@@ -77,10 +89,14 @@ struct value timings_mean(const struct timings *timings, const struct subject *s
 		sum.nr += timing->nr;
 		sum.weight += timing->weight;
 		sum.wait += timing->wait;
+		sum.squares += timing->squares;
 	}
 	if (sum.nr < MEAN_SAMPLES_MIN)
 		return value_unavailable("too few loads were sampled");
 	if (sum.wait < sum.weight * THRESHOLDS_MIN * timings->run->sampling.threshold)
 		return value_unavailable("the sampling threshold hides the faster loads");
-	return value_times(timings->coverage, sum.wait / sum.weight);
+	mean = sum.wait / sum.weight;
+	margin = NORMAL_95 * sqrt(fmax(sum.squares / sum.weight - mean * mean, 0) / (sum.nr - 1));
+	return value_with_range(value_times(timings->coverage, mean), fmax(mean - margin, 0),
+				mean + margin);
 }
