@@ -4,6 +4,7 @@ kernels=(6.12)
 
 # The program reads DRAM until the mark, and CXL after it, well within one snapshot.
 # Its first life must outlast a whole round of turns, or the DRAM event might get none.
+# In some boots every process reads a few lines from CXL, so the ledger gives that life's share.
 guest_a_mark_ends_a_snapshot() {
 	pfnl monitor --quiet --savename r --time 3600 --count 1 --no-samples &
 	monitor=$!
@@ -11,6 +12,7 @@ guest_a_mark_ends_a_snapshot() {
 	start 2 2 gups-r
 	await_instructions 2 25000000
 	kill -KILL "$(pidof gups-r)"
+	twin ledger "$(twin status started)" >ledger.json
 	pfnl mark moved
 	start 2 4 gups-r
 	await_cxl_reads 2 200000
@@ -26,7 +28,9 @@ check_a_mark_ends_a_snapshot() {
 	pfnl build r --path DRd --pmu core_LLC --from moved --to enough --format json >after.json
 	holds 'def reads($place): where({process: "gups-r", metric: "requests", place: $place}) | sum(.value);
 		$list[0].snapshots == 3,
-		($before | reads("CXL") == 0 and reads("DRAM") > 0),
+		($before | reads("DRAM") > 100000),
+		(($ledger | where({process: "gups-r", path: "DRd", place: "CXL"}) | sum(.requests)) as $few
+			| $before | within("reads from CXL before"; reads("CXL"); $few; 2; $few + 100)),
 		($after | within("reads from CXL"; reads("CXL"); reads("CXL") + reads("DRAM"); 2))'
 }
 
