@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bitops.h>
 #include <linux/kernel.h>
-#include <linux/random.h>
 #include <linux/string.h>
 
 #include "deck.h"
@@ -78,19 +77,24 @@ static void begin_turn(struct pf_deck *deck, unsigned int favourite, bool swappi
 	}
 }
 
-/* A rest may be put off by a turn, at random, so that no program can keep step with the rests. */
+/*
+ * While the CPU is shared, a rest may be put off by a turn, at random, so that no program can keep
+ * step with the rests.
+ */
 static bool rest_is_due(struct pf_deck *deck)
 {
-	return deck->rest_owed > SHARED_TURN_STEPS ||
-	       (deck->rest_owed && prandom_u32_state(&deck->random) & 1);
+	if (!deck->rest_owed)
+		return false;
+	return !deck->wary_steps || deck->rest_owed > SHARED_TURN_STEPS ||
+	       prandom_u32_state(&deck->random) & 1;
 }
 
-void pf_deck_init(struct pf_deck *deck, const u8 *weights, unsigned int groups)
+void pf_deck_init(struct pf_deck *deck, const u8 *weights, unsigned int groups, u64 seed)
 {
 	unsigned int group;
 
 	memset(deck, 0, sizeof(*deck));
-	prandom_seed_state(&deck->random, get_random_u64());
+	prandom_seed_state(&deck->random, seed);
 	deck->groups = groups;
 	deck->turn = PF_REST;
 	deck->turns = U32_MAX;
@@ -98,7 +102,7 @@ void pf_deck_init(struct pf_deck *deck, const u8 *weights, unsigned int groups)
 		deck->weights[group] = weights[group];
 		deck->rotating += !!weights[group];
 		deck->total += weights[group];
-		deck->played[group] = get_random_u32();
+		deck->played[group] = prandom_u32_state(&deck->random);
 	}
 	pf_deck_begin_span(deck);
 	if (deck->rotating)

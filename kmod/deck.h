@@ -46,7 +46,7 @@ struct pf_sight {
 };
 
 /* A group of weight 0 gets no turn. If all have that weight, the first turn is PF_REST. */
-void pf_deck_init(struct pf_deck *deck, const u8 *weights, unsigned int groups);
+void pf_deck_init(struct pf_deck *deck, const u8 *weights, unsigned int groups, u64 seed);
 void pf_deck_begin_span(struct pf_deck *deck);
 
 /* Returns whose turn it now is. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bitmap.h>
 #include <linux/jiffies.h>
+#include <linux/random.h>
 #include <linux/sched.h>
 
 #include "compat.h"
@@ -127,7 +128,7 @@ void pf_turns_init(struct pf_core *core)
 	for (group = 0; group < events->plan->core_group_count; group++)
 		weights[group] = events->leaders[group]->perf->attr.pinned ?
 				 0 : events->plan->core_shares[group].weight;
-	pf_deck_init(&turns->deck, weights, events->plan->core_group_count);
+	pf_deck_init(&turns->deck, weights, events->plan->core_group_count, get_random_u64());
 	turns->company = (struct pf_company) { .own = events->each->perf };
 	turns->parked = false;
 	timer_setup(&turns->timer, on_timer,
