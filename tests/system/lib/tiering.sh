@@ -21,7 +21,10 @@ start_unbound() {
 	gups=$!
 }
 
-table_has_left_cxl() { ! grep -q 'anon=8192 .* N4=' "/proc/$gups/numa_maps"; }
+# A page in mid-move is not listed, so the table must be seen whole.
+table_has_left_cxl() {
+	awk -F 'anon=' '$2 + 0 >= 8192 && !/ N4=/ { left = 1 } END { exit !left }' "/proc/$gups/numa_maps"
+}
 
 # Moves gups-r's pages to CXL by hand, and has plain NUMA balancing fetch them back.
 move_there_and_back() {
