@@ -34,7 +34,7 @@ guest_losses_are_counted() {
 	monitor=$!
 	await figures "$(some samples_taken)"
 	# While pfnl is stopped, the chase gives many times the samples that the ring holds.
-	kill -STOP $monitor
+	halt_process $monitor
 	await_cxl_reads 2 500000
 	kill -CONT $monitor
 	eventually grep -Eq "$(some samples_lost)" figures

@@ -72,7 +72,7 @@ like_runs() {
 }
 
 part_spread1() { like_runs 1 8; }
-part_spread10() { like_runs 10 6; }
+part_spread10() { like_runs 10 12; }
 
 part_brief() {
 	local run command="numactl --physcpubind=$metered_cpu --membind=4 timeout"

@@ -19,11 +19,11 @@ guest_a_run_that_is_held_up_as_it_ends_loses_nothing() {
 	pfnl monitor --time 0.2 --format json >/dev/null &
 	monitor=$!
 	eventually session_runs
-	kill -STOP $monitor
+	halt_process $monitor
 	await_snapshots 20
 	kill $monitor && kill -CONT $monitor
 	eventually session_has_stopped
-	kill -STOP $monitor
+	halt_process $monitor
 	let_time_pass 11 "the stall"
 	kill -CONT $monitor
 	wait $monitor

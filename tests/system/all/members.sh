@@ -12,7 +12,7 @@ guest_the_living_are_found_after_an_overflow() {
 	pfnl monitor --pid $parent "${uncore[@]}" >figures.json &
 	monitor=$!
 	eventually session_runs
-	kill -STOP $monitor
+	halt_process $monitor
 	open_gate
 	wait $parent
 	kill -CONT $monitor

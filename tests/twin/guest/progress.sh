@@ -52,7 +52,7 @@ pass_snapshots() {
 }
 
 # usage: read_progress CPU KEY   Sets $progress to that figure of the CPU, since power-on.
-read_progress() { ask progress "$1" && [[ $answer =~ \"$2\":([0-9]+) ]] && progress=${BASH_REMATCH[1]}; }
+read_progress() { ask progress "$1" && [[ $answer =~ \"$2\":([0-9]+)[,}] ]] && progress=${BASH_REMATCH[1]}; }
 
 progress_reaches() { read_progress "$1" "$2" && ((progress >= $3)); }
 
@@ -62,3 +62,14 @@ await_progress() { read_progress "$1" "$2" && eventually progress_reaches "$1" "
 # usage: await_cxl_reads CPU COUNT, await_instructions CPU COUNT
 await_cxl_reads() { await_progress "$1" cxl_reads "$2"; }
 await_instructions() { await_progress "$1" user_instructions "$2"; }
+
+has_halted() {
+	local thread stat
+
+	for thread in "/proc/$1/task/"*; do
+		read -r stat <"$thread/stat" && [[ ${stat##*) } == T* ]] || return
+	done
+}
+
+# usage: halt_process PID   Its threads may run on for a while after the signal, so this waits.
+halt_process() { kill -STOP "$1" && eventually has_halted "$1"; }
