@@ -2,6 +2,7 @@
 /* What turns the kernel's records into samples: the ring, data sources and nodes. */
 #include "support/fixture.h"
 
+#include "collect/losses.h"
 #include "collect/node_map.h"
 #include "collect/pebs_ring.h"
 
@@ -53,7 +54,8 @@ static void a_ring_wraps_and_stops_at_a_time(void **state)
 	g_autofree struct perf_event_mmap_page *page = xcalloc(2, PAGE);
 	g_autoptr(GArray) records = g_array_new(false, false, sizeof(struct pebs_record));
 	struct pebs_sample sample = { .header = { PERF_RECORD_SAMPLE, 0, sizeof(sample) } };
-	const struct pebs_record *first;
+	struct pebs_ring ring = { .page = page };
+	const struct pebs_record *first, *second;
 
 	(void)state;
 	page->data_size = PAGE;
@@ -64,12 +66,30 @@ static void a_ring_wraps_and_stops_at_a_time(void **state)
 			memcpy((char *)page + PAGE + page->data_head++ % PAGE, (char *)&sample + i,
 			       1);
 	}
-	pebs_ring_drain(&(struct pebs_ring){ .page = page }, 1, records);
+	pebs_ring_drain(&ring, 1, records);
 	assert_int_equal(records->len, 1);
 	assert_int_equal(page->data_head - page->data_tail, sizeof(sample));
 	first = &g_array_index(records, struct pebs_record, 0);
 	assert_int_equal(((const struct pebs_sample *)first->header)->physical, 0x1000);
 	free(first->header);
+
+	pebs_ring_drain(&ring, 2, records);
+	second = &g_array_index(records, struct pebs_record, 1);
+	assert_int_equal(second->previous_ns, 1);
+	free(second->header);
+}
+
+static void a_loss_falls_in_the_snapshots_that_it_spans(void **state)
+{
+	static const struct loss planted[] = { { 150, 400, 1000 }, { 290, 310, 1 }, { 0, 0, 7 } };
+	static const uint64_t each_100_ns[] = { 7, 200, 401, 400, 0 };
+	g_autoptr(GArray) losses = g_array_new(false, false, sizeof(struct loss));
+
+	(void)state;
+	g_array_append_vals(losses, planted, ARRAY_SIZE(planted));
+	for (size_t i = 0; i < ARRAY_SIZE(each_100_ns); i++)
+		assert_int_equal(losses_take(losses, 100 * (i + 1)), each_100_ns[i]);
+	assert_int_equal(losses->len, 0);
 }
 
 static void a_block_of_two_nodes_has_none(void **state)
@@ -102,6 +122,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(sources_become_levels),
 		cmocka_unit_test(a_ring_wraps_and_stops_at_a_time),
+		cmocka_unit_test(a_loss_falls_in_the_snapshots_that_it_spans),
 		cmocka_unit_test(a_block_of_two_nodes_has_none),
 	};
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "collect/losses.h"
 #include "collect/names/spaces.h"
 #include "collect/node_map.h"
 #include "collect/pebs_ring.h"
@@ -41,6 +42,7 @@ struct pebs {
 	uint64_t began_ns, drained_ns;
 	GArray *records; /* of struct pebs_record; empty between drains */
 	GArray *pending; /* of struct pending, in time order: no snapshot has taken them yet */
+	GArray *losses; /* of struct loss: what the rings had no room for */
 	uint64_t lost, throttles; /* since the last snapshot that took samples */
 };
 
@@ -131,6 +133,7 @@ struct pebs *pebs_open(struct run *run, struct members *members, const struct mo
 		.members = members,
 		.records = g_array_new(false, false, sizeof(struct pebs_record)),
 		.pending = g_array_new(false, false, sizeof(struct pending)),
+		.losses = g_array_new(false, false, sizeof(struct loss)),
 	};
 	node_map_read(&pebs->nodes, &run->topology, "/sys");
 	ret = pebs_events_find(&pebs->events, &why);
@@ -216,6 +219,15 @@ static void take_sample(struct pebs *pebs, const struct pebs_record *record)
 		pebs->lost++;
 }
 
+/* Linux tells of a loss only once the ring has room again. */
+static void take_loss(struct pebs *pebs, const struct pebs_record *record)
+{
+	struct loss loss = { record->previous_ns, record->time_ns,
+			     ((const struct lost_record *)record->header)->lost };
+
+	g_array_append_val(pebs->losses, loss);
+}
+
 static void take_record(struct pebs *pebs, const struct pebs_record *record)
 {
 	const struct mapping_record *code = (const struct mapping_record *)record->header;
@@ -245,7 +257,7 @@ static void take_record(struct pebs *pebs, const struct pebs_record *record)
 					code->offset, code->inode);
 		break;
 	case PERF_RECORD_LOST:
-		pebs->lost += ((const struct lost_record *)record->header)->lost;
+		take_loss(pebs, record);
 		/* An exec may be among the lost records, so no map can be trusted. */
 		spaces_forget_all(pebs->spaces);
 		break;
@@ -346,7 +358,7 @@ static void hand_over(struct pebs *pebs, uint64_t end_ns, struct snapshot *snaps
 	for (enum sample_kind kind = 0; kind < SAMPLE_KINDS; kind++)
 		if (pebs->run->sampling.periods[kind])
 			samples->exposures[kind] = exposure;
-	samples->lost = pebs->lost;
+	samples->lost = pebs->lost + losses_take(pebs->losses, end_ns);
 	samples->throttles = pebs->throttles;
 	pebs->lost = pebs->throttles = 0;
 }
@@ -392,6 +404,7 @@ void pebs_free(struct pebs *pebs)
 		return;
 	pebs_stop(pebs);
 	close(pebs->epoll);
+	g_array_unref(pebs->losses);
 	g_array_unref(pebs->pending);
 	g_array_unref(pebs->records);
 	spaces_free(pebs->spaces);

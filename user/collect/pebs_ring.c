@@ -212,13 +212,13 @@ static uint64_t word_at(const struct perf_event_mmap_page *page, uint64_t positi
 	return words[(position & (page->data_size - 1)) / sizeof(*words)];
 }
 
-void pebs_ring_drain(const struct pebs_ring *ring, uint64_t until_ns, GArray *records)
+void pebs_ring_drain(struct pebs_ring *ring, uint64_t until_ns, GArray *records)
 {
 	struct perf_event_mmap_page *page = ring->page;
 	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail = page->data_tail;
 
 	while (tail < head) {
-		struct pebs_record record = { .cpu = ring->cpu };
+		struct pebs_record record = { .previous_ns = ring->newest_ns, .cpu = ring->cpu };
 		uint64_t first = word_at(page, tail), *copy;
 		struct perf_event_header header;
 
@@ -234,6 +234,7 @@ void pebs_ring_drain(const struct pebs_ring *ring, uint64_t until_ns, GArray *re
 			copy[i] = word_at(page, tail + i * sizeof(*copy));
 		record.header = (struct perf_event_header *)copy;
 		g_array_append_val(records, record);
+		ring->newest_ns = record.time_ns;
 		tail += header.size;
 	}
 	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);

@@ -20,6 +20,7 @@ struct pebs_ring {
 		SAMPLE_KINDS]; /* the ring's owner, then the sampler's group, its leader first */
 	size_t nr_fds;
 	struct perf_event_mmap_page *page;
+	uint64_t newest_ns; /* of the records that were drained */
 };
 
 /* What a ring holds as PERF_RECORD_SAMPLE. */
@@ -35,6 +36,7 @@ struct pebs_sample {
 /* A copy of a record, to be freed. */
 struct pebs_record {
 	uint64_t time_ns; /* by CLOCK_MONOTONIC */
+	uint64_t previous_ns; /* of the record before it in its ring */
 	int cpu;
 	struct perf_event_header *header;
 };
@@ -54,7 +56,7 @@ int pebs_ring_sampler(const struct pebs_ring *ring); /* its leader, or -1 */
 void pebs_ring_close(struct pebs_ring *ring);
 
 /* Moves the records up to a time to an array of struct pebs_record. */
-void pebs_ring_drain(const struct pebs_ring *ring, uint64_t until_ns, GArray *records);
+void pebs_ring_drain(struct pebs_ring *ring, uint64_t until_ns, GArray *records);
 
 /* Fills in all that the record itself says. */
 struct sample pebs_sample_decode(const struct pebs_sample *record, unsigned int threshold);
