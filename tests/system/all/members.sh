@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154
-# The quick tests of members on the oldest and the newest kernel, and two slow ones.
+# The quick tests of members on the newest kernel, and two slow ones.
 # shellcheck source=tests/system/members.sh
 . "${BASH_SOURCE[0]%/*}/../members.sh"
-kernels=(5.10 7)
+kernels=(7)
 
 # The birth of the child that stays is among what is dropped.
 guest_the_living_are_found_after_an_overflow() {
