@@ -21,9 +21,9 @@ start_unbound() {
 	gups=$!
 }
 
-# A page in mid-move is not listed, so the table must be seen whole.
+# The table's mapping may have merged with a few cold pages, which stay on CXL.
 table_has_left_cxl() {
-	awk -F 'anon=' '$2 + 0 >= 8192 && !/ N4=/ { left = 1 } END { exit !left }' "/proc/$gups/numa_maps"
+	awk -F ' N2=' '$2 + 0 >= 8192 { left = 1 } END { exit !left }' "/proc/$gups/numa_maps"
 }
 
 # Moves gups-r's pages to CXL by hand, and has plain NUMA balancing fetch them back.
