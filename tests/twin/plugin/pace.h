@@ -7,6 +7,9 @@
 /* Ends a slice of a program's work. Call it every few thousand instructions. */
 void pace_slice(int cpu);
 
+/* Call after a miss in the L1D, so that a queue does not outlast the loop that filled it. */
+void pace_miss(int cpu);
+
 /* The CPU goes to another task, or idles. */
 void pace_switch(int cpu, bool idle);
 

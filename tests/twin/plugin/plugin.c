@@ -187,6 +187,7 @@ static void access_memory(int cpu, enum access access, qemu_plugin_meminfo_t inf
 		if (!find_line(info, address, &line))
 			return;
 		service = caches_miss_l1(cpu, access, address / 64, line);
+		pace_miss(cpu);
 	}
 	if (access == ACCESS_STORE || access == ACCESS_STRING_STORE)
 		caches_stored(cpu, address, 1U << qemu_plugin_mem_size_shift(info));
