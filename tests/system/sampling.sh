@@ -48,6 +48,26 @@ guest_losses_are_counted() {
 	dmesg --clear # of the warning that the last setting draws
 }
 
+# The CPU is idle when pfnl goes on, so Linux never says what it dropped.
+guest_an_untold_loss_is_not_0() {
+	local monitor
+
+	start 2 4 chase 2 4
+	: >figures.json
+	taskset -c 0 pfnl monitor --cpus 2 --sample-period 101 "${small[@]}" >>figures.json &
+	monitor=$!
+	await figures.json "$(some samples_taken)"
+	halt_process $monitor
+	await_cxl_reads 2 500000
+	halt_process "$(pidof chase)"
+	kill $monitor && kill -CONT $monitor && wait $monitor
+}
+
+# A process that happens to start on that CPU makes Linux tell after all.
+check_an_untold_loss_is_not_0() {
+	holds '$figures | where({metric: "samples_lost"}) | any(.value != 0)'
+}
+
 guest_a_cpu_that_returns_is_sampled() {
 	start 2 4 chase 2 4
 	: >figures

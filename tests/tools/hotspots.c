@@ -9,6 +9,7 @@
  *   padded     the counters have a line each
  *   loads      stores are not sampled
  *   none       nothing is, for a reason
+ *   full       Linux has not told what the third second lost
  *   scattered  each sample is a HITM in a line of its own
  *   skewed     each is a load from CXL, of a page that is drawn by Zipf's law
  *   endless    the recording is live, and waits to be killed after the last snapshot
@@ -120,6 +121,7 @@ static int record(struct recorder *recorder, uint64_t nr, uint64_t samples, stru
 		for (uint64_t i = 0; i < samples; i++)
 			add_sample(n * samples + i, 1 + (2 * n >= nr));
 		snapshot.samples.lost = n == 1 ? 7 : 0;
+		snapshot.samples.loss_untold = n == 2 && is("full");
 		if (recorder_add(recorder, &snapshot, err))
 			return -1;
 	}

@@ -54,6 +54,7 @@ static void odd_snapshot(struct symbols *symbols, uint64_t number)
 	if (number % 4 == 3)
 		return;
 	snapshot.samples.lost = number;
+	snapshot.samples.loss_untold = number % 3 == 1;
 	snapshot.samples.throttles = 3 * number;
 	snapshot.samples.exposures[SAMPLE_LOAD] = (struct exposure){ number + 4, number + 3 };
 	snapshot.samples.exposures[SAMPLE_STORE] = (struct exposure){ number + 2, number + 1 };
@@ -69,6 +70,7 @@ static void assert_same_samples(struct symbols *symbols, const struct samples *w
 				const struct samples *got)
 {
 	assert_true(want->nr == got->nr && want->lost == got->lost);
+	assert_int_equal(want->loss_untold, got->loss_untold);
 	assert_int_equal(want->throttles, got->throttles);
 	assert_memory_equal(want->exposures, got->exposures, sizeof(want->exposures));
 	for (size_t i = 0; i < got->nr; i++) {

@@ -49,26 +49,31 @@ static void sources_become_levels(void **state)
 	}
 }
 
+static void put_sample(struct perf_event_mmap_page *page, uint64_t time_ns)
+{
+	struct pebs_sample sample = { .header = { PERF_RECORD_SAMPLE, 0, sizeof(sample) },
+				      .time_ns = time_ns,
+				      .physical = 0x1000 * time_ns };
+
+	for (size_t i = 0; i < sizeof(sample); i++)
+		memcpy((char *)page + PAGE + page->data_head++ % PAGE, (char *)&sample + i, 1);
+}
+
 static void a_ring_wraps_and_stops_at_a_time(void **state)
 {
 	g_autofree struct perf_event_mmap_page *page = xcalloc(2, PAGE);
 	g_autoptr(GArray) records = g_array_new(false, false, sizeof(struct pebs_record));
-	struct pebs_sample sample = { .header = { PERF_RECORD_SAMPLE, 0, sizeof(sample) } };
 	struct pebs_ring ring = { .page = page };
 	const struct pebs_record *first, *second;
 
 	(void)state;
 	page->data_size = PAGE;
 	page->data_head = page->data_tail = 3 * PAGE - 16;
-	for (sample.time_ns = 1; sample.time_ns <= 2; sample.time_ns++) {
-		sample.physical = 0x1000 * sample.time_ns;
-		for (size_t i = 0; i < sizeof(sample); i++)
-			memcpy((char *)page + PAGE + page->data_head++ % PAGE, (char *)&sample + i,
-			       1);
-	}
+	put_sample(page, 1);
+	put_sample(page, 2);
 	pebs_ring_drain(&ring, 1, records);
 	assert_int_equal(records->len, 1);
-	assert_int_equal(page->data_head - page->data_tail, sizeof(sample));
+	assert_int_equal(page->data_head - page->data_tail, sizeof(struct pebs_sample));
 	first = &g_array_index(records, struct pebs_record, 0);
 	assert_int_equal(((const struct pebs_sample *)first->header)->physical, 0x1000);
 	free(first->header);
@@ -79,17 +84,75 @@ static void a_ring_wraps_and_stops_at_a_time(void **state)
 	free(second->header);
 }
 
-static void a_loss_falls_in_the_snapshots_that_it_spans(void **state)
+static void a_full_ring_owes_a_loss_until_its_next_record(void **state)
 {
-	static const struct loss planted[] = { { 150, 400, 1000 }, { 290, 310, 1 }, { 0, 0, 7 } };
-	static const uint64_t each_100_ns[] = { 7, 200, 401, 400, 0 };
-	g_autoptr(GArray) losses = g_array_new(false, false, sizeof(struct loss));
+	g_autofree struct perf_event_mmap_page *page = xcalloc(2, PAGE);
+	g_autoptr(GArray) records = g_array_new(false, false, sizeof(struct pebs_record));
+	struct pebs_ring ring = { .page = page };
+	const struct pebs_record *next;
+	uint64_t newest_ns = 0;
 
 	(void)state;
-	g_array_append_vals(losses, planted, ARRAY_SIZE(planted));
-	for (size_t i = 0; i < ARRAY_SIZE(each_100_ns); i++)
-		assert_int_equal(losses_take(losses, 100 * (i + 1)), each_100_ns[i]);
-	assert_int_equal(losses->len, 0);
+	page->data_size = PAGE;
+	put_sample(page, ++newest_ns);
+	pebs_ring_drain(&ring, 500, records);
+	assert_false(pebs_ring_may_owe_loss(&ring, 500));
+
+	while (page->data_head - page->data_tail + sizeof(struct pebs_sample) < PAGE)
+		put_sample(page, ++newest_ns);
+	pebs_ring_drain(&ring, newest_ns - 1, records);
+	pebs_ring_drain(&ring, 1000, records);
+	assert_true(pebs_ring_may_owe_loss(&ring, newest_ns + 1));
+	assert_false(pebs_ring_may_owe_loss(&ring, newest_ns));
+
+	put_sample(page, 9000);
+	pebs_ring_drain(&ring, 9000, records);
+	assert_false(pebs_ring_may_owe_loss(&ring, 10000));
+	next = &g_array_index(records, struct pebs_record, records->len - 1);
+	assert_in_range(next->room_ns, newest_ns, 1000);
+	for (guint i = 0; i < records->len; i++)
+		free(g_array_index(records, struct pebs_record, i).header);
+}
+
+static void a_loss_falls_in_the_snapshots_that_it_spans(void **state)
+{
+	static const uint64_t each_100_ns[] = { 7, 200, 401, 400, 0 };
+	struct samples samples;
+	struct losses losses;
+
+	(void)state;
+	losses_init(&losses);
+	losses_add(&losses, 150, 400, 1000);
+	losses_add(&losses, 290, 310, 1);
+	losses_add(&losses, 0, 0, 7);
+	losses_add_throttle(&losses, 250);
+	for (size_t i = 0; i < ARRAY_SIZE(each_100_ns); i++) {
+		losses_take(&losses, 100 * (i + 1), &samples);
+		assert_int_equal(samples.lost, each_100_ns[i]);
+		assert_int_equal(samples.throttles, i == 2);
+		assert_false(samples.loss_untold);
+	}
+	losses_free(&losses);
+}
+
+static void a_loss_that_is_told_late_is_no_later_snapshots(void **state)
+{
+	struct samples samples;
+	struct losses losses;
+
+	(void)state;
+	losses_init(&losses);
+	losses_add_untold(&losses, 150);
+	for (uint64_t end_ns = 100; end_ns <= 200; end_ns += 100) {
+		losses_take(&losses, end_ns, &samples);
+		assert_true(samples.loss_untold);
+	}
+	losses_add(&losses, 50, 150, 1000);
+	losses_add(&losses, 210, 220, 3);
+	losses_take(&losses, 300, &samples);
+	assert_false(samples.loss_untold);
+	assert_int_equal(samples.lost, 3);
+	losses_free(&losses);
 }
 
 static void a_block_of_two_nodes_has_none(void **state)
@@ -122,7 +185,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(sources_become_levels),
 		cmocka_unit_test(a_ring_wraps_and_stops_at_a_time),
+		cmocka_unit_test(a_full_ring_owes_a_loss_until_its_next_record),
 		cmocka_unit_test(a_loss_falls_in_the_snapshots_that_it_spans),
+		cmocka_unit_test(a_loss_that_is_told_late_is_no_later_snapshots),
 		cmocka_unit_test(a_block_of_two_nodes_has_none),
 	};
 

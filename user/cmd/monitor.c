@@ -205,8 +205,8 @@ static bool must_hold(struct monitor *m, const struct snapshot *snapshot)
 	bool last = is_last(m, snapshot);
 	uint64_t usual = MAX(HOLD_SNAPSHOTS * snapshot_length(m), HOLD_MIN_MS * NS_PER_MS);
 
-	return pebs_awaits_names(m->pebs, snapshot,
-				 last ? NAME_PATIENCE_NS : MIN(usual, NAME_PATIENCE_NS));
+	return pebs_awaits(m->pebs, snapshot,
+			   last ? NAME_PATIENCE_NS : MIN(usual, NAME_PATIENCE_NS));
 }
 
 /* Gives 1 once the session's last snapshot has come. */

@@ -18,6 +18,7 @@
 enum {
 	OTHER_FILES = 256, /* for the recording, and for one CPU's counting groups */
 	DRAIN_MS = 200,
+	LOSS_PATIENCE_MS = 300, /* several turns of the sampler */
 	STORE_HIT_HALVINGS = 4, /* one in 16 is kept */
 	STRANGERS_RATE = 250 /* samples kept in a second */
 };
@@ -42,8 +43,8 @@ struct pebs {
 	uint64_t began_ns, drained_ns;
 	GArray *records; /* of struct pebs_record; empty between drains */
 	GArray *pending; /* of struct pending, in time order: no snapshot has taken them yet */
-	GArray *losses; /* of struct loss: what the rings had no room for */
-	uint64_t lost, throttles; /* since the last snapshot that took samples */
+	uint64_t surplus; /* the samples of this drain that pending had no room for */
+	struct losses losses;
 };
 
 /* The other records that a ring holds. */
@@ -133,8 +134,8 @@ struct pebs *pebs_open(struct run *run, struct members *members, const struct mo
 		.members = members,
 		.records = g_array_new(false, false, sizeof(struct pebs_record)),
 		.pending = g_array_new(false, false, sizeof(struct pending)),
-		.losses = g_array_new(false, false, sizeof(struct loss)),
 	};
+	losses_init(&pebs->losses);
 	node_map_read(&pebs->nodes, &run->topology, "/sys");
 	ret = pebs_events_find(&pebs->events, &why);
 	for (size_t i = 0; !ret && i < run->topology.nr_cpus; i++)
@@ -216,16 +217,7 @@ static void take_sample(struct pebs *pebs, const struct pebs_record *record)
 	if (pebs->pending->len < SAMPLES_MAX)
 		g_array_append_val(pebs->pending, pending);
 	else
-		pebs->lost++;
-}
-
-/* Linux tells of a loss only once the ring has room again. */
-static void take_loss(struct pebs *pebs, const struct pebs_record *record)
-{
-	struct loss loss = { record->previous_ns, record->time_ns,
-			     ((const struct lost_record *)record->header)->lost };
-
-	g_array_append_val(pebs->losses, loss);
+		pebs->surplus++;
 }
 
 static void take_record(struct pebs *pebs, const struct pebs_record *record)
@@ -257,12 +249,13 @@ static void take_record(struct pebs *pebs, const struct pebs_record *record)
 					code->offset, code->inode);
 		break;
 	case PERF_RECORD_LOST:
-		take_loss(pebs, record);
+		losses_add(&pebs->losses, record->previous_ns, record->room_ns,
+			   ((const struct lost_record *)record->header)->lost);
 		/* An exec may be among the lost records, so no map can be trusted. */
 		spaces_forget_all(pebs->spaces);
 		break;
 	case PERF_RECORD_THROTTLE:
-		pebs->throttles++;
+		losses_add_throttle(&pebs->losses, record->time_ns);
 		break;
 	default:
 		break;
@@ -279,6 +272,8 @@ static int by_time(gconstpointer a, gconstpointer b)
 /* Reads all rings up to one moment, so that a process's fork is seen before its samples. */
 static void drain_now(struct pebs *pebs)
 {
+	uint64_t since_ns = MAX(pebs->drained_ns, pebs->began_ns);
+
 	pebs->drained_ns = module_clock_ns();
 	for_each_ring(ring, pebs)
 		pebs_ring_drain(ring, pebs->drained_ns, pebs->records);
@@ -291,6 +286,8 @@ static void drain_now(struct pebs *pebs)
 		free(record->header);
 	}
 	g_array_set_size(pebs->records, 0);
+	losses_add(&pebs->losses, since_ns, pebs->drained_ns, pebs->surplus);
+	pebs->surplus = 0;
 	spaces_work(pebs->spaces, pebs->drained_ns);
 }
 
@@ -300,7 +297,25 @@ void pebs_drain(struct pebs *pebs, bool at_once)
 		drain_now(pebs);
 }
 
-bool pebs_awaits_names(struct pebs *pebs, const struct snapshot *snapshot, uint64_t patience_ns)
+/* The latest time at which a ring was found full that may owe a loss before end_ns, or 0. */
+static uint64_t loss_owed_until(const struct pebs *pebs, uint64_t end_ns)
+{
+	uint64_t until_ns = 0;
+
+	for_each_ring(ring, pebs)
+		if (pebs_ring_may_owe_loss(ring, end_ns))
+			until_ns = MAX(until_ns, ring->full_ns);
+	return until_ns;
+}
+
+static bool awaits_loss(const struct pebs *pebs, uint64_t end_ns, uint64_t now_ns)
+{
+	uint64_t until_ns = loss_owed_until(pebs, end_ns);
+
+	return until_ns && now_ns < until_ns + LOSS_PATIENCE_MS * NS_PER_MS;
+}
+
+bool pebs_awaits(struct pebs *pebs, const struct snapshot *snapshot, uint64_t patience_ns)
 {
 	const struct pending *pending;
 	uint64_t now_ns = module_clock_ns(), end_ns;
@@ -308,10 +323,12 @@ bool pebs_awaits_names(struct pebs *pebs, const struct snapshot *snapshot, uint6
 	if (!pebs || !snapshot->core_span.end_ns)
 		return false;
 	end_ns = pebs->began_ns + snapshot->core_span.end_ns;
-	if (pebs->drained_ns < end_ns)
+	if (pebs->drained_ns < end_ns || loss_owed_until(pebs, end_ns) > pebs->losses.untold_ns)
 		drain_now(pebs);
 	else
 		spaces_work(pebs->spaces, now_ns);
+	if (awaits_loss(pebs, end_ns, now_ns))
+		return true;
 	pending = (const struct pending *)pebs->pending->data;
 	for (guint i = 0; i < pebs->pending->len && pending[i].time_ns <= end_ns; i++)
 		if ((pending[i].lookup && pending[i].lookup->awaited) ||
@@ -358,9 +375,8 @@ static void hand_over(struct pebs *pebs, uint64_t end_ns, struct snapshot *snaps
 	for (enum sample_kind kind = 0; kind < SAMPLE_KINDS; kind++)
 		if (pebs->run->sampling.periods[kind])
 			samples->exposures[kind] = exposure;
-	samples->lost = pebs->lost + losses_take(pebs->losses, end_ns);
-	samples->throttles = pebs->throttles;
-	pebs->lost = pebs->throttles = 0;
+	losses_add_untold(&pebs->losses, loss_owed_until(pebs, end_ns));
+	losses_take(&pebs->losses, end_ns, samples);
 }
 
 void pebs_fill(struct pebs *pebs, struct snapshot *snapshot)
@@ -384,6 +400,7 @@ void pebs_reopen(struct pebs *pebs, int cpu)
 		if (ring->cpu != cpu || open_ring(pebs, &again, cpu, &ignored))
 			continue;
 		drain_now(pebs);
+		losses_add_untold(&pebs->losses, ring->full_ns);
 		pebs_ring_close(ring);
 		*ring = again;
 		pebs_ring_start(ring, !pebs->module);
@@ -404,7 +421,7 @@ void pebs_free(struct pebs *pebs)
 		return;
 	pebs_stop(pebs);
 	close(pebs->epoll);
-	g_array_unref(pebs->losses);
+	losses_free(&pebs->losses);
 	g_array_unref(pebs->pending);
 	g_array_unref(pebs->records);
 	spaces_free(pebs->spaces);

@@ -28,8 +28,11 @@ void pebs_set_origin(struct pebs *pebs, uint64_t began_ns);
 int pebs_fd(const struct pebs *pebs); /* or -1 */
 void pebs_drain(struct pebs *pebs, bool at_once);
 
-/* Whether names for its samples are still to come, and it ended less than so long ago. */
-bool pebs_awaits_names(struct pebs *pebs, const struct snapshot *snapshot, uint64_t patience_ns);
+/*
+ * Whether a snapshot should wait: briefly for the number of its lost samples, or for its samples'
+ * names until patience_ns after its end.
+ */
+bool pebs_awaits(struct pebs *pebs, const struct snapshot *snapshot, uint64_t patience_ns);
 
 /* Only a snapshot that has core counts is given samples. */
 void pebs_fill(struct pebs *pebs, struct snapshot *snapshot);

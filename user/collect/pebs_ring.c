@@ -16,6 +16,7 @@ enum {
 	LEADER = 1,
 	RING_BYTES = 32 << 10,
 	RING_BYTES_WITH_STORES = 128 << 10,
+	LOST_RECORD_BYTES = 40,
 	LATENCY_MASK = 0xffff,
 	LEVEL_NUMBER_CXL = 9, /* PERF_MEM_LVLNUM_CXL, which headers before Linux 6.1 lack */
 	LEAST_PERIOD = 2, /* that Linux writes to a counter, though it may report 1 */
@@ -216,6 +217,8 @@ void pebs_ring_drain(struct pebs_ring *ring, uint64_t until_ns, GArray *records)
 {
 	struct perf_event_mmap_page *page = ring->page;
 	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail = page->data_tail;
+	/* After a loss, a sample fits only together with the record that tells of the loss. */
+	bool full = head - tail + LOST_RECORD_BYTES + sizeof(struct pebs_sample) >= page->data_size;
 
 	while (tail < head) {
 		struct pebs_record record = { .previous_ns = ring->newest_ns, .cpu = ring->cpu };
@@ -233,11 +236,21 @@ void pebs_ring_drain(struct pebs_ring *ring, uint64_t until_ns, GArray *records)
 		for (size_t i = 0; i < header.size / sizeof(*copy); i++)
 			copy[i] = word_at(page, tail + i * sizeof(*copy));
 		record.header = (struct perf_event_header *)copy;
+		record.room_ns = record.time_ns;
+		if (ring->full_ns && tail >= ring->full_head) {
+			record.room_ns =
+				MAX(MIN(ring->full_ns, record.time_ns), record.previous_ns);
+			ring->full_ns = ring->full_head = 0;
+		}
 		g_array_append_val(records, record);
 		ring->newest_ns = record.time_ns;
 		tail += header.size;
 	}
 	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
+	if (full) {
+		ring->full_ns = until_ns;
+		ring->full_head = head;
+	}
 }
 
 /* Linux gives a level in old bits, as a number, or both, depending on the processor. */

@@ -21,6 +21,8 @@ struct pebs_ring {
 	size_t nr_fds;
 	struct perf_event_mmap_page *page;
 	uint64_t newest_ns; /* of the records that were drained */
+	/* When it was last found full, and its head then. Both are 0 once a later record is read. */
+	uint64_t full_ns, full_head;
 };
 
 /* What a ring holds as PERF_RECORD_SAMPLE. */
@@ -37,6 +39,7 @@ struct pebs_sample {
 struct pebs_record {
 	uint64_t time_ns; /* by CLOCK_MONOTONIC */
 	uint64_t previous_ns; /* of the record before it in its ring */
+	uint64_t room_ns; /* by when the ring had room again, if it was full before this record */
 	int cpu;
 	struct perf_event_header *header;
 };
@@ -57,6 +60,15 @@ void pebs_ring_close(struct pebs_ring *ring);
 
 /* Moves the records up to a time to an array of struct pebs_record. */
 void pebs_ring_drain(struct pebs_ring *ring, uint64_t until_ns, GArray *records);
+
+/*
+ * Linux tells of dropped records only with the next that fits. True while that is outstanding for
+ * a ring that filled up before a time.
+ */
+static inline bool pebs_ring_may_owe_loss(const struct pebs_ring *ring, uint64_t before_ns)
+{
+	return ring->full_ns && ring->newest_ns < before_ns;
+}
 
 /* Fills in all that the record itself says. */
 struct sample pebs_sample_decode(const struct pebs_sample *record, unsigned int threshold);

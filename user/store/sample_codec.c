@@ -113,6 +113,8 @@ void samples_encode(struct sample_encoder **encoder, struct bytes *out,
 		put_sample(out, &samples->list[i], i ? &samples->list[i - 1] : &none);
 		put_symbols(*encoder, out, &samples->list[i]);
 	}
+	if (samples->loss_untold)
+		put_number(out, true);
 }
 
 /* True if the member is new, and is spelt out next. Otherwise sets it. */
@@ -219,6 +221,7 @@ bool samples_decode(struct sample_decoder **decoder, struct cursor in, struct sa
 		sample.mapping = get_mapping(*decoder, &in);
 		samples_append(samples, &sample);
 	}
+	samples->loss_untold = in.at < in.end && get_number(&in);
 	return !in.bad;
 }
 

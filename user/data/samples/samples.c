@@ -85,6 +85,7 @@ void samples_add(struct samples *sum, const struct samples *samples)
 	for (size_t i = 0; i < samples->nr; i++)
 		samples_append(sum, &samples->list[i]);
 	sum->lost += samples->lost;
+	sum->loss_untold |= samples->loss_untold;
 	sum->throttles += samples->throttles;
 	for (size_t kind = 0; kind < SAMPLE_KINDS; kind++) {
 		sum->exposures[kind].enabled_ns += samples->exposures[kind].enabled_ns;

@@ -83,6 +83,7 @@ struct samples {
 	struct sample *list;
 	size_t nr, capacity;
 	uint64_t lost; /* taken, but dropped on the way */
+	bool loss_untold; /* a ring was full, and Linux had not yet said how many it dropped */
 	uint64_t throttles; /* times that Linux paused a CPU's sampling until its next tick */
 	struct exposure exposures[SAMPLE_KINDS];
 	struct thinning *thinning;
@@ -111,7 +112,8 @@ void samples_free(struct samples *samples);
 
 static inline bool samples_are_absent(const struct samples *samples)
 {
-	return !(samples->nr | samples->lost | samples->exposures[SAMPLE_LOAD].enabled_ns |
+	return !(samples->nr | samples->lost | samples->loss_untold |
+		 samples->exposures[SAMPLE_LOAD].enabled_ns |
 		 samples->exposures[SAMPLE_STORE].enabled_ns);
 }
 

@@ -136,6 +136,24 @@ static void emit_kind(const struct analysis *analysis, struct figure *figure,
 			      value_measured(sampling->threshold));
 }
 
+static void emit_lost(const struct analysis *analysis, const struct figure *about,
+		      struct figure *figure, const struct samples *samples)
+{
+	struct value lost = value_measured((double)samples->lost);
+
+	if (samples->loss_untold)
+		lost = value_unavailable(
+			"a CPU's buffer was full, and Linux did not say in time how many it dropped");
+	model_show_in(analysis, figure, "lost", METRIC_SAMPLES_LOST, "samples", lost);
+	if (samples->loss_untold)
+		model_finding(analysis, about,
+			      "A buffer of samples was full, so bursts count for too little.");
+	else if (samples->lost)
+		model_finding(analysis, about,
+			      "%" PRIu64 " samples were lost, so bursts count for too little.",
+			      samples->lost);
+}
+
 /* Stores that hit the L1D are thinned as they are recorded, whatever the span. */
 static bool was_thinned(const struct samples *samples)
 {
@@ -150,7 +168,6 @@ void sampling_emit(const struct analysis *analysis, enum model_id model,
 {
 	const struct figure about = model_figure(analysis, model, &snapshot->span);
 	struct value loads = sampling_coverage(analysis->run, snapshot, SAMPLE_LOAD);
-	uint64_t lost = snapshot->samples.lost;
 	struct figure figure = about;
 
 	figure.cell.table = &sampling_table;
@@ -162,12 +179,7 @@ void sampling_emit(const struct analysis *analysis, enum model_id model,
 		return;
 	figure.path = PATH_NONE;
 	figure.cell.row = nr_kinds > 1 ? "both" : "loads";
-	model_show_in(analysis, &figure, "lost", METRIC_SAMPLES_LOST, "samples",
-		      value_measured((double)lost));
-	if (lost)
-		model_finding(analysis, &about,
-			      "%" PRIu64 " samples were lost, so bursts count for too little.",
-			      lost);
+	emit_lost(analysis, &about, &figure, &snapshot->samples);
 	model_show_in(analysis, &figure, "throttled", METRIC_SAMPLING_THROTTLES, "times",
 		      value_measured((double)snapshot->samples.throttles));
 	if (snapshot->samples.throttles)
