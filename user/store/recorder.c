@@ -21,8 +21,8 @@
 #include "base/worker.h"
 
 enum {
-	/* Leaves time for the module's batching within the second that a kill may lose. */
-	COMMIT_INTERVAL_NS = 600000000,
+	/* A kill may lose a second, which must also cover the module's batching and a busy host. */
+	COMMIT_INTERVAL_NS = 400000000,
 	HURRIED_SNAPSHOT_NS = 100000000, /* below this, time matters more than space */
 	CHUNK_BYTES = 256 << 10, /* a chunk ends at this size, if not sooner */
 	BACKLOG_BYTES = 16 << 20, /* how far a live recording may run ahead of a stalled disk */
