@@ -19,12 +19,12 @@ unmodelled_events() {
 		'16 uncore_imc/event=0x02,umask=0x0f,thresh=3,name=imc/' \
 		'8 uncore_m2m/event=0x2e,umask=0x02,name=m2m/' ;; # Linux drops its extended mask
 	207) printf '%s\n' \
-		'64 uncore_cha/event=0x35,umask=0x20e8168240,name=cha/' \
+		'64 uncore_cha/event=0x35,umask=0x30c8f3fe04,name=cha/' \
 		'12 uncore_m2pcie/event=0x41,umask=0x03,name=m2pcie/' \
 		'8 uncore_m2m/event=0x21,umask=0x302,name=m2m/' \
 		'16 uncore_imc/event=0x02,umask=0xff,name=imc/' ;;&
 	173) printf '%s\n' \
-		'96 uncore_cha/event=0x35,umask=0x20e8168240,name=cha/' \
+		'96 uncore_cha/event=0x35,umask=0x30c8f3fe04,name=cha/' \
 		'12 uncore_b2cxl/event=0x41,umask=0x03,name=b2cxl/' \
 		'8 uncore_b2cmi/event=0x21,umask=0x302,name=b2cmi/' \
 		'24 uncore_imc/event=0x02,umask=0xff,name=imc/' ;;&
