@@ -8,6 +8,7 @@
 /* A box's deltas are ORed and checked as one. That can double them, so this leaves a margin. */
 #define JUMP_SHIFT (PF_COUNT_RATE_SHIFT + 2)
 #define STEADY_WIDTH 4
+#define REREADS_MAX 4
 /* Counts up to this look alike, as their ratios are chance. It is odd, so no product is 0. */
 #define FEW_COUNTS 15
 #define CHANGE_SHIFT 8
@@ -480,6 +481,16 @@ static bool restart_timing(struct pf_rotor *rotor, struct pf_sweep *sweep)
 	return visit(rotor, sweep, rotor->group, discarded);
 }
 
+/* A further reading follows only a long stall, so that a slow box does not always take them all. */
+static void reread(struct pf_rotor *rotor, struct pf_sweep *sweep)
+{
+	unsigned int left = REREADS_MAX;
+
+	while (visit(rotor, sweep, 0, rotor->words) && --left &&
+	       sweep->now_ns - rotor->visited_ns > sweep->stall_ns)
+		pf_sweep_pause(sweep);
+}
+
 /*
  * If firmware or a hypervisor takes the CPU away during a visit, nobody knows
  * when each counter was read. A box with one group is simply read again. A box
@@ -495,7 +506,7 @@ static noinline void turn(struct pf_rotor *rotor, struct pf_sweep *sweep)
 	if (!visit(rotor, sweep, next, words))
 		return;
 	if (rotation->groups == 1) {
-		visit(rotor, sweep, next, words);
+		reread(rotor, sweep);
 		return;
 	}
 	words[0] = ran;

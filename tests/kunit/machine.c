@@ -34,6 +34,10 @@ static u64 *reach(u32 msr)
 {
 	machine_run(machine.stall_ns);
 	machine.stall_ns = 0;
+	if (msr == COUNT_MSR && machine.slow_readings) {
+		machine.slow_readings--;
+		machine_run(machine.slow_reading_ns);
+	}
 	if (machine.faulting)
 		return NULL;
 	if (msr == CHA_MSR(0))

@@ -37,6 +37,9 @@ struct machine {
 	u64 counts[CHA_COUNTERS];
 	u64 cha_count;
 	u64 stall_ns; /* passes during the next access */
+	/* So many readings of the first count take that long. */
+	unsigned int slow_readings;
+	u64 slow_reading_ns;
 	bool faulting;
 	u64 box_control; /* bit 0 freezes the CHA */
 	unsigned int reads;

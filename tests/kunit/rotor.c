@@ -159,6 +159,15 @@ static void a_short_stall_does_not_skew_one_group(struct kunit *test)
 	expect_group(test, 0, TICK_NS + 2 * PF_STALL_NS);
 }
 
+static void stalls_in_a_row_do_not_skew_one_group(struct kunit *test)
+{
+	start(test, 1, 0, false);
+	machine.slow_readings = 4;
+	machine.slow_reading_ns = TICK_NS / 2;
+	tick(1);
+	expect_group(test, 0, TICK_NS + 4 * (TICK_NS / 2));
+}
+
 static void groups_take_turns_from_the_phase(struct kunit *test)
 {
 	start(test, 3, 2, false);
@@ -331,6 +340,7 @@ static struct kunit_case delta_cases[] = {
 	KUNIT_CASE(a_foreign_reset_is_marked),
 	KUNIT_CASE(a_stall_costs_one_group_nothing),
 	KUNIT_CASE(a_short_stall_does_not_skew_one_group),
+	KUNIT_CASE(stalls_in_a_row_do_not_skew_one_group),
 	{},
 };
 
