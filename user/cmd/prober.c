@@ -19,6 +19,7 @@ enum {
 	BUFFER_BYTES = 32 << 20,
 	PROBE_LINES = 250000, /* one pass over the buffer's even lines */
 	LLC_BUFFER_L2S = 8, /* of which half is visited */
+	SMALL_LLC_BUFFER_L2S = 4,
 	SNAPSHOT_WAIT_MS = 10000,
 
 	/* Linux does not throttle this, even if every load counts. */
@@ -132,7 +133,8 @@ int prober_traffic(struct traffic *traffic, int node, const struct cpu *cpu, str
 	return 0;
 }
 
-static int open_traffic(struct traffic *traffic, const struct probe *probe, struct error *err)
+static int open_traffic(struct traffic *traffic, const struct probe *probe, size_t l2s,
+			struct error *err)
 {
 	size_t l2 = cache_bytes(probe->cpu->id, 2);
 
@@ -140,7 +142,7 @@ static int open_traffic(struct traffic *traffic, const struct probe *probe, stru
 		return prober_traffic(traffic, probe->node, probe->cpu, err);
 	if (!l2)
 		return fail(err, "sysfs does not give the size of CPU %d's caches", probe->cpu->id);
-	return traffic_open(traffic, probe->cpu->id, probe->node, l2 * LLC_BUFFER_L2S, err);
+	return traffic_open(traffic, probe->cpu->id, probe->node, l2 * l2s, err);
 }
 
 static int count_traffic(struct prober *prober, struct probe *probe, struct traffic *traffic,
@@ -170,9 +172,9 @@ static int count_traffic(struct prober *prober, struct probe *probe, struct traf
 	return 0;
 }
 
-/* Appends the probe, with its counts. */
-static int prober_run(struct prober *prober, enum probe_kind kind, const struct node *node,
-		      const struct cpu *cpu, struct error *err)
+/* Appends the probe, with its counts. A probe of the LLC has a buffer of so many L2s. */
+static int run_sized(struct prober *prober, enum probe_kind kind, const struct node *node,
+		     const struct cpu *cpu, size_t l2s, struct error *err)
 {
 	struct probe probe = { kind, node->id, node->slow, cpu, .lines = PROBE_LINES };
 	g_autofree char *events = probe_events(&prober->setup.run.topology, kind);
@@ -180,13 +182,27 @@ static int prober_run(struct prober *prober, enum probe_kind kind, const struct 
 	struct plan_request request = { .snapshot_ns = PROBE_SNAPSHOT_NS, .cpus = { &id, 1 } };
 	struct traffic traffic;
 
-	if (prober_plan_events(prober, events, request, err) || open_traffic(&traffic, &probe, err))
+	if (prober_plan_events(prober, events, request, err) ||
+	    open_traffic(&traffic, &probe, l2s, err))
 		return -1;
 	ret = count_traffic(prober, &probe, &traffic, err);
 	traffic_close(&traffic);
 	if (!ret)
 		*APPEND(prober->probes, prober->nr_probes) = probe;
 	return ret;
+}
+
+static int prober_run(struct prober *prober, enum probe_kind kind, const struct node *node,
+		      const struct cpu *cpu, struct error *err)
+{
+	if (run_sized(prober, kind, node, cpu, LLC_BUFFER_L2S, err))
+		return -1;
+	if (kind != PROBE_LLC ||
+	    value_known(prober->probes[prober->nr_probes - 1].latency_ns[CANDIDATE_HIT]))
+		return 0;
+	/* An LLC that is partitioned, or busy with others' lines, may still hold a smaller buffer. */
+	prober->nr_probes--;
+	return run_sized(prober, kind, node, cpu, SMALL_LLC_BUFFER_L2S, err);
 }
 
 const struct cpu *prober_cpu(const struct topology *topology, int socket)
