@@ -333,7 +333,7 @@ static void no_field_is_new(void **state)
 	assert_int_equal(sizeof(struct run), 824);
 	assert_int_equal(sizeof(struct slow_device), 576);
 	assert_int_equal(sizeof(struct event), 176);
-	assert_int_equal(sizeof(struct snapshot), 368);
+	assert_int_equal(sizeof(struct snapshot), 376);
 	assert_int_equal(sizeof(struct sample), 80);
 }
 
