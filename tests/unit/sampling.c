@@ -132,6 +132,8 @@ static void a_loss_falls_in_the_snapshots_that_it_spans(void **state)
 		assert_int_equal(samples.throttles, i == 2);
 		assert_false(samples.loss_untold);
 	}
+	assert_int_equal(losses.samples->len, 0);
+	assert_int_equal(losses.throttles->len, 0);
 	losses_free(&losses);
 }
 
