@@ -154,6 +154,13 @@ static void emit_lost(const struct analysis *analysis, const struct figure *abou
 			      samples->lost);
 }
 
+static struct value throttles_of(const struct samples *samples)
+{
+	if (!samples->throttles && samples->loss_untold)
+		return value_unavailable("word of them may have been lost with the samples");
+	return value_measured((double)samples->throttles);
+}
+
 /* Stores that hit the L1D are thinned as they are recorded, whatever the span. */
 static bool was_thinned(const struct samples *samples)
 {
@@ -181,7 +188,7 @@ void sampling_emit(const struct analysis *analysis, enum model_id model,
 	figure.cell.row = nr_kinds > 1 ? "both" : "loads";
 	emit_lost(analysis, &about, &figure, &snapshot->samples);
 	model_show_in(analysis, &figure, "throttled", METRIC_SAMPLING_THROTTLES, "times",
-		      value_measured((double)snapshot->samples.throttles));
+		      throttles_of(&snapshot->samples));
 	if (snapshot->samples.throttles)
 		model_finding(analysis, &about,
 			      "Linux throttled the sampling %" PRIu64
