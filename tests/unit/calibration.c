@@ -202,6 +202,25 @@ static void samples_give_their_label_and_rate(void **state)
 	samples_free(&samples);
 }
 
+static void dropped_samples_give_a_label_but_no_rate(void **state)
+{
+	struct bench *bench = *state;
+	struct samples dropped[] = { { .lost = 1 }, { .loss_untold = true }, { .throttles = 1 } };
+	struct sample sample = { .pid = 7, .period = 10, .node = NODE, .level = LEVEL_MEMORY };
+
+	for (struct samples *samples = dropped; samples < dropped + G_N_ELEMENTS(dropped);
+	     samples++) {
+		samples->exposures[SAMPLE_LOAD] = (struct exposure){ 1000, 1000 };
+		for (int i = 0; i < 100; i++)
+			samples_append(samples, &sample);
+		*bench->device->sample_label = '\0';
+		calibration_judge_samples(bench->device, samples, 7, 57000);
+		assert_string_equal(bench->device->sample_label, "memory");
+		assert_true(!bench->device->sample_one_in);
+		samples_free(samples);
+	}
+}
+
 static void plan_probe(struct run *run, const struct processor *processor, enum probe_kind kind)
 {
 	g_autofree char *events = probe_events(&run->topology, kind);
@@ -288,6 +307,7 @@ int main(void)
 		bench_test(only_what_nothing_takes_for_cxl_is_a_stand_in),
 		bench_test(another_program_s_cxl_traffic_is_no_lesson),
 		bench_test(samples_give_their_label_and_rate),
+		bench_test(dropped_samples_give_a_label_but_no_rate),
 		cmocka_unit_test(every_processor_can_be_probed),
 		cmocka_unit_test(a_probe_has_its_own_cpu_s_counts_and_every_interleaved_port),
 	};

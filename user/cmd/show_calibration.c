@@ -121,6 +121,11 @@ static void tell_port(GString *text, const struct slow_device *device)
 	if (device->sample_one_in)
 		g_string_append_printf(text, " Samples call it %s, and count one load in %.0f.",
 				       device->sample_label, device->sample_one_in);
+	else if (*device->sample_label)
+		g_string_append_printf(
+			text,
+			" Samples call it %s. Linux dropped or throttled some, so how many loads they count is unknown; raise kernel.perf_event_max_sample_rate, and calibrate again.",
+			device->sample_label);
 }
 
 /* Names one family's requests that are not counted as they should be. */

@@ -263,5 +263,7 @@ void calibration_judge_samples(struct slow_device *device, const struct samples 
 		return;
 	g_strlcpy(device->sample_label, 2 * labelled > taken ? "PMEM or CXL" : "memory",
 		  sizeof(device->sample_label));
-	device->sample_one_in = fmax((double)lines / counted, 1);
+	/* Samples that Linux dropped would pass for loads that the processor does not count. */
+	if (!samples->lost && !samples->loss_untold && !samples->throttles)
+		device->sample_one_in = fmax((double)lines / counted, 1);
 }
