@@ -62,6 +62,9 @@ def print_digests(name, part, figures):
         # Of a node, a recording stores only whether it is in the slow tier.
         if model == "tiering" and figure.get("place") == "other":
             figure["place"] = "DRAM"
+        # A stored 0 is withheld where samples were lost, and only a 0 is.
+        if figure.get("metric") == "sampling_throttles" and "lost with" in figure.get("reason", ""):
+            figure["value"] = 0
         if "value" in figure and re.fullmatch(STORED.get(model, ""), figure["metric"]):
             rows[model].append(json.dumps([figure.get(key) for key in KEYS]))
     for model, lines in sorted(rows.items()):

@@ -156,7 +156,7 @@ static void emit_lost(const struct analysis *analysis, const struct figure *abou
 
 static struct value throttles_of(const struct samples *samples)
 {
-	if (!samples->throttles && samples->loss_untold)
+	if (!samples->throttles && (samples->lost || samples->loss_untold))
 		return value_unavailable("word of them may have been lost with the samples");
 	return value_measured((double)samples->throttles);
 }
