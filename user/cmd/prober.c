@@ -133,18 +133,6 @@ int prober_traffic(struct traffic *traffic, int node, const struct cpu *cpu, str
 	return 0;
 }
 
-static int open_traffic(struct traffic *traffic, const struct probe *probe, size_t l2s,
-			struct error *err)
-{
-	size_t l2 = cache_bytes(probe->cpu->id, 2);
-
-	if (probe->kind != PROBE_LLC)
-		return prober_traffic(traffic, probe->node, probe->cpu, err);
-	if (!l2)
-		return fail(err, "sysfs does not give the size of CPU %d's caches", probe->cpu->id);
-	return traffic_open(traffic, probe->cpu->id, probe->node, l2 * l2s, err);
-}
-
 static int count_traffic(struct prober *prober, struct probe *probe, struct traffic *traffic,
 			 struct error *err)
 {
@@ -159,7 +147,7 @@ static int count_traffic(struct prober *prober, struct probe *probe, struct traf
 	if (prober_open(prober, err))
 		return -1;
 	/* A read that is timed has the way to itself: it visits no line twice, so flushes none. */
-	traffic->flushing &= probe->kind != PROBE_READ;
+	traffic->flushing = probe->kind == PROBE_STREAM || probe->kind == PROBE_WRITE;
 	if (probe->kind == PROBE_LLC)
 		traffic_read(traffic, traffic->lines);
 	if (prober_start(prober, err))
@@ -172,9 +160,9 @@ static int count_traffic(struct prober *prober, struct probe *probe, struct traf
 	return 0;
 }
 
-/* Appends the probe, with its counts. A probe of the LLC has a buffer of so many L2s. */
-static int run_sized(struct prober *prober, enum probe_kind kind, const struct node *node,
-		     const struct cpu *cpu, size_t l2s, struct error *err)
+/* Appends the probe, with its counts. */
+static int run_probe(struct prober *prober, enum probe_kind kind, const struct node *node,
+		     const struct cpu *cpu, size_t buffer_bytes, struct error *err)
 {
 	struct probe probe = { kind, node->id, node->slow, cpu, .lines = PROBE_LINES };
 	g_autofree char *events = probe_events(&prober->setup.run.topology, kind);
@@ -183,7 +171,7 @@ static int run_sized(struct prober *prober, enum probe_kind kind, const struct n
 	struct traffic traffic;
 
 	if (prober_plan_events(prober, events, request, err) ||
-	    open_traffic(&traffic, &probe, l2s, err))
+	    traffic_open(&traffic, id, node->id, buffer_bytes, err))
 		return -1;
 	ret = count_traffic(prober, &probe, &traffic, err);
 	traffic_close(&traffic);
@@ -192,17 +180,26 @@ static int run_sized(struct prober *prober, enum probe_kind kind, const struct n
 	return ret;
 }
 
-static int prober_run(struct prober *prober, enum probe_kind kind, const struct node *node,
-		      const struct cpu *cpu, struct error *err)
+static int probe_memory(struct prober *prober, enum probe_kind kind, const struct node *node,
+			const struct cpu *cpu, struct error *err)
 {
-	if (run_sized(prober, kind, node, cpu, LLC_BUFFER_L2S, err))
+	return run_probe(prober, kind, node, cpu, BUFFER_BYTES, err);
+}
+
+static int probe_llc(struct prober *prober, const struct node *node, const struct cpu *cpu,
+		     struct error *err)
+{
+	size_t l2 = cache_bytes(cpu->id, 2);
+
+	if (!l2)
+		return fail(err, "sysfs does not give the size of CPU %d's caches", cpu->id);
+	if (run_probe(prober, PROBE_LLC, node, cpu, LLC_BUFFER_L2S * l2, err))
 		return -1;
-	if (kind != PROBE_LLC ||
-	    value_known(prober->probes[prober->nr_probes - 1].latency_ns[CANDIDATE_HIT]))
+	if (value_known(prober->probes[prober->nr_probes - 1].latency_ns[CANDIDATE_HIT]))
 		return 0;
 	/* An LLC that is partitioned, or busy with others' lines, may still hold a smaller buffer. */
 	prober->nr_probes--;
-	return run_sized(prober, kind, node, cpu, SMALL_LLC_BUFFER_L2S, err);
+	return run_probe(prober, PROBE_LLC, node, cpu, SMALL_LLC_BUFFER_L2S * l2, err);
 }
 
 const struct cpu *prober_cpu(const struct topology *topology, int socket)
@@ -231,7 +228,7 @@ static int probe_slow_nodes(struct prober *prober, const struct cpu *cpu, struct
 	     node++)
 		for (enum probe_kind kind = PROBE_READ; node->slow && node->bytes && kind <= last;
 		     kind++)
-			if (prober_run(prober, kind, node, cpu, err))
+			if (probe_memory(prober, kind, node, cpu, err))
 				return -1;
 	return 0;
 }
@@ -247,8 +244,8 @@ static int probe_dram(struct prober *prober, const struct cpu *cpu, struct error
 			continue;
 		if (!traffic_may_use(node->id))
 			note("node %d is outside the cpuset, and is left out", node->id);
-		else if (prober_run(prober, PROBE_READ, node, cpu, err) ||
-			 (node->id == cpu->node && prober_run(prober, PROBE_LLC, node, cpu, err)))
+		else if (probe_memory(prober, PROBE_READ, node, cpu, err) ||
+			 (node->id == cpu->node && probe_llc(prober, node, cpu, err)))
 			return -1;
 	}
 	return 0;

@@ -16,6 +16,7 @@ enum {
 	LINE_WORDS = 8,
 	LINE = LINE_WORDS * sizeof(uint64_t),
 	PAGE = 4096,
+	HUGE_PAGE = 2 << 20,
 	CACHES_MAX = 8,
 	PEAK_ROUNDS = 3
 };
@@ -81,6 +82,21 @@ static void flush_all(const struct traffic *traffic)
 	asm volatile("mfence" ::: "memory");
 }
 
+/* Before Linux 6.7, mmap() does not align a buffer, so one of 2 MiB would get no huge page. */
+static void *map_aligned(size_t bytes)
+{
+	char *room = mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	size_t before = -(uintptr_t)room % HUGE_PAGE;
+
+	if (room == MAP_FAILED)
+		return NULL;
+	if (before)
+		munmap(room, before);
+	munmap(room + before + bytes, HUGE_PAGE - before);
+	return room + before;
+}
+
 int traffic_open(struct traffic *traffic, int cpu, int node, size_t bytes, struct error *err)
 {
 	size_t lines = PAGE / LINE;
@@ -96,8 +112,8 @@ int traffic_open(struct traffic *traffic, int cpu, int node, size_t bytes, struc
 			node, (bytes + bytes / 2) >> 20);
 	if (move_to(cpu, err))
 		return -1;
-	buffer = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (buffer == MAP_FAILED)
+	buffer = map_aligned(bytes);
+	if (!buffer)
 		return fail(err, "cannot map %zu MiB: %m", bytes >> 20);
 	*traffic = (struct traffic){ .buffer = buffer, .lines = lines };
 	if (bind_to(buffer, bytes, node, err)) {

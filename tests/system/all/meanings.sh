@@ -47,3 +47,18 @@ check_ports_and_prefetches_are_not_counted() {
 		within("writes in 1000 reads"; 1000 * lines("ST") / lines("LD");
 			$ledger | one({scope: "device"}) | 1000 * .writes / .reads; 3)'
 }
+
+# With an L2 of this size, the first buffer is too large for the LLC, as where that is partitioned.
+guest_a_small_llc_is_still_timed() {
+	echo 1024K >size
+	XDG_CONFIG_HOME=$PWD/config unshare --mount sh -ec '
+		for file in /sys/devices/system/cpu/cpu*/cache/index2/size; do
+			mount --bind size "$file"
+		done
+		pfnl calibrate --format json' >calibration.json
+}
+
+check_a_small_llc_is_still_timed() {
+	holds 'def idle($place): $calibration | value({metric: "idle_latency", place: $place});
+		idle("LLC") > 0, idle("LLC") < idle("DRAM") / 2'
+}
