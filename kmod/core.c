@@ -40,7 +40,7 @@ static noinline struct pf_row *add_row(struct pf_core *core, struct task_struct 
 				       struct task_struct *leader)
 {
 	bool watched = pf_watch_has(core->watch, task);
-	struct pf_job job = pf_job_of(leader ?: task);
+	struct pf_job job = pf_job_of(task, leader);
 	struct pf_row *row;
 
 	if (!leader)
@@ -88,7 +88,7 @@ static __always_inline void refresh(struct pf_core *core, struct task_struct *ta
 
 	if (!row->tgid || !leader)
 		return;
-	if (unlikely(!pf_job_equal(row->job, pf_job_of(leader))))
+	if (unlikely(!pf_job_equal(row->job, pf_job_of(task, leader))))
 		core->row = add_row(core, task, live_leader(task));
 	row = core->row;
 	if (row->tgid <= 0)

@@ -14,9 +14,15 @@ struct pf_job {
 	kuid_t uid;
 };
 
-/* Preemption must be off, which holds back RCU. The result holds no reference. */
-static inline struct pf_job pf_job_of(const struct task_struct *task)
+/*
+ * The leader stands for its process, unless it is NULL or has ended: Linux moves no ended thread.
+ * Preemption must be off, which holds back RCU. The result holds no reference.
+ */
+static inline struct pf_job pf_job_of(const struct task_struct *task,
+				      const struct task_struct *leader)
 {
+	if (leader && !(leader->flags & PF_EXITING))
+		task = leader;
 	return (struct pf_job) {
 #ifdef CONFIG_CGROUPS
 		.cgroup = rcu_dereference_sched(task->cgroups)->dfl_cgrp,

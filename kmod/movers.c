@@ -94,7 +94,7 @@ void pf_movers_count(struct pf_movers *movers, int reason, u64 moved, u64 failed
 		return;
 	raw_spin_lock(&movers->lock);
 	leader = pid_alive(current) ? current->group_leader : NULL;
-	job = pf_job_of(leader ?: current);
+	job = pf_job_of(current, leader);
 	row = row_of(movers, leader, job, flags, PROCESS_ROWS) ?:
 	      row_of(movers, NULL, job, flags, JOB_ROWS) ?:
 	      row_of(movers, NULL, (struct pf_job) { .uid = INVALID_UID }, flags, PF_MOVERS_KEPT);

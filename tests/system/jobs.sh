@@ -84,3 +84,36 @@ check_a_cgroup_is_watched_until_it_goes() {
 		($loads | watched | index("brood") != null and index("gups-r") == null)' \
 		--arg name "$hostile/below"
 }
+
+# usage: record_in_cgroup CGROUP WORKLOAD   It is moved there once it runs.
+record_in_cgroup() {
+	start 2 4 "$2"
+	pgrep -x "$2" >"$cgroups$1/cgroup.procs"
+	pfnl monitor --quiet --savename r --time 1 --count 1
+}
+
+# Five levels of 250 characters pass the 1,023 that the module sends, and four do not.
+guest_a_path_that_is_too_long_is_cut_to_an_ancestor() {
+	local path=''
+
+	for _ in {1..5}; do
+		path+=/$(printf %0250d 0)
+		make_cgroups "$path"
+	done
+	record_in_cgroup "$path" gups-r
+}
+check_a_path_that_is_too_long_is_cut_to_an_ancestor() {
+	pfnl build r --by cgroup --format json >figures.json
+	holds '$figures | where({scope: "cgroup"}) | same("lengths"; map(.cgroup | length) | unique; [1, 1004])'
+}
+
+# Linux leaves a thread that has ended in its old cgroup.
+guest_a_process_moves_after_its_first_thread_has_ended() {
+	make_cgroups /later
+	record_in_cgroup /later leaderless
+}
+check_a_process_moves_after_its_first_thread_has_ended() {
+	pfnl build r --by cgroup --format json >figures.json
+	holds '$figures | value({scope: "cgroup", cgroup: "/later", component: "core_LLC", metric: "requests",
+				 path: "DRd", place: "CXL"}) > 1000'
+}
