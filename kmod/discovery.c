@@ -63,29 +63,48 @@ static u64 table_address(struct pci_dev *device, int capability)
 	return read_bar(device, FIELD_GET(LOCATION_BAR, location));
 }
 
-/* Without NUMA, the order of the devices is all there is to go by. */
-static int socket_by_order(unsigned int index, unsigned int total)
+/* Linux knows a CPU's socket only once it has run. */
+static bool has_started(int cpu)
+{
+	return cpu_online(cpu) || cpu_data(cpu).initialized;
+}
+
+static unsigned int socket_count(void)
 {
 	unsigned int sockets = 1;
 	int cpu;
 
 	for_each_present_cpu(cpu)
-		if (cpu_online(cpu) || cpu_data(cpu).initialized)
+		if (has_started(cpu))
 			sockets = max_t(int, sockets, topology_physical_package_id(cpu) + 1);
-	return total % sockets ? -ENODEV : index * sockets / total;
+	return sockets;
 }
 
+/* Without NUMA, or where sockets share a node, the devices' order is all there is to go by. */
+static int socket_by_order(unsigned int index, unsigned int total)
+{
+	return total % socket_count() ? -ENODEV : index * socket_count() / total;
+}
+
+/* The nearest CPU tells, since no CPU of the device's own SNC cluster need have started. */
 int pf_device_socket(struct pci_dev *device, unsigned int index, unsigned int total)
 {
-	int node = dev_to_node(&device->dev);
-	int cpu;
+	int node = dev_to_node(&device->dev), least = REMOTE_DISTANCE, socket = -ENODEV, cpu;
 
-	if (node == NUMA_NO_NODE || num_online_nodes() == 1)
+	if (node == NUMA_NO_NODE)
 		return socket_by_order(index, total);
-	for_each_present_cpu(cpu)
-		if (cpu_to_node(cpu) == node && (cpu_online(cpu) || cpu_data(cpu).initialized))
-			return topology_physical_package_id(cpu);
-	return -ENODEV;
+	for_each_present_cpu(cpu) {
+		int distance = has_started(cpu) ? node_distance(node, cpu_to_node(cpu)) : INT_MAX;
+
+		if (distance < least) {
+			least = distance;
+			socket = topology_physical_package_id(cpu);
+		} else if (distance == LOCAL_DISTANCE &&
+			   topology_physical_package_id(cpu) != socket) {
+			return socket_by_order(index, total);
+		}
+	}
+	return socket;
 }
 
 static void read_cha_count(void *count)
@@ -93,20 +112,24 @@ static void read_cha_count(void *count)
 	*(u64 *)count = pf_msr_read(pf_uncore.processor->cha_count_msr);
 }
 
-/* 0 if the processor does not say, in which case the table is trusted. */
+/*
+ * 0 if the processor does not say, in which case the table is trusted. A machine's sockets are of
+ * one model, so another answers for one that has no CPU online.
+ */
 static u64 cha_count(unsigned int socket)
 {
+	int cpu, asked = cpumask_first(cpu_online_mask);
 	u64 count = 0;
-	int cpu;
 
 	if (!pf_uncore.processor->cha_count_msr)
 		return 0;
 	for_each_online_cpu(cpu) {
 		if (topology_physical_package_id(cpu) == socket) {
-			smp_call_function_single(cpu, read_cha_count, &count, true);
+			asked = cpu;
 			break;
 		}
 	}
+	smp_call_function_single(asked, read_cha_count, &count, true);
 	return count & pf_uncore.processor->cha_count_bits;
 }
 
@@ -307,6 +330,17 @@ static void stand_in_for_socket(unsigned int socket)
 			add_unreachable(socket, box->info.type, box->info.id);
 }
 
+static void settle_sockets(void)
+{
+	unsigned int socket;
+	int cpu;
+
+	for (socket = 0; socket < socket_count(); socket++)
+		settle_chas(socket);
+	for_each_online_cpu(cpu)
+		stand_in_for_socket(topology_physical_package_id(cpu));
+}
+
 static void __iomem *map_table(const struct table *table, size_t size)
 {
 	if (table->address >> boot_cpu_data.x86_phys_bits ||
@@ -409,11 +443,7 @@ static void find_boxes(void)
 		pf_fixed_find(pf_uncore.processor);
 	else
 		scan_devices(scan_devices(0));
-	for_each_online_cpu(i)
-		if (i == cpumask_first(topology_core_cpumask(i)))
-			settle_chas(topology_physical_package_id(i));
-	for_each_online_cpu(i)
-		stand_in_for_socket(topology_physical_package_id(i));
+	settle_sockets();
 	cpus_read_unlock();
 
 	sort(pf_uncore.boxes, pf_uncore.box_count, sizeof(struct pf_box), compare_boxes, NULL);

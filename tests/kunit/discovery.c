@@ -11,20 +11,40 @@
 
 static u64 firmware[1 + ENTRIES_MAX][STRIDE];
 
-/* The table lies in ordinary memory here, and the one CPU is on socket 0. */
+/* Only CPU 0 is online. Each socket has two clusters, whose nodes are neighbours. */
+static struct fake_cpu {
+	int node, socket;
+	bool initialized;
+} cpus[4];
+
+#undef for_each_present_cpu
+#undef cpu_data
+#undef cpu_to_node
+#undef node_distance
+#undef topology_physical_package_id
+#define for_each_present_cpu(cpu) for ((cpu) = 0; (cpu) < ARRAY_SIZE(cpus); (cpu)++)
+#define cpu_online(cpu) (!(cpu))
+#define cpu_data(cpu) cpus[cpu]
+#define cpu_to_node(cpu) cpus[cpu].node
+#define dev_to_node(device) device_node
+#define node_distance(a, b) ((a) == (b) ? 10 : (a) / 2 == (b) / 2 ? 12 : 21)
+#define topology_physical_package_id(cpu) cpus[cpu].socket
+static int device_node;
+
+/* The table lies in ordinary memory here. */
 #undef ioremap
 #undef iounmap
-#undef topology_physical_package_id
 #define ioremap(address, size) ((size) <= sizeof(firmware) ? (void __iomem *)firmware : NULL)
 #define iounmap(mapped) ((void)(mapped))
 #define region_intersects(...) REGION_DISJOINT
-#define topology_physical_package_id(cpu) 0
 #define pci_find_next_ext_capability(...) 0
 
 #include "kmod/discovery.c"
 
 static int empty_table(struct kunit *test)
 {
+	for (int cpu = 0; cpu < ARRAY_SIZE(cpus); cpu++)
+		cpus[cpu] = (struct fake_cpu){ cpu, cpu / 2, true };
 	memset(firmware, 0, sizeof(firmware));
 	firmware[0][0] = STRIDE << 8 | ENTRIES_MAX << 16;
 	pf_uncore = (struct pf_uncore){
@@ -47,7 +67,7 @@ static void expect_chas(struct kunit *test, const char *wanted, unsigned int rej
 	char found[80] = "", *end = found;
 
 	read_table(&(struct table){ .address = 1 });
-	settle_chas(0);
+	settle_sockets();
 	sort(pf_uncore.boxes, pf_uncore.box_count, sizeof(struct pf_box), compare_boxes, NULL);
 	for (int i = 0; i < pf_uncore.box_count; i++)
 		end += sprintf(end, "%s%u%s", i ? " " : "", pf_uncore.boxes[i].info.id,
@@ -144,6 +164,38 @@ static void surplus_chas_are_dropped(struct kunit *test)
 	expect_chas(test, "0 1", 0);
 }
 
+static void surplus_chas_are_dropped_where_no_cpu_is_online(struct kunit *test)
+{
+	for (int id = 0; id < 4; id++)
+		list(id, CHA_ENTRY(id));
+	machine.cha_count = 2;
+	read_table(&(struct table){ .address = 1, .socket = 1 });
+	expect_chas(test, "0 1 0 1", 0);
+}
+
+static int socket_of_device(int node, unsigned int index)
+{
+	device_node = node;
+	return pf_device_socket(NULL, index, 2);
+}
+
+static void a_device_is_on_the_socket_of_the_nearest_cpu(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, socket_of_device(3, 0), 1);
+	cpus[3].initialized = false;
+	KUNIT_EXPECT_EQ(test, socket_of_device(3, 0), 1);
+	cpus[2].initialized = false;
+	KUNIT_EXPECT_EQ(test, socket_of_device(3, 0), -ENODEV);
+}
+
+static void devices_go_by_order_where_sockets_share_a_node(struct kunit *test)
+{
+	for (int cpu = 0; cpu < ARRAY_SIZE(cpus); cpu++)
+		cpus[cpu].node = 0;
+	KUNIT_EXPECT_EQ(test, socket_of_device(0, 0), 0);
+	KUNIT_EXPECT_EQ(test, socket_of_device(0, 1), 1);
+}
+
 static void missing_chas_keep_their_place(struct kunit *test)
 {
 	list(0, CHA_ENTRY(0));
@@ -180,6 +232,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(holes_and_other_types_are_passed_over),
 	KUNIT_CASE(no_register_gets_two_names),
 	KUNIT_CASE(surplus_chas_are_dropped),
+	KUNIT_CASE(surplus_chas_are_dropped_where_no_cpu_is_online),
+	KUNIT_CASE(a_device_is_on_the_socket_of_the_nearest_cpu),
+	KUNIT_CASE(devices_go_by_order_where_sockets_share_a_node),
 	KUNIT_CASE(missing_chas_keep_their_place),
 	KUNIT_CASE(a_missing_socket_keeps_its_place),
 	KUNIT_CASE(a_table_of_all_ones_is_empty),
