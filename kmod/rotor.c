@@ -474,21 +474,21 @@ static bool visit(struct pf_rotor *rotor, struct pf_sweep *sweep, unsigned int n
 	return end_visit(rotor, sweep, fault, time_visit(rotor, sweep, words, bits));
 }
 
-static bool restart_timing(struct pf_rotor *rotor, struct pf_sweep *sweep)
-{
-	u64 discarded[1 + PF_COUNTERS_MAX] = {};
-
-	return visit(rotor, sweep, rotor->group, discarded);
-}
-
 /* A further reading follows only a long stall, so that a slow box does not always take them all. */
-static void reread(struct pf_rotor *rotor, struct pf_sweep *sweep)
+static void reread(struct pf_rotor *rotor, struct pf_sweep *sweep, u64 *words)
 {
 	unsigned int left = REREADS_MAX;
 
-	while (visit(rotor, sweep, 0, rotor->words) && --left &&
+	while (visit(rotor, sweep, rotor->group, words) && --left &&
 	       sweep->now_ns - rotor->visited_ns > sweep->stall_ns)
 		pf_sweep_pause(sweep);
+}
+
+static void restart_timing(struct pf_rotor *rotor, struct pf_sweep *sweep)
+{
+	u64 discarded[1 + PF_COUNTERS_MAX] = {};
+
+	reread(rotor, sweep, discarded);
 }
 
 /*
@@ -506,7 +506,7 @@ static noinline void turn(struct pf_rotor *rotor, struct pf_sweep *sweep)
 	if (!visit(rotor, sweep, next, words))
 		return;
 	if (rotation->groups == 1) {
-		reread(rotor, sweep);
+		reread(rotor, sweep, rotor->words);
 		return;
 	}
 	words[0] = ran;
@@ -534,7 +534,9 @@ void pf_rotor_claim(struct pf_rotor *rotor, struct pf_sweep *sweep, bool force)
 	take_box(rotor, force);
 	sweep->now_ns = pf_stopwatch_read(&sweep->stopwatch);
 	pf_sweep_pause(sweep);
-	if (!rotor->absence && restart_timing(rotor, sweep))
+	if (rotor->absence)
+		return;
+	if (visit(rotor, sweep, rotor->group, (u64 [1 + PF_COUNTERS_MAX]) {}))
 		restart_timing(rotor, sweep);
 }
 

@@ -199,6 +199,17 @@ static void a_stalled_turn_gives_up_counts_and_time(struct kunit *test)
 	expect_group(test, 1, 2 * TICK_NS);
 }
 
+static void stalls_in_a_row_do_not_skew_the_next_turn(struct kunit *test)
+{
+	start(test, 2, 0, false);
+	tick(2);
+	machine.slow_readings = 2;
+	machine.slow_reading_ns = TICK_NS / 2;
+	tick(2);
+	expect_group(test, 0, TICK_NS);
+	expect_group(test, 1, 2 * TICK_NS);
+}
+
 static void a_busy_box_is_left_until_it_is_free(struct kunit *test)
 {
 	machine.controls[3] = FOREIGN;
@@ -348,6 +359,7 @@ static struct kunit_case rotation_cases[] = {
 	KUNIT_CASE(groups_take_turns_from_the_phase),
 	KUNIT_CASE(one_group_is_written_once),
 	KUNIT_CASE(a_stalled_turn_gives_up_counts_and_time),
+	KUNIT_CASE(stalls_in_a_row_do_not_skew_the_next_turn),
 	KUNIT_CASE(a_busy_box_is_left_until_it_is_free),
 	KUNIT_CASE(a_frozen_box_is_thawed_once_it_is_free),
 	KUNIT_CASE(trying_the_clock_puts_the_event_back),
