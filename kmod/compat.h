@@ -4,6 +4,7 @@
 #define PF_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/sched.h>
 #include <linux/sched/isolation.h>
 #include <linux/timer.h>
@@ -21,7 +22,16 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 #ifndef PF_HAVE_TIMER_DELETE
+#define timer_delete del_timer
+#endif
+
+#ifndef PF_HAVE_TIMER_DELETE_SYNC
 #define timer_delete_sync del_timer_sync
+#endif
+
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function) \
+	((struct irq_work) { .node.u_flags = IRQ_WORK_HARD_IRQ, .func = (function) })
 #endif
 
 /* The context that holds a task's own events of the core PMU, or NULL. RCU keeps it. */

@@ -17,6 +17,13 @@ static void __maybe_unused probe(struct hrtimer *timer)
 #ifdef PROBE_TIMER_DELETE
 static void __maybe_unused probe(struct timer_list *timer)
 {
+	timer_delete(timer);
+}
+#endif
+
+#ifdef PROBE_TIMER_DELETE_SYNC
+static void __maybe_unused probe(struct timer_list *timer)
+{
 	timer_delete_sync(timer);
 }
 #endif

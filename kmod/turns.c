@@ -83,7 +83,25 @@ static void on_caught_up(struct tasklet_struct *catch_up)
 	await_step(container_of(catch_up, struct pf_turns, catch_up));
 }
 
-/* In softirq context. */
+/* Timers run in such a thread under load, and always with threadirqs or PREEMPT_RT. */
+static bool in_softirq_thread(void)
+{
+	return (current->flags & (PF_NO_SETAFFINITY | PF_WQ_WORKER)) == PF_NO_SETAFFINITY &&
+	       !is_idle_task(current);
+}
+
+static void step_or_park(struct pf_core *core)
+{
+	if (!is_idle_task(current))
+		take_step(core);
+	else
+		core->turns.parked = lacks_tick(core->events->cpu);
+}
+
+/*
+ * In softirq context. A step must see the program, so in a softirq thread it is put off until that
+ * leaves the CPU, or until the next step is due.
+ */
 static void on_timer(struct timer_list *timer)
 {
 	struct pf_core *core = container_of(timer, struct pf_core, turns.timer);
@@ -91,19 +109,32 @@ static void on_timer(struct timer_list *timer)
 
 	local_irq_save(flags);
 	if (core->row) {
-		if (!is_idle_task(current))
-			take_step(core);
-		else
-			core->turns.parked = lacks_tick(core->events->cpu);
+		if (!in_softirq_thread() || core->turns.owes_step)
+			step_or_park(core);
+		core->turns.owes_step = in_softirq_thread();
 		if (!core->turns.parked)
 			await_next_step(&core->turns);
 	}
 	local_irq_restore(flags);
 }
 
+/* In hard interrupt context, just after a context switch. */
 static void on_wake(struct irq_work *waker)
 {
-	await_step(container_of(waker, struct pf_turns, waker));
+	struct pf_core *core = container_of(waker, struct pf_core, turns.waker);
+	struct pf_turns *turns = &core->turns;
+
+	if (!core->row)
+		return;
+	if (turns->parked) {
+		turns->parked = false;
+		await_step(turns);
+	} else if (turns->owes_step) {
+		turns->owes_step = false;
+		step_or_park(core);
+		if (turns->parked)
+			timer_delete(&turns->timer);
+	}
 }
 
 static void change_turn(struct work_struct *work)
@@ -131,10 +162,11 @@ void pf_turns_init(struct pf_core *core)
 	pf_deck_init(&turns->deck, weights, events->plan->core_group_count, get_random_u64());
 	turns->company = (struct pf_company) { .own = events->each->perf };
 	turns->parked = false;
+	turns->owes_step = false;
 	timer_setup(&turns->timer, on_timer,
 		    TIMER_PINNED | (lacks_tick(events->cpu) ? 0 : TIMER_DEFERRABLE));
 	INIT_WORK(&turns->work, change_turn);
-	init_irq_work(&turns->waker, on_wake);
+	turns->waker = IRQ_WORK_INIT_HARD(on_wake);
 	tasklet_setup(&turns->catch_up, on_caught_up);
 
 	pf_events_set_turn(events, turns->deck.turn);

@@ -17,9 +17,10 @@ struct pf_core;
 struct pf_turns {
 	struct timer_list timer;	/* takes the steps */
 	struct work_struct work;	/* changes the group, as perf's calls for that may sleep */
-	struct irq_work waker;		/* restarts a parked timer */
+	struct irq_work waker;		/* restarts a parked timer, or takes an owed step */
 	struct tasklet_struct catch_up;	/* restarts a timer that was long overdue */
 	bool parked;
+	bool owes_step;			/* to the task that a softirq thread displaced */
 	s32 last_tgid;			/* of the process that the last step found */
 	unsigned int gave_way;		/* in this span; taken from any CPU, by xchg() */
 	struct pf_company company;
@@ -38,10 +39,8 @@ void pf_turns_start(struct pf_core *core);
 /* At a context switch. A timer cannot be set under the runqueue's lock. */
 static inline void pf_turns_wake(struct pf_turns *turns)
 {
-	if (likely(!turns->parked))
-		return;
-	turns->parked = false;
-	irq_work_queue(&turns->waker);
+	if (unlikely(turns->parked | turns->owes_step))
+		irq_work_queue(&turns->waker);
 }
 
 #endif

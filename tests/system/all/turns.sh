@@ -22,12 +22,26 @@ guest_a_brief_program_on_a_cpu_that_has_idled() {
 }
 check_a_brief_program_on_a_cpu_that_has_idled() { every_group_saw 3; }
 
-# A sampler would keep the tick going.
-check_a_cpu_that_isolcpus_made_tickless() {
-	TWIN_APPEND=isolcpus=nohz,domain,3 "$checkout/tests/twin/run" --share "$PFNL_STORE" /bin/sh -c '
+# usage: turns_go_on_without_a_tick [KERNEL_PARAMETER]   A sampler would keep the tick going.
+turns_go_on_without_a_tick() {
+	TWIN_APPEND="isolcpus=nohz,domain,3 $*" "$checkout/tests/twin/run" --share "$PFNL_STORE" /bin/sh -c '
 		PFNL_STORE=$TWIN_SHARE pfnl monitor --quiet --no-samples --savename r -- \
 			sh -c "taskset -c 3 timeout 2 gups-r || :"'
 	every_group_saw 1
+}
+check_a_cpu_that_isolcpus_made_tickless() { turns_go_on_without_a_tick; }
+check_a_tickless_cpu_where_threads_run_the_timers() { turns_go_on_without_a_tick threadirqs; }
+
+# As on PREEMPT_RT, a thread runs the timers, so a step does not interrupt the program.
+check_a_colleague_is_seen_where_threads_run_the_timers() {
+	TWIN_APPEND=threadirqs "$checkout/tests/twin/run" --kernel 6.12 --share "$PWD" /bin/sh -c '
+		cd "$TWIN_SHARE" && PFNL_STORE=runs pfnl monitor --quiet --savename r -- \
+			perf stat -x, -o perf.csv -e cpu/event=0x2a,umask=1,offcore_rsp=0x703c00001,name=reads/ -- \
+			taskset -c 2 chase 2 4 1000'
+	PFNL_STORE=runs pfnl list r >facts
+	has facts 'shared_cpus: .*(2|[01]-3)'
+	jq -R 'split(",") | select(length > 4) | .[4] | tonumber' perf.csv >percent.json
+	holds '$percent[0] | {ok: (. >= 40), note: "perf had \(.)% of the time"}'
 }
 
 # Linux serves the older of two pinned events, and both need the same fixed counter.
