@@ -112,17 +112,24 @@ static void close_here(void *cores)
 	pf_core_close_span(pf_cores_at(cores, smp_processor_id()));
 }
 
-static int install(struct pf_cores *cores, unsigned int cpu, struct pf_events *events,
+static int install(struct pf_cores *cores, unsigned int cpu, const struct nlattr *fds,
 		   struct netlink_ext_ack *extack)
 {
+	struct pf_events *events;
 	struct pf_core *core;
 
 	lockdep_assert_held(&cores->lock);
+	/* This comes first, as taking events switches them off, and they may be the running ones. */
 	if (cpumask_test_cpu(cpu, &cores->live))
 		return pf_refuse(extack, -EEXIST, "CPU %u has its events already", cpu);
+	events = pf_events_take(cores->plan, cpu, fds, extack);
+	if (IS_ERR(events))
+		return PTR_ERR(events);
 	core = cores->by_cpu[cpu] ?: new_core(cores, cpu);
-	if (!core)
+	if (!core) {
+		pf_events_drop(events);
 		return pf_refuse(extack, -ENOMEM, "no memory for the tables of CPU %u", cpu);
+	}
 
 	core->events = events;
 	pf_turns_init(core);
@@ -138,22 +145,16 @@ static int install(struct pf_cores *cores, unsigned int cpu, struct pf_events *e
 int pf_cores_add(struct pf_cores *cores, unsigned int cpu, const struct nlattr *fds,
 		 struct netlink_ext_ack *extack)
 {
-	struct pf_events *events;
 	int error;
 
 	if (!cores->plan->core_event_count)
 		return pf_refuse(extack, -EINVAL, "the plan has no core groups");
 	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
 		return pf_refuse(extack, -ENODEV, "CPU %u is not online", cpu);
-	events = pf_events_take(cores->plan, cpu, fds, extack);
-	if (IS_ERR(events))
-		return PTR_ERR(events);
 
 	mutex_lock(&cores->lock);
-	error = install(cores, cpu, events, extack);
+	error = install(cores, cpu, fds, extack);
 	mutex_unlock(&cores->lock);
-	if (error)
-		pf_events_drop(events);
 	return error;
 }
 

@@ -27,10 +27,13 @@ static bool follows_cgroup(const struct perf_event *perf)
 static const char *event_flaw(const struct file *file, int cpu, const struct file *leader)
 {
 	struct perf_event *perf = file->private_data;
+	const struct pmu *pmu;
 
 	if (!is_perf_file(file))
 		return "is not a perf event";
-	if (perf->pmu->type != PERF_TYPE_RAW)
+	/* Newer kernels leave an event with no PMU once its device has gone. */
+	pmu = READ_ONCE(perf->pmu);
+	if (!pmu || pmu->type != PERF_TYPE_RAW)
 		return "is not an event of the core PMU";
 	if (perf->attach_state & PERF_ATTACH_TASK || follows_cgroup(perf))
 		return "follows a task or a cgroup";

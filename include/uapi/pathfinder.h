@@ -112,7 +112,8 @@
  *   Reads the boxes and ends the open snapshot now, and the core span with it.
  *   The next snapshot ends on a multiple again. Nothing ends if the snapshot is
  *   so young that the sockets' times differ from its span by over an eighth.
- *   Any socket of the owner's process may ask.
+ *   The core span goes on if the last one still waits for room in the
+ *   subscriber's socket. Any socket of the owner's process may ask.
  *
  * PF_CMD_STOP
  *   Stops counting and clears the controls that still hold the session's
