@@ -54,3 +54,16 @@ check_sigterm() { check_sigint; }
 
 guest_sighup() { stop_with HUP; }
 check_sighup() { check_sigint; }
+
+# As when ssh drops a minute into the night.
+guest_a_hangup_keeps_the_run_that_was_to_be_replaced() {
+	pfnl monitor "${clock[@]}" --time 0.1 --count 3 --savename night >/dev/null
+	env --default-signal pfnl monitor "${clock[@]}" --time 200 --savename night --overwrite >/dev/null &
+	eventually session_runs
+	kill -HUP $!
+	wait $!
+}
+check_a_hangup_keeps_the_run_that_was_to_be_replaced() {
+	pfnl list --format json >runs.json
+	holds '$runs | same("snapshots"; map({(.run): .snapshots}) | add; {night: 3, "night~failed": 1})'
+}

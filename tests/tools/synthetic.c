@@ -14,6 +14,7 @@
  *   start=SECONDS    since the epoch, at which it says that it began
  *   machine=1        watches no application, as with --service
  *   brief=N          new processes in each snapshot, of 0.1 ms each; a thousand to a cgroup
+ *   balancing=MODE   of NUMA balancing, which the run says that it found
  *   foreign=1        the service's first file has another machine's id
  *   jobs=N           busy processes that share the CPUs out, each in a cgroup of its own
  *
@@ -32,6 +33,7 @@
 #include "base/caller.h"
 #include "base/clock.h"
 #include "cmd/record.h"
+#include "data/tiering/settings.h"
 #include "output/output.h"
 #include "store/files.h"
 
@@ -222,6 +224,8 @@ int main(int argc, char **argv)
 	run.host = xstrdup(setting("host", g_get_host_name()));
 	if (setting("network", NULL))
 		run_set_fact(&run, FACT_FILE_SYSTEM, "%s", setting("network", NULL));
+	if (setting("balancing", NULL))
+		run_set_fact(&run, FACT_BALANCING, "%s", setting("balancing", NULL));
 	if (options.apps.nr) {
 		free(run.application);
 		run.application = xstrdup(options.apps.list[0]);

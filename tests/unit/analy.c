@@ -112,6 +112,37 @@ static void dram_can_be_the_culprit(void **state)
 	assert_null(FOUND(.metric = "victim"));
 }
 
+/* Both neighbours read as much, but only socket 0's DRAM is slow. */
+static void a_sockets_stage_is_shared_out_among_its_own_users(void **state)
+{
+	struct program far = bystander;
+
+	(void)state;
+	far.name = "far", far.cpu = 3, far.pid = 13;
+	calibrate();
+	FILL(server, bystander, far);
+	fixture_boxes(&snapshot, &run, 0, "UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD_LOCAL_DDR",
+		      2e8 * 500 * TRAFFIC_CHA_GHZ);
+	stage_play(&model_analy, NULL, NULL);
+	assert_string_equal(FOUND(.metric = "culprit")->component, "socket0-MC");
+	assert_near(NUMBER(.pid = bystander.pid, .metric = "queue_share"), 1, 1e-3);
+	assert_near(NUMBER(.scope = SCOPE_REST, .metric = "queue_share"), 1, 1e-3);
+	assert_near(NUMBER(.scope = SCOPE_REST, .metric = "bandwidth"), 2e8 * 64 / 5, 1e-3);
+}
+
+static void one_sockets_untimed_prefetches_do_not_hide_the_others(void **state)
+{
+	(void)state;
+	FILL_AT(loaded, server, hog,
+		{ "trickle", 0, 13, .neighbour = true, .cycles = 1e9, .prefetches = { .cxl = 2e5 } });
+	fixture_boxes(&snapshot, &run, 0, "UNC_CHA_TOR_INSERTS.IA_MISS_DRD_PREF_CXL_ACC", 0);
+	fixture_boxes(&snapshot, &run, 0, "UNC_CHA_TOR_INSERTS.IA_MISS_RFO_PREF_CXL_ACC", 2e5);
+	stage_play(&model_analy, NULL, NULL);
+	assert_string_equal(FOUND(.metric = "culprit")->path, "HWPF");
+	assert_near(NUMBER(.pid = hog.pid, .metric = "bandwidth"), 9.5e7 * 64 / 5, 1e-2);
+	assert_near(NUMBER(.metric = "aggressor"), 0.95, 1e-2);
+}
+
 static void an_untimed_device_is_not_cleared(void **state)
 {
 	(void)state;
@@ -143,6 +174,8 @@ int main(void)
 		STAGED(a_neighbour_is_the_aggressor_whatever_is_selected),
 		STAGED(a_short_burst_is_contention_but_slow_background_is_not),
 		STAGED(dram_can_be_the_culprit),
+		STAGED(a_sockets_stage_is_shared_out_among_its_own_users),
+		STAGED(one_sockets_untimed_prefetches_do_not_hide_the_others),
 		STAGED(an_untimed_device_is_not_cleared),
 		STAGED(no_queue_is_the_longest_for_want_of_the_others),
 	};

@@ -134,6 +134,27 @@ static void other_boxes_do_not(void **state)
 	assert_int_equal(of_socket(scene, CAS_READS).boxes, 7);
 }
 
+static void a_total_is_not_scaled_over_the_time_that_a_channel_stood_still(void **state)
+{
+	struct scene *scene = *state;
+	size_t channel = box_index(&scene->run, UNIT_IMC, 2);
+	struct snapshot sum;
+	struct value reads;
+
+	snapshot_init(&sum, &scene->run);
+	for (uint64_t number = 0; number < 4; number++) {
+		fixture_snapshot(&scene->snapshot, &scene->run, number);
+		fixture_boxes(&scene->snapshot, &scene->run, 0, CAS_READS, 8e6);
+		if (number % 2)
+			snapshot_set_fault(&scene->snapshot, &scene->run, channel,
+					   FAULT_STANDS_STILL);
+		snapshot_add(&sum, &scene->snapshot, &scene->run);
+	}
+	reads = of_boxes(&scene->run, &sum, CAS_READS, (struct range){ 0, ANY, ANY });
+	assert_near(reads.number, 8e6 + 7e6 + 8e6 + 7e6, 1e-6);
+	snapshot_free(&sum);
+}
+
 static void a_frozen_socket_is_not_an_idle_one(void **state)
 {
 	struct scene *scene = *state;
@@ -289,6 +310,7 @@ int main(void)
 		scene_test(a_tick_that_a_box_gave_up_is_scaled_for),
 		scene_test(chas_stand_in_for_a_faulty_one),
 		scene_test(other_boxes_do_not),
+		scene_test(a_total_is_not_scaled_over_the_time_that_a_channel_stood_still),
 		scene_test(a_frozen_socket_is_not_an_idle_one),
 		scene_test(unlike_programs_are_scaled_apart),
 		scene_test(a_group_that_never_ran_is_unavailable),

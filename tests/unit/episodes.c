@@ -175,13 +175,23 @@ static void a_program_alone_queues_behind_itself(void **state)
 
 static const char *missed_event;
 
-/* The intruder is not running during the turns of that event. */
-static void with_a_missed_turn(uint64_t number)
+/* The first program is not running during the turns of that event. */
+static void miss_turns(void)
 {
 	const struct rotation *core = &run.layout.rotations[UNIT_CORE];
 	int missed = layout_find(&run.layout, missed_event);
+	uint64_t *words = snapshot_task_words(&snapshot, &run, 0);
+
+	for (const struct group *group = core->groups; group < core->groups + core->nr_groups;
+	     words += 1 + group->size, group++)
+		for (unsigned int i = 0; i < group->size; i++)
+			if (group->events[i] == missed)
+				memset(words, 0, (1 + group->size) * sizeof(*words));
+}
+
+static void with_a_missed_turn(uint64_t number)
+{
 	struct program busy = intruder;
-	uint64_t *words;
 
 	if (number < burst_from) {
 		FILL_AT(timing_with(90, 350), chaser("heavy", 10, true, 350));
@@ -190,12 +200,7 @@ static void with_a_missed_turn(uint64_t number)
 	busy.reads.cxl = 2e5;
 	busy.rfos.cxl = 2e4;
 	FILL_AT(timing_with(115, 900), busy, chaser("heavy", 10, true, 900));
-	words = snapshot_task_words(&snapshot, &run, 0);
-	for (const struct group *group = core->groups; group < core->groups + core->nr_groups;
-	     words += 1 + group->size, group++)
-		for (unsigned int i = 0; i < group->size; i++)
-			if (group->events[i] == missed)
-				memset(words, 0, (1 + group->size) * sizeof(*words));
+	miss_turns();
 }
 
 static void an_aggressor_is_named_by_the_paths_that_were_counted(void **state)
@@ -215,6 +220,27 @@ static void a_suspect_that_was_not_counted_is_neither_cleared_nor_a_victim(void 
 	assert_int_equal(count("episode_aggressor"), 0);
 	assert_int_equal(count("episode_victim"), 1);
 	assert_int_equal(count("victim"), 1);
+}
+
+static void with_a_turn_missed_in_the_calm(uint64_t number)
+{
+	struct program heavy = chaser("heavy", 10, true, number < burst_from ? 350 : 900);
+
+	heavy.rfos.cxl = 2e4;
+	if (number >= burst_from) {
+		FILL_AT(timing_with(115, 900), heavy, intruder);
+		return;
+	}
+	FILL_AT(timing_with(90, 350), heavy);
+	miss_turns();
+}
+
+static void reads_that_were_not_counted_in_the_calm_are_not_taken_for_none(void **state)
+{
+	(void)state;
+	burst_from = 8, missed_event = "OCR.DEMAND_RFO.PMM";
+	play(with_a_turn_missed_in_the_calm, 9);
+	assert_non_null(strstr(capture.findings, "the aggressor intruder (pid 11) slowed heavy"));
 }
 
 /* Too few of its prefetches are counted for one snapshot to time them. */
@@ -255,6 +281,7 @@ int main(void)
 		STAGED(a_program_alone_queues_behind_itself),
 		STAGED(an_aggressor_is_named_by_the_paths_that_were_counted),
 		STAGED(a_suspect_that_was_not_counted_is_neither_cleared_nor_a_victim),
+		STAGED(reads_that_were_not_counted_in_the_calm_are_not_taken_for_none),
 		STAGED(what_was_not_timed_is_not_called_calm),
 	};
 

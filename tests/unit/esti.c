@@ -111,6 +111,33 @@ static void a_crowd_on_dram_is_not_charged_for_its_neighbour(void **state)
 		    1e-4);
 }
 
+static void nor_is_a_crowd_in_which_none_is_busy(void **state)
+{
+	struct program programs[42] = { { "stream", 0, 9, .cycles = 3e10, .reads = { 0, 0, 1e8 },
+					  .on_memory = 2e9 } };
+
+	(void)state;
+	for (int i = 1; i <= 40; i++)
+		programs[i] = (struct program){ "chase",	 0,
+						9 + i,		 .cycles = 4e8,
+						.on_memory = 3e8, .reads = { 0, 1e6, 0 } };
+	traffic_fill(&snapshot, &run, paper_timing, programs);
+	estimate(NULL, NULL);
+	assert_near(known(APP(.metric = "cxl_stall")), 2e9, 1e-4);
+}
+
+static void no_stalls_on_one_path_do_not_clear_the_paths_that_were_not_counted(void **state)
+{
+	(void)state;
+	stage_reset((struct fixture){ .path = "DRd" });
+	FILL({ "writer", 0, 10, .cycles = 1e10, .reads = { 0, 1e6, 0 }, .rfos = { 0, 0, 1e8 },
+	       .on_memory = 1e8, .on_stores = 8e9 });
+	estimate(NULL, NULL);
+	assert_false(value_known(APP(.metric = "slowdown")));
+	assert_false(value_known(APP(.metric = "cxl_stall")));
+	assert_null(strstr(capture.findings, "does not slow"));
+}
+
 /* Its stalls between the L1D and the L2 look like waits for late prefetches. */
 static void a_program_that_lives_in_the_l2_is_not_slowed(void **state)
 {
@@ -370,6 +397,8 @@ int main(void)
 		STAGED(late_prefetches_and_stores_count),
 		STAGED(the_total_is_the_sum_of_unlike_processes),
 		STAGED(a_crowd_on_dram_is_not_charged_for_its_neighbour),
+		STAGED(nor_is_a_crowd_in_which_none_is_busy),
+		STAGED(no_stalls_on_one_path_do_not_clear_the_paths_that_were_not_counted),
 		STAGED(a_program_that_lives_in_the_l2_is_not_slowed),
 		STAGED(a_what_if_takes_the_idle_latency_and_not_a_neighbour_s),
 		STAGED(a_what_if_beyond_the_device_s_bandwidth_is_a_lower_bound),

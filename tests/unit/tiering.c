@@ -55,6 +55,37 @@ static void a_member_is_walked_again_once_it_has_grown(void **state)
 	munmap(memory, size);
 }
 
+/* As when a snapshot has waited long for the names of its samples. */
+static void a_reading_is_not_given_to_a_snapshot_that_ended_before_it(void **state)
+{
+	struct members *members = members_new();
+	struct page_account *account;
+	struct snapshot snapshot;
+	struct error err;
+	struct run run;
+
+	(void)state;
+	members_change(members, (struct pf_change){ 1, getpid(), PF_CHANGE_JOINED });
+	fixture_run(&run, (struct fixture){ .seconds = 1 });
+	run.started_ns = (int64_t)(clock_ns(CLOCK_REALTIME) - 10 * NS_PER_SECOND);
+	snapshot_init(&snapshot, &run);
+	account = tiering_start(&run, members, &err);
+	/* The first snapshot asks far more often than the later one, so it would get a reading. */
+	for (unsigned int asked = 1; !snapshot.tiering.nr_residency; asked++) {
+		fixture_snapshot(&snapshot, &run, 0);
+		tiering_fill(account, &snapshot, false);
+		assert_int_equal(snapshot.tiering.nr_residency, 0);
+		if (asked % 1000)
+			continue;
+		fixture_snapshot(&snapshot, &run, 1000);
+		tiering_fill(account, &snapshot, false);
+	}
+	tiering_stop(account);
+	members_free(members);
+	snapshot_free(&snapshot);
+	run_free(&run);
+}
+
 static void a_wrappers_memory_is_not_the_applications(void **state)
 {
 	struct snapshot snapshot;
@@ -107,6 +138,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_member_is_walked_again_once_it_has_grown),
+		cmocka_unit_test(a_reading_is_not_given_to_a_snapshot_that_ended_before_it),
 		cmocka_unit_test(a_wrappers_memory_is_not_the_applications),
 		cmocka_unit_test(the_model_says_what_it_cannot_know),
 	};

@@ -56,6 +56,7 @@ struct monitor {
 	uint64_t taken;
 	bool enough; /* --count or --duration is met */
 	bool stopping;
+	bool hung_up; /* unlike SIGINT and SIGTERM, that does not mean that the user has enough */
 	bool backlog; /* snapshots are waiting that no descriptor will announce */
 	bool held; /* the stream's snapshot waits for the names of its samples */
 	bool output_failed; /* but the recording goes on */
@@ -161,6 +162,7 @@ static int start(struct monitor *m, struct error *err)
 
 	m->pages = tiering_start(&m->setup.run, m->target.members, err);
 	m->record.on_mark = session_cut;
+	m->record.renew_facts = facts_add_tiering;
 	if (!m->pages || record_start(&m->record, err))
 		return -1;
 	if (m->options->events.nr && !m->options->path && !m->options->view && !m->options->online)
@@ -256,6 +258,7 @@ static bool wait_for_news(struct monitor *m)
 		if (caught.signal)
 			m->caught = caught;
 		m->signalled |= caught.signal != 0;
+		m->hung_up |= caught.signal == SIGHUP && !m->stopping;
 		if (caught.signal ||
 		    (target->kind == TARGET_COMMAND && launch_reap(&target->launch)))
 			return true;
@@ -349,8 +352,10 @@ static int monitor_once(const struct options *options, bool *again, struct error
 	int ret = prepare(&m, err) || start(&m, err) ? -1 : 0, status = -1;
 	struct error later;
 
-	if (!ret && take_snapshots(&m, &later))
+	if (!ret && take_snapshots(&m, &later)) {
 		note_failure(&m, &later);
+		run_set_fact(&m.setup.run, FACT_ABANDONED, "%s", later.text);
+	}
 	if (!ret)
 		target_note_leftovers(&m.target);
 	namer_stop();
@@ -370,7 +375,7 @@ static int monitor_once(const struct options *options, bool *again, struct error
 	if (m.failed || m.stepped_aside)
 		m.record.why_ended = m.failed ? "the service failed" :
 						"the service stepped aside for an experiment";
-	if (m.record.recorder && m.failed)
+	if (m.record.recorder && (m.failed || m.hung_up))
 		recorder_distrust(m.record.recorder);
 	if (record_close(&m.record, status, &later))
 		note_failure(&m, &later);

@@ -92,13 +92,20 @@ static int close_file(struct record *record, int exit_status, const char *why, s
 }
 
 /* Meanwhile the session goes on, and its snapshots wait in the module. */
+static int next_file(struct record *record, struct error *err)
+{
+	if (close_file(record, NO_EXIT_STATUS, SERVICE_WENT_ON, err))
+		return -1;
+	if (record->renew_facts)
+		record->renew_facts(record->run);
+	return open_file(record, err) ?: record_start(record, err);
+}
+
 int record_add(struct record *record, struct snapshot *snapshot, struct error *err)
 {
 	if (!record->options->service)
 		return recorder_add(record->recorder, snapshot, err);
-	if (keeper_file_is_full(&record->keeper) &&
-	    (close_file(record, NO_EXIT_STATUS, SERVICE_WENT_ON, err) || open_file(record, err) ||
-	     record_start(record, err)))
+	if (keeper_file_is_full(&record->keeper) && next_file(record, err))
 		return -1;
 	return keeper_add(&record->keeper, record->recorder, snapshot, err);
 }

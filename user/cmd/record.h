@@ -14,6 +14,7 @@ struct record {
 	const struct options *options;
 	const struct config *config;
 	void (*on_mark)(void); /* may be set before the start; see recorder_on_mark() */
+	void (*renew_facts)(struct run *run); /* for each new file of the service; may be NULL */
 	const char
 		*why_ended; /* may be set before the close, if the service was not just stopped */
 	struct recorder *recorder; /* NULL unless the record is open */

@@ -119,6 +119,11 @@ int runs_next(struct source *source, const struct snapshot **snapshot, struct er
 	return ret;
 }
 
+static const char *why_abandoned(const struct source *source)
+{
+	return run_fact(&source->run, FACT_ABANDONED);
+}
+
 void runs_note_state(const struct source *source)
 {
 	const char *name = source->run.name;
@@ -131,6 +136,8 @@ void runs_note_state(const struct source *source)
 		note("run %s is from a newer pfnl; reading the parts that this one knows", name);
 	if (source->remote && run_fact(&source->run, FACT_SERVICE_FILE))
 		note("only the newest of the service's files can be read back from InfluxDB");
+	if (why_abandoned(source))
+		note("run %s was cut off after %.1f s: %s", name, seconds, why_abandoned(source));
 	if (source->ending.closed || source->end_unknown || (source->live && chain_file(source, 0)))
 		return;
 	if (source->live)
@@ -150,7 +157,7 @@ const char *runs_state(const struct source *source)
 	if (source->end_unknown || source->nr_damaged)
 		return "damaged";
 	if (source->ending.closed)
-		return "ended";
+		return why_abandoned(source) ? "cut off" : "ended";
 	if (source->live)
 		return "recording";
 	return source->remote || source->elsewhere ? "unfinished" : "cut off";

@@ -22,6 +22,12 @@ enum {
 	WALK_BUDGET = 500,
 };
 
+/* Where the members' pages lay, at a time since the run's start. */
+struct reading {
+	uint64_t time_ns;
+	struct tiering found;
+};
+
 struct page_account {
 	struct run *run;
 	uint64_t began_ns, snapshot_ns;
@@ -32,8 +38,7 @@ struct page_account {
 	/* Walking large processes takes longer than a snapshot may, so a thread does it. */
 	struct members *members; /* if NULL, there is no thread */
 	struct worker walker;
-	struct tiering
-		walked; /* guarded by walker.lock: residency that no snapshot has taken yet */
+	GQueue readings; /* guarded by walker.lock: those that no snapshot has taken yet */
 
 	/* Only the thread touches these while it runs. */
 	struct node_map nodes;
@@ -61,20 +66,29 @@ static void walk_process(struct page_account *account, int pid, struct tiering *
 	}
 }
 
+static void free_reading(void *reading)
+{
+	if (reading)
+		free(((struct reading *)reading)->found.residency);
+	free(reading);
+}
+
 /* Called with the lock held, and drops it while it reads. Gives the CPU time that it took. */
 static uint64_t walk(struct page_account *account, const GArray *pids)
 {
 	uint64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	struct tiering found = { 0 };
+	struct reading *reading = xcalloc(1, sizeof(*reading));
 
+	reading->time_ns = clock_ns(CLOCK_MONOTONIC) - account->began_ns;
 	for (guint i = 0; i < pids->len && !account->walker.stopping; i++) {
 		pthread_mutex_unlock(&account->walker.lock);
-		walk_process(account, g_array_index(pids, int, i), &found);
+		walk_process(account, g_array_index(pids, int, i), &reading->found);
 		pthread_mutex_lock(&account->walker.lock);
 	}
-	free(found.nr_residency ? account->walked.residency : found.residency);
-	if (found.nr_residency)
-		account->walked = found;
+	if (reading->found.nr_residency)
+		g_queue_push_tail(&account->readings, reading);
+	else
+		free_reading(reading);
 	return clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
 }
 
@@ -159,12 +173,31 @@ void tiering_read_rarely(struct page_account *account)
 		account->interval_ns *= RARE_INTERVALS;
 }
 
+/*
+ * The newest reading up to a time, or NULL. Later ones wait for their own snapshot, as this one
+ * may have been held up. None comes after the last, so that one makes do with the next reading.
+ */
+static struct reading *take_reading(struct page_account *account, uint64_t end_ns, bool last)
+{
+	struct reading *taken = NULL, *next;
+
+	pthread_mutex_lock(&account->walker.lock);
+	while ((next = g_queue_peek_head(&account->readings)) &&
+	       (next->time_ns <= end_ns || (last && !taken))) {
+		free_reading(taken);
+		taken = g_queue_pop_head(&account->readings);
+	}
+	pthread_mutex_unlock(&account->walker.lock);
+	return taken;
+}
+
 void tiering_fill(struct page_account *account, struct snapshot *snapshot, bool last)
 {
 	struct tiering *tiering = &snapshot->tiering;
 	bool cut =
 		snapshot->span.end_ns % account->snapshot_ns; /* by a mark, or by the run's end */
 	bool due = !cut && snapshot->span.end_ns + JITTER_NS >= account->due_ns;
+	struct reading *reading;
 
 	if (due)
 		account->due_ns = snapshot->span.end_ns + account->interval_ns;
@@ -172,16 +205,13 @@ void tiering_fill(struct page_account *account, struct snapshot *snapshot, bool 
 	if (due || cut || last)
 		migrations_fill(account->migrations, snapshot,
 				clock_ns(CLOCK_MONOTONIC) - account->began_ns);
-	if (!account->members)
+	reading = account->members ? take_reading(account, snapshot->span.end_ns, last) : NULL;
+	if (!reading)
 		return;
-	pthread_mutex_lock(&account->walker.lock);
-	if (account->walked.nr_residency) {
-		free(tiering->residency);
-		tiering->residency = account->walked.residency;
-		tiering->nr_residency = account->walked.nr_residency;
-		account->walked = (struct tiering){ 0 };
-	}
-	pthread_mutex_unlock(&account->walker.lock);
+	free(tiering->residency);
+	tiering->residency = reading->found.residency;
+	tiering->nr_residency = reading->found.nr_residency;
+	free(reading);
 }
 
 void tiering_stop(struct page_account *account)
@@ -194,6 +224,6 @@ void tiering_stop(struct page_account *account)
 		run_set_fact(account->run, FACT_POLICY, "%s", account->policy);
 	migrations_stop(account->migrations);
 	node_map_free(&account->nodes);
-	free(account->walked.residency);
+	g_queue_clear_full(&account->readings, free_reading);
 	free(account);
 }

@@ -227,6 +227,33 @@ static double box_time(const struct rotation *rotation, double ran, const struct
 	return length;
 }
 
+static double time_counted(const struct snapshot *snapshot, const struct run *run, size_t box)
+{
+	const struct rotation *rotation = &run->layout.rotations[run->topology.boxes[box].unit];
+	const uint64_t *words = snapshot->words + run->layout.seats[box].offset;
+	double ns = 0;
+
+	for (size_t g = 0; run->layout.seats[box].counted && g < rotation->nr_groups;
+	     words += 1 + rotation->groups[g++].size)
+		ns += (double)words[0];
+	return ns;
+}
+
+/*
+ * For a channel or port that stood still in a part of a sum. While others of its socket ran, it
+ * carried nothing. While none did they were frozen, and only that time is scaled over.
+ */
+static double time_in_use(const struct snapshot *sum, const struct run *run, size_t box)
+{
+	const struct box *boxes = run->topology.boxes;
+	double longest = 0;
+
+	for (size_t b = 0; b < run->topology.nr_boxes; b++)
+		if (boxes[b].unit == boxes[box].unit && boxes[b].socket == boxes[box].socket)
+			longest = fmax(longest, time_counted(sum, run, b));
+	return time_counted(sum, run, box) * fmax((double)sum->span.covered_ns / longest, 1);
+}
+
 /* Boxes that count throughout are read every few milliseconds, and should cost nothing more. */
 static bool needs_ranges(const struct scaler *scaler, const struct span *span)
 {
@@ -269,9 +296,11 @@ static void scale_boxes(struct counts *counts, const struct snapshot *snapshot, 
 		boxes_total++;
 
 		/* A port or channel that has no clock carries nothing: the sum leaves it out. */
-		if (ran == 0 && snapshot->faults[b] == FAULT_STANDS_STILL && unit != UNIT_CHA)
-			continue;
-		pool.time += box_time(&layout->rotations[unit], whole ? ran : 0, &snapshot->span);
+		if (snapshot->faults[b] == FAULT_STANDS_STILL && unit != UNIT_CHA)
+			pool.time += ran > 0 ? time_in_use(snapshot, counts->run, b) : 0;
+		else
+			pool.time += box_time(&layout->rotations[unit], whole ? ran : 0,
+					      &snapshot->span);
 	}
 	pool_settle(&pool, &scaler, fault);
 

@@ -149,6 +149,34 @@ const struct counts *scene_home(const struct scene *scene, const struct subject 
 	return &scene->chas;
 }
 
+bool scene_count_beyond(const struct scene *scene, const struct subject *subject, int socket,
+			struct counts *counts)
+{
+	const struct run *run = scene->analysis->run;
+	const struct snapshot *snapshot = scene->snapshot;
+	size_t nr_words = run->layout.rotations[UNIT_CORE].nr_words;
+	g_autofree uint64_t *words = xcalloc(nr_words, sizeof(*words));
+	struct process sum = { .words = words };
+	struct processes one = {
+		.list = &sum, .nr = 1, .span = snapshot->core_span, .snapshot = snapshot
+	};
+	bool any = false;
+
+	for (size_t t = 0; t < snapshot->nr_tasks; t++) {
+		const struct cpu *cpu = topology_cpu(&run->topology, snapshot->tasks[t].cpu);
+
+		if (!cpu || cpu->socket == socket || !task_is_of(run, &snapshot->tasks[t], subject))
+			continue;
+		any = true;
+		for (size_t i = 0; i < nr_words; i++)
+			words[i] += snapshot_task_words(snapshot, run, t)[i];
+	}
+	counts->keeps_brief = true;
+	if (any)
+		counts_of_processes(counts, &one, 0, 1);
+	return any;
+}
+
 struct value scene_latency(const struct scene *scene, const struct counts *home, enum path path,
 			   enum place place)
 {

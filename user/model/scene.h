@@ -36,6 +36,10 @@ void scene_visit_chas(const struct scene *scene, site_visitor *visit, void *cont
 /* The CHAs that saw a subject's requests: its socket's, or everyone's if it ran on several. */
 const struct counts *scene_home(const struct scene *scene, const struct subject *subject);
 
+/* A subject's unaudited counts on the CPUs of other sockets, or of all for ANY. False if none. */
+bool scene_count_beyond(const struct scene *scene, const struct subject *subject, int socket,
+			struct counts *counts);
+
 /* Measured at home or elsewhere, or else calibrated; only a hit's is ever guessed. */
 struct value scene_latency(const struct scene *scene, const struct counts *home, enum path path,
 			   enum place place);

@@ -183,7 +183,9 @@ size_t total_visit_processes(const struct subject *total, subject_visitor *visit
 		if (can_be_listed(&walk.processes.list[i].task, BY_NO_JOB) &&
 		    processes_cycles(&walk.processes, i, 1) >= least)
 			major[nr++] = (struct part){ i, .nr = 1 };
-	if (nr < 2)
+	/* A process that is nearly all of the total has the total's figures. */
+	if (!nr || (nr == 1 && processes_cycles(&walk.processes, major->first, 1) + least >
+				       processes_cycles(&walk.processes, whole->first, whole->nr)))
 		return nr;
 	counts_init(&walk.counts, walk.run);
 	walk.subject.counts = &walk.counts;

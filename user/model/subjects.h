@@ -59,7 +59,7 @@ void subjects_visit_processes(const struct analysis *analysis, const struct snap
 
 /*
  * During the visit of a total or a job: counts those of its processes that would have a place in a
- * table, and visits them if there are several.
+ * table, and visits them, unless one is nearly all of it.
  */
 size_t total_visit_processes(const struct subject *total, subject_visitor *visit, void *context);
 

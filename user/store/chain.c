@@ -5,11 +5,17 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/moment.h"
 #include "data/pooling.h"
+#include "data/tiering/settings.h"
 #include "store/recording.h"
 #include "store/service_files.h"
+
+/* A file that begins further before the last one's end shows that the clock was set back. */
+#define OVERLAP_MAX_NS (2 * NS_PER_SECOND)
+#define WHAT_BEGINS_AN_ERA "the service's events or machine changed, or the clock was set back,"
 
 struct link {
 	char *path;
@@ -27,6 +33,7 @@ struct chain {
 	size_t nr_links;
 	char *shape; /* see shape_of() */
 	char *why_ended; /* of the last link */
+	GHashTable *settings; /* of tiering, as the last link found them */
 	uint64_t seen; /* the highest number that has been looked at */
 	bool outdated; /* a later era has begun */
 
@@ -111,6 +118,7 @@ static void close_chain(struct source *source)
 	free(chain->folder);
 	free(chain->shape);
 	free(chain->why_ended);
+	g_hash_table_unref(chain->settings);
 }
 
 static const struct source_ops chain_ops = { fetch, chunks_before, close_chain };
@@ -123,6 +131,7 @@ static struct chain *chain_new(const char *origin, const char *folder)
 	chain->source.origin = xstrdup(origin);
 	chain->folder = g_strdup(folder);
 	chain->file = -1;
+	chain->settings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free);
 	return chain;
 }
 
@@ -159,11 +168,14 @@ static void update_last(struct chain *chain, struct source *part)
 						"the service was cut off";
 	struct error ignored;
 
+	if (part->nr_damaged && !part->live)
+		source_note_damage(source, "in %s, %s", part->origin, part->damage.text);
 	if (part->end_unknown) {
 		why = "the end of a file is damaged";
-		if (!chain->folder && !part->live)
-			source_note_damage(source, "its end cannot be read");
-		source_tally_sound_chunks(part, &ignored);
+		if (!part->live)
+			source_note_damage(source, "the end of %s cannot be read", part->origin);
+		source->lost_uncounted |= !part->live;
+		source_tally_sound_chunks(part, !part->live, &ignored);
 	}
 	if (part->tally.chunks >= link->own.chunks)
 		link->own = part->tally;
@@ -197,7 +209,33 @@ static void add_gap(struct source *source, uint64_t end_ns, const char *why)
 		(struct gap){ source->tally.end_ns, end_ns, xstrdup(why) };
 }
 
-/* If the clock was set back, a file follows the last at once, so that time never runs backwards. */
+/* The chain shows only its last file's facts, so a mark tells where they were otherwise. */
+static void mark_new_settings(struct chain *chain, const struct source *part, uint64_t time_ns)
+{
+	for (const struct tiering_setting *s = tiering_settings; s->key; s++) {
+		const char *was = g_hash_table_lookup(chain->settings, s->key);
+		const char *is = run_fact(&part->run, s->key);
+
+		if (was && is && strcmp(was, is) != 0) {
+			g_autofree char *text =
+				xasprintf("%s was %s, and is %s by now", s->key, was, is);
+
+			source_add_mark(&chain->source, time_ns, text);
+		}
+		if (is)
+			g_hash_table_insert(chain->settings, (char *)s->key, xstrdup(is));
+	}
+}
+
+static bool runs_backwards(const struct chain *chain, const struct source *part)
+{
+	const struct link *last = chain->nr_links ? &chain->links[chain->nr_links - 1] : NULL;
+
+	return last && (double)part->run.started_ns + OVERLAP_MAX_NS <
+			       (double)last->started_ns + (double)last->own.end_ns;
+}
+
+/* A file that overlaps the last a little follows it at once, so that time never runs backwards. */
 static void add_link(struct chain *chain, struct source *part, uint64_t number)
 {
 	struct source *source = &chain->source;
@@ -212,6 +250,7 @@ static void add_link(struct chain *chain, struct source *part, uint64_t number)
 			number == last->number + 1 ? chain->why_ended :
 						     "a file is missing, or cannot be read");
 	}
+	mark_new_settings(chain, part, link.before.end_ns);
 	link.first_mark = source->run.nr_marks;
 	*APPEND(chain->links, chain->nr_links) = link;
 	update_last(chain, part);
@@ -239,7 +278,7 @@ static size_t add_later_files(struct chain *chain, const GArray *numbers, struct
 		if (part && service_made(part, number)) {
 			shape = shape_of(part);
 			chain->shape = chain->shape ?: xstrdup(shape);
-			chain->outdated = strcmp(shape, chain->shape) != 0;
+			chain->outdated = strcmp(shape, chain->shape) != 0 || runs_backwards(chain, part);
 			if (!chain->outdated)
 				add_link(chain, part, number);
 		}
@@ -250,7 +289,7 @@ static size_t add_later_files(struct chain *chain, const GArray *numbers, struct
 	return nr_unread;
 }
 
-/* The run is the last file's. Its clock is likeliest to be right, so the start is dated by it. */
+/* The run is the last file's, and so is the clock that dates its start. */
 static struct source *describe(struct chain *chain, struct error *err)
 {
 	const struct link *last = &chain->links[chain->nr_links - 1];
@@ -284,7 +323,7 @@ struct source *chain_open_service(const char *folder, unsigned int era, struct e
 		if (nr_unread)
 			note("left out %zu of the service's files: %s", nr_unread, err->text);
 		if (!era && at > 1)
-			note("the service's events or machine changed at %s; what came before is the run " SERVICE_RUN
+			note(WHAT_BEGINS_AN_ERA " at %s; what came before is the run " SERVICE_RUN
 			     "~%u",
 			     moment_text(since, chain->links->started_ns), at - 1);
 		return describe(chain, err);
@@ -364,7 +403,7 @@ static int renew_service(struct chain *chain, struct error *err)
 	if (add_later_files(chain, numbers, err))
 		note("%s", err->text);
 	if (chain->outdated)
-		note("the service's events or machine changed, so this run ends here");
+		note(WHAT_BEGINS_AN_ERA " so this run ends here");
 	return !chain->outdated;
 }
 

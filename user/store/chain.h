@@ -7,7 +7,8 @@
 
 /*
  * The service's files in a folder. Files whose counts are laid out differently cannot be one run,
- * so each such change begins a new era. They count from 1, and 0 means the last.
+ * so each such change begins a new era, as does a clock that was set back.
+ * They count from 1, and 0 means the last.
  */
 struct source *chain_open_service(const char *folder, unsigned int era, struct error *err);
 

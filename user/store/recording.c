@@ -184,7 +184,7 @@ static int read_description(struct recording *recording, struct error *err)
 		source,
 		select_frame(recording->db, "SELECT frame FROM chunks ORDER BY number DESC LIMIT 1",
 			     &source->chunk));
-	if (recording->half_written && source_tally_sound_chunks(source, err))
+	if (recording->half_written && source_tally_sound_chunks(source, false, err))
 		return -1;
 	read_marks(recording);
 	return 0;

@@ -46,14 +46,14 @@ void source_tally_last_chunk(struct source *source, bool fetched)
 	source_skip_chunks(source, 0);
 }
 
-int source_tally_sound_chunks(struct source *source, struct error *err)
+int source_tally_sound_chunks(struct source *source, bool past_holes, struct error *err)
 {
 	struct tally sound = { 0 };
 	int ret;
 
 	source->tally.chunks = INT64_MAX;
 	source->nr_damaged = 0;
-	while ((ret = source_next_chunk(source, err)) > 0 && !source->nr_damaged)
+	while ((ret = source_next_chunk(source, err)) > 0 && (past_holes || !source->nr_damaged))
 		sound = source->decoder.tally;
 	source->tally = sound;
 	source->end_unknown = false;
@@ -172,7 +172,7 @@ int source_verify(struct source *source, struct error *err)
 		valid += snapshot_is_valid(snapshot, &source->run);
 	if (ret || !source->nr_damaged)
 		return ret;
-	if (written < read || (source->end_unknown && !written)) {
+	if (written < read || source->lost_uncounted || (source->end_unknown && !written)) {
 		error_set(&source->damage, false, "%s; only %" PRIu64 " snapshots are left",
 			  source->damage.text, read);
 		return 0;

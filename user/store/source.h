@@ -41,6 +41,7 @@ struct source {
 	/* Damaged parts are skipped. Whoever reads must pass this on. */
 	unsigned int nr_damaged;
 	struct error damage; /* the first */
+	bool lost_uncounted; /* the tally lacks some snapshots that cannot be read */
 	bool verified;
 	int64_t nr_unreadable; /* snapshots, once verified; -1 if that cannot be told */
 
@@ -75,8 +76,8 @@ void source_close(struct source *source);
 int source_describe(struct source *source, struct error *err);
 /* Sets the tally from source->chunk: the last one, or empty if there is none. */
 void source_tally_last_chunk(struct source *source, bool fetched);
-/* Ends the run, for this reader, before the first chunk that cannot be read. */
-int source_tally_sound_chunks(struct source *source, struct error *err);
+/* Ends the run, for this reader, before the first chunk that cannot be read, or the last ones. */
+int source_tally_sound_chunks(struct source *source, bool past_holes, struct error *err);
 void source_add_mark(struct source *source, uint64_t time_ns, const char *text);
 void source_note_damage(struct source *source, const char *format, ...) PRINTF_LIKE(2, 3);
 

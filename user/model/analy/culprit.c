@@ -73,9 +73,25 @@ static enum place stage_of(const struct scene *scene, int socket, enum place pla
 	return place;
 }
 
+/* A socket's few untimed requests must not hide the other's many, so they take their latency. */
+static struct backlog with_untimed(struct backlog timed, const struct backlog *untimed)
+{
+	struct value more = value_divide(untimed->rate, timed.rate);
+	struct backlog guess = *untimed;
+
+	if (value_below(more, 1)) {
+		more = value_modelled(more, "the other socket's latency");
+		guess.queue = value_multiply(timed.queue, more);
+		guess.idle_queue = value_multiply(timed.idle_queue, more);
+		guess.excess = value_multiply(timed.excess, more);
+	}
+	backlog_add(&timed, &guess);
+	return timed;
+}
+
 struct backlog backlog_of(const struct scene *scene, int socket, enum path path, enum place place)
 {
-	struct backlog sum = backlog_empty();
+	struct backlog timed = backlog_empty(), untimed = timed;
 
 	if (!scene->nr_sockets)
 		return backlog_at(scene, &scene->chas, ANY, path, place);
@@ -87,10 +103,10 @@ struct backlog backlog_of(const struct scene *scene, int socket, enum path path,
 			    stage_of(scene, s->id, seen) != place)
 				continue;
 			part = backlog_at(scene, &s->chas, s->id, path, seen);
-			backlog_add(&sum, &part);
+			backlog_add(value_known(part.excess) ? &timed : &untimed, &part);
 		}
 	}
-	return sum;
+	return value_known(untimed.excess) ? timed : with_untimed(timed, &untimed);
 }
 
 static enum component_kind component_serving(enum place place)

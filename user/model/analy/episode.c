@@ -77,48 +77,66 @@ static const struct usage *same_in(const GArray *usages, const struct usage *usa
 	return NULL;
 }
 
-/* A process that was too quiet or too brief to be counted in the calm had next to no traffic then. */
-static struct value bandwidth_before(const GArray *calm, const struct usage *now)
-{
-	const struct usage *then = same_in(calm, now);
-
-	return then && value_known(then->flow.bandwidth) ? then->flow.bandwidth : value_measured(0);
-}
-
-static double least_added(const GArray *calm, const struct usage *now)
-{
-	return now->flow.least_share -
-	       value_number(value_divide(bandwidth_before(calm, now), now->flow.stage_bandwidth));
-}
-
 /* A busy process that missed a path's turns may have made all the reads that are nobody's. */
 static bool is_suspect(const struct usage *usage)
 {
-	return !usage->minor && !value_known(usage->flow.bandwidth);
+	return usage && !usage->minor && !value_known(usage->flow.bandwidth);
+}
+
+static double nobodys_share(const GArray *usages)
+{
+	double share = 1;
+
+	for (size_t i = 0; usages && i < usages->len; i++)
+		share -= g_array_index(usages, struct usage, i).flow.least_share;
+	return share;
+}
+
+/*
+ * A suspect is given the paths that were counted, and this further share of the calm's reads. A
+ * process that was too quiet or too brief to be counted then had next to no traffic.
+ */
+static struct value bandwidth_before(const struct usage *then, double further_share)
+{
+	if (is_suspect(then))
+		return value_times(then->flow.stage_bandwidth,
+				   then->flow.least_share + MAX(further_share, 0));
+	return then && value_known(then->flow.bandwidth) ? then->flow.bandwidth : value_measured(0);
+}
+
+static double added_share(const struct usage *now, struct value before)
+{
+	return now->flow.least_share - value_number(value_divide(before, now->flow.stage_bandwidth));
 }
 
 static void seek_aggressor(struct episode *episode, const GArray *inside, const GArray *calm)
 {
 	const struct usage *first = (const void *)inside->data, *found = NULL;
-	double most = ADDED_SHARE_MIN, nobodys = 1;
+	double nobodys = nobodys_share(inside), nobodys_before = nobodys_share(calm);
+	double most = ADDED_SHARE_MIN;
 
 	for (const struct usage *now = first; now < first + inside->len; now++) {
-		double added = least_added(calm, now);
+		double at_least =
+			added_share(now, bandwidth_before(same_in(calm, now), nobodys_before));
 
-		nobodys -= now->flow.least_share;
-		if (added >= most) {
-			most = added;
+		if (at_least >= most) {
+			most = at_least;
 			found = now;
 		}
 	}
-	for (const struct usage *now = first; now < first + inside->len; now++)
+	for (const struct usage *now = first; now < first + inside->len; now++) {
+		const struct usage *then = same_in(calm, now);
+		double at_most = added_share(now, bandwidth_before(then, 0)) +
+				 (is_suspect(now) ? nobodys : 0);
+
 		episode->unattributed |=
-			now != found && is_suspect(now) && least_added(calm, now) + nobodys >= most;
+			now != found && (is_suspect(now) || is_suspect(then)) && at_most >= most;
+	}
 	if (!found || episode->unattributed)
 		return;
 	episode->aggressor = found->who;
 	episode->aggressor.inside = found->flow.bandwidth;
-	episode->aggressor.calm = bandwidth_before(calm, found);
+	episode->aggressor.calm = bandwidth_before(same_in(calm, found), nobodys_before);
 	episode->bandwidth = found->flow.stage_bandwidth;
 }
 

@@ -2,6 +2,7 @@
 #include "model/analy/flow.h"
 
 #include "data/origin.h"
+#include "model/places.h"
 
 /* A process with less of its sampled slow loads at a device does not use it. */
 #define USE_SHARE_MIN 0.1
@@ -9,7 +10,8 @@
 struct inquiry {
 	const struct scene *scene;
 	struct culprit culprit;
-	struct backlog machine[PATH_HWPF + 1];
+	struct backlog stage[PATH_HWPF + 1];
+	struct value machine_rate[PATH_HWPF + 1]; /* at all sockets' stages of that kind */
 	struct value queue, rate; /* of the stage, over all paths */
 	flow_visitor *visit;
 	void *context;
@@ -44,6 +46,28 @@ static bool reaches_stage(const struct inquiry *q, const struct subject *subject
 	return !uses_other_devices(q, subject);
 }
 
+/* For each path, the part of a subject's requests that it made from the stage's socket. */
+static void parts_from_here(const struct inquiry *q, const struct subject *subject,
+			    struct value parts[PATH_HWPF + 1])
+{
+	const struct scene *scene = q->scene;
+	struct counts all FREED_BY(counts_free) = counts_new(scene->analysis->run);
+	struct counts beyond FREED_BY(counts_free) = counts_new(scene->analysis->run);
+	bool spread = scene_home(scene, subject) == &scene->chas &&
+		      scene_count_beyond(scene, subject, q->culprit.socket, &beyond) &&
+		      scene_count_beyond(scene, subject, ANY, &all);
+
+	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++) {
+		struct value away = core_served_as_cha_sees(&beyond, path, q->culprit.place);
+		struct value whole = core_served_as_cha_sees(&all, path, q->culprit.place);
+
+		parts[path] = value_measured(1);
+		if (spread && !value_is_zero(away))
+			parts[path] = value_cited(value_excess(parts[path], value_share(away, whole)),
+						  "part of its %s from this socket", path_name(path));
+	}
+}
+
 static struct value in_bytes(struct value lines_a_ns)
 {
 	return value_modelled(value_times(lines_a_ns, LINE_BYTES * 1e9), BY_REQUESTS);
@@ -53,10 +77,13 @@ static struct stage_flow flow_of(const struct inquiry *q, const struct subject *
 {
 	struct value rate = value_measured(0), queue = rate;
 	struct stage_flow flow = { true, .demands = rate };
+	struct value from_here[PATH_HWPF + 1];
 	double least_rate = 0;
 
+	if (q->culprit.socket != ANY)
+		parts_from_here(q, subject, from_here);
 	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++) {
-		const struct backlog *all = &q->machine[path];
+		const struct backlog *all = &q->stage[path];
 		struct value loads[2], share, own_rate;
 
 		if (!value_known(all->excess))
@@ -64,6 +91,10 @@ static struct stage_flow flow_of(const struct inquiry *q, const struct subject *
 		scene_loads(q->scene, subject->counts, path, q->culprit.place, loads);
 		share = value_unless_zero(loads[0],
 					  value_share(loads[0], value_add(loads[0], loads[1])));
+		if (q->culprit.socket != ANY && !value_is_zero(share) && !value_is_zero(all->rate))
+			share = value_share(value_multiply(value_multiply(share, from_here[path]),
+							   q->machine_rate[path]),
+					    all->rate);
 		share = value_named(share, "share[%s]", path_name(path));
 		queue = value_add(queue, value_multiply(share, all->queue));
 		own_rate = value_multiply(share, all->rate);
@@ -87,7 +118,8 @@ static void size_stage(struct inquiry *q)
 		struct backlog here =
 			backlog_of(q->scene, q->culprit.socket, path, q->culprit.place);
 
-		q->machine[path] = backlog_of(q->scene, ANY, path, q->culprit.place);
+		q->stage[path] = here;
+		q->machine_rate[path] = backlog_of(q->scene, ANY, path, q->culprit.place).rate;
 		if (!value_known(here.excess))
 			continue;
 		q->queue = value_add(q->queue, here.queue);

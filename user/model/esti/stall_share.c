@@ -258,13 +258,18 @@ enum caveat stall_part_caveat(enum stall_part part)
 static struct value sum_of_parts(const struct value parts[STALL_PARTS])
 {
 	struct value total = parts[STALL_PART_MEMORY];
+	const struct value *missing = NULL;
 
-	for (enum stall_part part = STALL_PART_LLC; part < STALL_PART_LFB; part++)
-		if (value_known(parts[part]))
+	for (enum stall_part part = STALL_PART_LLC; part < STALL_PART_LFB; part++) {
+		if (value_known(parts[part])) {
 			total = value_add(total, parts[part]);
-		else
+		} else {
 			total = value_with_caveats(total, stall_part_caveat(part));
-	return total;
+			missing = &parts[part];
+		}
+	}
+	/* A low estimate of 0 says nothing. */
+	return missing && value_is_zero(total) ? *missing : total;
 }
 
 struct value stall_share_exposed(const struct stall_share *stalled)

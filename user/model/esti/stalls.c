@@ -225,7 +225,8 @@ static char *sentence_on(const char *who, const struct headline *headline)
 			"On CXL alone, %s would take %s %.0f%% longer than on DRAM%s, at %.2g times DRAM's latency, %s.",
 			who, at_least ? "at least" : "about", percent, range,
 			value_number(headline->ratio), headline->ratio_source);
-	if (value_below(slowdown, 0.005))
+	if (value_below(slowdown, 0.005) &&
+	    !(slowdown.caveats & (CAVEAT_NO_PREFETCH_STALLS | CAVEAT_NO_STORE_STALLS)))
 		return xasprintf("CXL does not slow %s.", who);
 	return xasprintf("CXL makes %s take %s %.0f%% longer than it would on DRAM alone%s.", who,
 			 at_least ? "at least" : "about", percent, range);
