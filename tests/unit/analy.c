@@ -134,7 +134,8 @@ static void one_sockets_untimed_prefetches_do_not_hide_the_others(void **state)
 {
 	(void)state;
 	FILL_AT(loaded, server, hog,
-		{ "trickle", 0, 13, .neighbour = true, .cycles = 1e9, .prefetches = { .cxl = 2e5 } });
+		{ "trickle", 0, 13, .neighbour = true, .cycles = 1e9,
+		  .prefetches = { .cxl = 2e5 } });
 	fixture_boxes(&snapshot, &run, 0, "UNC_CHA_TOR_INSERTS.IA_MISS_DRD_PREF_CXL_ACC", 0);
 	fixture_boxes(&snapshot, &run, 0, "UNC_CHA_TOR_INSERTS.IA_MISS_RFO_PREF_CXL_ACC", 2e5);
 	stage_play(&model_analy, NULL, NULL);

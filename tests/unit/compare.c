@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "support/imported.h"
+#include "support/traffic.h"
 
 #define RUN(cycles, instructions, loads, l3_miss)                  \
 #cycles " cycles\n" #instructions " instructions\n" #loads \
@@ -196,9 +197,41 @@ static void a_run_that_failed_is_left_out_and_named_first(void **state)
 	}
 	compare_endings(&capture, (int[]){ 130, 130, 130 });
 	assert_true(FIGURE("runs", .series = "B").number == 3);
-	assert_ptr_equal(strstr(capture.findings, "The command failed in every run of B"),
+	assert_ptr_equal(strstr(capture.findings, "The command was interrupted in every run of B"),
 			 capture.findings);
 	capture_free(&capture);
+	compare_endings(&capture, (int[]){ 143, 139, 143 });
+	assert_true(FIGURE("runs", .series = "B").number == 2);
+	assert_non_null(strstr(capture.findings, "its command failed, with exit status 139"));
+	capture_free(&capture);
+}
+
+/* As after monitor --cpus 0,2-3. */
+static void one_range_of_cpus_does_not_pass_for_all(void **state)
+{
+	struct study study = { 0 };
+	struct capture capture;
+	struct snapshot sum;
+	struct run run;
+
+	(void)state;
+	fixture_run(&run, (struct fixture){ 0 });
+	run.layout.cpus[1] = 2, run.layout.cpus[2] = 3, run.layout.nr_cpus = 3;
+	snapshot_init(&sum, &run);
+	fixture_snapshot(&sum, &run, 0);
+	traffic_fill(&sum, &run, paper_timing,
+		     (struct program[]){ { "far", 0, 10, .cycles = 1e10, .reads = { .cxl = 1e7 } },
+					 { "near", 2, 11, .cycles = 1e8, .reads = { .dram = 1e5 } },
+					 { 0 } });
+	for (int group = 0; group < 2; group++) {
+		study_begin_group(&study, group ? "B" : "A");
+		study_add(&study, &run, &sum);
+	}
+	emit(&capture, &study);
+	assert_non_null(strstr(FIGURE("cxl_share", .series = "B").reason, "several ranges"));
+	capture_free(&capture);
+	snapshot_free(&sum);
+	run_free(&run);
 }
 
 static void add_process(struct snapshot *snapshot, const struct run *run, int pid, const char *name,
@@ -259,6 +292,7 @@ int main(void)
 		cmocka_unit_test(instructions_that_vary_among_repeats_leave_the_basis_alone),
 		cmocka_unit_test(settings_that_differ_are_listed),
 		cmocka_unit_test(a_run_that_failed_is_left_out_and_named_first),
+		cmocka_unit_test(one_range_of_cpus_does_not_pass_for_all),
 		cmocka_unit_test(programs_are_paired_by_name),
 	};
 

@@ -118,9 +118,9 @@ static void nor_is_a_crowd_in_which_none_is_busy(void **state)
 
 	(void)state;
 	for (int i = 1; i <= 40; i++)
-		programs[i] = (struct program){ "chase",	 0,
-						9 + i,		 .cycles = 4e8,
-						.on_memory = 3e8, .reads = { 0, 1e6, 0 } };
+		programs[i] = (struct program){
+			"chase", 0, 9 + i, .cycles = 4e8, .on_memory = 3e8, .reads = { 0, 1e6, 0 }
+		};
 	traffic_fill(&snapshot, &run, paper_timing, programs);
 	estimate(NULL, NULL);
 	assert_near(known(APP(.metric = "cxl_stall")), 2e9, 1e-4);

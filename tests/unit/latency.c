@@ -140,6 +140,30 @@ static void ranges_hold_the_truth_nineteen_times_in_twenty(void **state)
 		assert_in_range(held[f], 460, 495);
 }
 
+/* One load in 50 is from CXL, and takes 800 cycles to the others' 60. */
+static void so_does_that_of_a_few_long_waits(void **state)
+{
+	const double truth = 800.0 / (800 + 49 * 60);
+	unsigned int held = 0;
+	uint64_t seed = 1;
+
+	(void)state;
+	start();
+	for (int round = 0; round < 300; round++) {
+		struct value share;
+
+		snapshot.samples.nr = 0;
+		for (int i = 0; i < 1000; i++)
+			sampled_add(&snapshot, 1,
+				    fixture_random(&seed) % 50 ? load(LEVEL_LLC, CPU, 60) :
+								 from_cxl(800));
+		stage_play(&model_latency, NULL, NULL);
+		share = APP(.place = "CXL", .metric = "wait_share");
+		held += share.low <= truth && truth <= share.high;
+	}
+	assert_in_range(held, 276, 297);
+}
+
 static void memory_is_told_apart_by_its_node(void **state)
 {
 	static const char *const places[] = { "memory", "remote-DRAM", "remote-DRAM",
@@ -296,12 +320,27 @@ static void analy_takes_sampled_latencies_that_can_be_trusted(void **state)
 	assert_string_equal(DEVICE_QUEUE.method, "Little's law");
 }
 
+static void many_light_samples_do_not_vouch_for_a_few_heavy_ones(void **state)
+{
+	struct sample heavy = from_cxl(1000), light = heavy;
+
+	(void)state;
+	start();
+	heavy.period = 10000;
+	light.period = 10, light.cpu = CPU + 1;
+	sampled_add(&snapshot, 5, heavy);
+	sampled_add(&snapshot, 500, light);
+	stage_play(&model_analy, NULL, NULL);
+	assert_string_equal(DEVICE_QUEUE.method, "Little's law");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		STAGED(percentiles_are_those_of_a_sort),
 		STAGED(a_percentile_needs_samples_above_it),
 		STAGED(ranges_hold_the_truth_nineteen_times_in_twenty),
+		STAGED(so_does_that_of_a_few_long_waits),
 		STAGED(memory_is_told_apart_by_its_node),
 		STAGED(a_tier_is_not_cleared_by_loads_of_no_known_node),
 		STAGED(processes_cpus_and_the_rest_are_kept_apart),
@@ -309,6 +348,7 @@ int main(void)
 		STAGED(what_was_not_sampled_is_not_zero),
 		STAGED(thinned_samples_give_modelled_figures),
 		STAGED(analy_takes_sampled_latencies_that_can_be_trusted),
+		STAGED(many_light_samples_do_not_vouch_for_a_few_heavy_ones),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

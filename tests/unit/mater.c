@@ -155,6 +155,87 @@ static void lost_snapshots_are_neither_zeros_nor_a_shift(void **state)
 	assert_non_null(strstr(capture.findings, "repeats every 35 s"));
 }
 
+static void the_lost_time_is_in_a_means_coverage(void **state)
+{
+	struct value mean;
+
+	(void)state;
+	materialise("trend", "core0-L2", 35, pulse_with_losses);
+	mean = APP(.series = "DRd at CXL", .component = "core0-L2", .metric = "mean");
+	assert_int_equal(mean.status, STATUS_SCALED);
+	assert_near(mean.coverage, 32.0 / 35, 1e-6);
+}
+
+/* A mark has cut every other snapshot to a tenth, in which the rate is tenfold. */
+static void long_and_short(uint64_t number)
+{
+	uint64_t start_ns = number / 2 * 5500000000 + number % 2 * 5000000000;
+	uint64_t length_ns = number % 2 ? 500000000 : 5000000000;
+
+	FILL({ "steady", 0, 10, .cycles = 1e10, .reads = { .cxl = 1e7 } });
+	snapshot.span = snapshot.core_span =
+		(struct span){ start_ns, start_ns + length_ns, length_ns };
+}
+
+static void a_mean_is_the_count_over_the_time(void **state)
+{
+	(void)state;
+	materialise("trend", "core0-L2", 11, long_and_short);
+	assert_near(PULSE("mean"), 11e7 / 32.5, 1e-4);
+}
+
+static uint64_t noise_seed = 1;
+static double growth;
+
+static void noisy(uint64_t number)
+{
+	double noise = (double)(fixture_random(&noise_seed) % 1000) / 1000;
+
+	FILL({ "noisy", 0, 10, .cycles = 1e10,
+	       .reads = { .cxl = 1e7 * (0.5 + noise + growth * (double)number) } });
+}
+
+static void noise_is_seldom_called_a_trend(void **state)
+{
+	unsigned int trends = 0;
+
+	(void)state;
+	for (int round = 0; round < 100; round++) {
+		capture_free(&capture);
+		capture_init(&capture);
+		materialise("trend", "core0-L2", 20, noisy);
+		trends += !!strstr(capture.findings, "of its mean over the run");
+	}
+	assert_in_range(trends, 0, 10);
+	growth = 0.2;
+	capture_free(&capture);
+	capture_init(&capture);
+	materialise("trend", "core0-L2", 20, noisy);
+	assert_non_null(strstr(capture.findings, "rises by"));
+}
+
+/* Each in turn is a little less busy than the others, and so is not among the ten that are listed. */
+static void twelve_workers(uint64_t number)
+{
+	struct program workers[13] = { 0 };
+
+	for (int i = 0; i < 12; i++)
+		workers[i] = (struct program){ "worker", i % 4, 10 + i,
+					       .cycles = 3e9 + 1e6 * (double)((number + i) % 12),
+					       .reads = { .dram = 1e7 } };
+	traffic_fill(&snapshot, &run, paper_timing, workers);
+}
+
+static void a_busy_process_that_is_not_listed_is_not_idle(void **state)
+{
+	(void)state;
+	stage_reset((struct fixture){ .whole_machine = true });
+	materialise("trend", NULL, 24, twelve_workers);
+	for (int pid = 10; pid < 22; pid++)
+		assert_near(NUMBER(.pid = pid, .series = "LLC misses", .metric = "minimum"), 2e6,
+			    1e-3);
+}
+
 static void short_lived_crowd(uint64_t number)
 {
 	FILL({ "brief", 0, 100 + (int)number, .cycles = 1e9, .reads = { .dram = 1e5 } },
@@ -221,6 +302,10 @@ int main(void)
 		STAGED(a_later_process_with_the_same_pid_has_its_own_series),
 		STAGED(a_window_has_its_commonest_culprit),
 		STAGED(lost_snapshots_are_neither_zeros_nor_a_shift),
+		STAGED(the_lost_time_is_in_a_means_coverage),
+		STAGED(a_mean_is_the_count_over_the_time),
+		STAGED(noise_is_seldom_called_a_trend),
+		STAGED(a_busy_process_that_is_not_listed_is_not_idle),
 		STAGED(a_busy_latecomer_displaces_a_brief_process),
 		STAGED(many_series_are_averaged_to_fit),
 	};

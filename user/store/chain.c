@@ -278,7 +278,8 @@ static size_t add_later_files(struct chain *chain, const GArray *numbers, struct
 		if (part && service_made(part, number)) {
 			shape = shape_of(part);
 			chain->shape = chain->shape ?: xstrdup(shape);
-			chain->outdated = strcmp(shape, chain->shape) != 0 || runs_backwards(chain, part);
+			chain->outdated =
+				strcmp(shape, chain->shape) != 0 || runs_backwards(chain, part);
 			if (!chain->outdated)
 				add_link(chain, part, number);
 		}
@@ -324,7 +325,7 @@ struct source *chain_open_service(const char *folder, unsigned int era, struct e
 			note("left out %zu of the service's files: %s", nr_unread, err->text);
 		if (!era && at > 1)
 			note(WHAT_BEGINS_AN_ERA " at %s; what came before is the run " SERVICE_RUN
-			     "~%u",
+						"~%u",
 			     moment_text(since, chain->links->started_ns), at - 1);
 		return describe(chain, err);
 	}

@@ -106,7 +106,8 @@ static struct value bandwidth_before(const struct usage *then, double further_sh
 
 static double added_share(const struct usage *now, struct value before)
 {
-	return now->flow.least_share - value_number(value_divide(before, now->flow.stage_bandwidth));
+	return now->flow.least_share -
+	       value_number(value_divide(before, now->flow.stage_bandwidth));
 }
 
 static void seek_aggressor(struct episode *episode, const GArray *inside, const GArray *calm)

@@ -63,8 +63,9 @@ static void parts_from_here(const struct inquiry *q, const struct subject *subje
 
 		parts[path] = value_measured(1);
 		if (spread && !value_is_zero(away))
-			parts[path] = value_cited(value_excess(parts[path], value_share(away, whole)),
-						  "part of its %s from this socket", path_name(path));
+			parts[path] =
+				value_cited(value_excess(parts[path], value_share(away, whole)),
+					    "part of its %s from this socket", path_name(path));
 	}
 }
 

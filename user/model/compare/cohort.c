@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/compare/cohort.h"
 
-#include <string.h>
+#include <stdlib.h>
+
+#include "base/shell.h"
+#include "model/subjects.h"
 
 struct listener {
 	struct sink sink;
@@ -28,6 +31,15 @@ static void ignore_finding(struct sink *sink, const struct finding *finding)
 	(void)finding;
 }
 
+static bool counted_in_one_range(const struct analysis *analysis)
+{
+	struct range cpus;
+	size_t at = 0;
+
+	next_counted_cpus(analysis, &at, &cpus);
+	return !next_counted_cpus(analysis, &at, &cpus);
+}
+
 static void add_estimates(struct estimates *estimates, const struct run *run,
 			  const struct snapshot *sum)
 {
@@ -35,8 +47,13 @@ static void add_estimates(struct estimates *estimates, const struct run *run,
 	struct selection all = { .paths = ALL_PATHS, .components = &cores, .nr_components = 1 };
 	struct value none = value_unavailable("the run has no counts of the cores");
 	struct listener heard = { { take_figure, ignore_finding }, none, none, none };
+	struct analysis analysis = { run, &all, .sink = &heard.sink };
 
-	model_esti.analyse(&(struct analysis){ run, &all, .sink = &heard.sink }, sum);
+	if (counted_in_one_range(&analysis))
+		model_esti.analyse(&analysis, sum);
+	else
+		heard.cxl_share = heard.latency = heard.slowdown = value_unavailable(
+			"the run counted several ranges of CPUs; pfnl esti gives each one's");
 	repeats_add(&estimates->cxl_share, heard.cxl_share);
 	repeats_add(&estimates->latency, heard.latency);
 	repeats_add(&estimates->slowdown, heard.slowdown);
@@ -46,11 +63,16 @@ static void add_estimates(struct estimates *estimates, const struct run *run,
 			    value_unavailable("its method has no range"));
 }
 
-const char *run_failure(const struct run *run)
+int run_exit_status(const struct run *run)
 {
-	const char *status = run_fact(run, "exit_status");
+	return (int)strtol(run_fact(run, "exit_status") ?: "0", NULL, 10);
+}
 
-	return status && strcmp(status, "0") != 0 ? status : NULL;
+enum outcome run_outcome(const struct run *run)
+{
+	if (exit_status_is_failure(run_exit_status(run)))
+		return OUTCOME_FAILED;
+	return run_exit_status(run) > 0 ? OUTCOME_INTERRUPTED : OUTCOME_FINISHED;
 }
 
 static void start_again(struct cohort *cohort, const struct cohort *baseline)
@@ -65,18 +87,18 @@ static void start_again(struct cohort *cohort, const struct cohort *baseline)
 		baseline ? comparison_copy(&baseline->comparison) : (struct comparison){ 0 };
 }
 
-/* Runs that failed are left out, unless all did: a user may have ended each with Ctrl-C. */
+/* Only the runs with the best outcome are kept: a user may have ended each with Ctrl-C. */
 void cohort_add(struct cohort *cohort, const struct cohort *baseline, const struct run *run,
 		const struct snapshot *sum, enum by_job by)
 {
 	struct member member = { run, sum->span };
-	bool has_sound = cohort->nr_members && !run_failure(cohort->members[0].run);
+	enum outcome best = cohort->nr_members ? run_outcome(cohort->members->run) : OUTCOMES;
 
-	if (run_failure(run) && has_sound) {
+	if (run_outcome(run) > best) {
 		*APPEND(cohort->left_out, cohort->nr_left_out) = member;
 		return;
 	}
-	if (!cohort->nr_members || (!run_failure(run) && !has_sound))
+	if (run_outcome(run) < best)
 		start_again(cohort, baseline);
 	*APPEND(cohort->members, cohort->nr_members) = member;
 	comparison_add(&cohort->comparison, cohort->side, run, sum, by);

@@ -29,8 +29,16 @@ struct cohort {
 void cohort_add(struct cohort *cohort, const struct cohort *baseline, const struct run *run,
 		const struct snapshot *sum, enum by_job by);
 
-/* Its command's exit status, if that is one of failure; else NULL. */
-const char *run_failure(const struct run *run);
+/* Of a run's command, from the best to the worst. */
+enum outcome {
+	OUTCOME_FINISHED,
+	OUTCOME_INTERRUPTED,
+	OUTCOME_FAILED,
+	OUTCOMES
+};
+
+enum outcome run_outcome(const struct run *run);
+int run_exit_status(const struct run *run); /* 0 if it has none */
 
 void cohort_free(struct cohort *cohort);
 

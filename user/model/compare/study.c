@@ -157,18 +157,24 @@ static void emit_repeats(const struct sheet *sheet)
 
 static void find_failures(const struct sheet *sheet)
 {
+	static const char *const ended[OUTCOMES] = {
+		[OUTCOME_INTERRUPTED] = "was interrupted", [OUTCOME_FAILED] = "failed"
+	};
 	const struct cohort *cohort = sheet->cohort;
+	const struct run *first = cohort->members->run;
 
 	for (const struct member *m = cohort->left_out; m < cohort->left_out + cohort->nr_left_out;
 	     m++)
 		model_say(&sheet->analysis, &sheet->figure, doubt,
-			  "Run %s is left out of %s: its command failed, with exit status %s.",
-			  m->run->name, cohort->name, run_failure(m->run));
-	if (run_failure(cohort->members->run))
+			  "Run %s is left out of %s: its command %s, with exit status %d.",
+			  m->run->name, cohort->name, ended[run_outcome(m->run)],
+			  run_exit_status(m->run));
+	if (run_outcome(first) != OUTCOME_FINISHED)
 		model_say(&sheet->analysis, &sheet->figure, doubt,
-			  "The command failed in every run of %s; in %s, with exit status %s.",
-			  cohort->name, cohort->members->run->name,
-			  run_failure(cohort->members->run));
+			  "The command %s in every run of %s%s; in %s, with exit status %d.",
+			  ended[run_outcome(first)], cohort->name,
+			  cohort->nr_left_out ? " that is used" : "", first->name,
+			  run_exit_status(first));
 }
 
 static char *program_of(const struct run *run)

@@ -33,7 +33,7 @@ static double window_mean(const struct clustering *c, const struct series *serie
 {
 	const size_t *edge = c->changes.edges + window;
 
-	return summarise(series->rates + edge[0], edge[1] - edge[0]).mean;
+	return history_stretch(c->pen->history, series, edge[0], edge[1]).mean;
 }
 
 static uint64_t window_ns(const struct clustering *c, size_t window)

@@ -34,14 +34,18 @@ struct smoother {
 };
 
 /* Fits the means of whole seasons, so that the season itself adds no slope. */
-static double slope_of(const float *points, size_t nr, size_t season_points)
+static void fit_slope(struct forecast *forecast, const float *points, size_t nr,
+		      size_t season_points)
 {
 	size_t nr_seasons = nr / season_points;
 	g_autofree float *means = xcalloc(nr_seasons, sizeof(*means));
+	struct line line;
 
 	for (size_t i = 0; i < nr_seasons; i++)
 		means[i] = (float)summarise(points + i * season_points, season_points).mean;
-	return line_fit(means, nr_seasons).slope / (double)season_points;
+	line = line_fit(means, nr_seasons);
+	forecast->slope = line.slope / (double)season_points;
+	forecast->slope_margin = line.margin / (double)season_points;
 }
 
 /* Starts from the medians of the first few seasons, so that an early spike is not expected again. */
@@ -179,8 +183,8 @@ void forecast_fit(struct forecast *forecast, const float *points, size_t nr, dou
 			      .season_points = season_points ? season_points : 1 };
 	double trough = 0, peak = 0;
 
-	*forecast = (struct forecast){ .season_points = season_points,
-				       .slope = slope_of(points, nr, s.season_points) };
+	*forecast = (struct forecast){ .season_points = season_points };
+	fit_slope(forecast, points, nr, s.season_points);
 	forecast->levels = xcalloc(nr, sizeof(*forecast->levels));
 	s.first_slope = forecast->slope;
 	s.first_season = xcalloc(2 * s.season_points, sizeof(*s.season));

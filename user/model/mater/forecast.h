@@ -18,6 +18,7 @@ struct forecast {
 	size_t season_points; /* 0 if there is no season */
 	double amplitude; /* of the season, from trough to peak */
 	double slope; /* for each point, over the whole series */
+	double slope_margin; /* half its 95% range, if the noise is independent */
 	double next; /* the point after the last */
 	float *levels; /* the trend at each point */
 	struct anomaly *anomalies; /* in the order of time */

@@ -10,6 +10,8 @@
 #include "model/audit.h"
 #include "model/scene.h"
 
+#define BUSY_CYCLES_A_SECOND 2e7 /* about a hundredth of a CPU */
+
 enum {
 	FIRST_CAPACITY = 256,
 	SERIES_PER_PROCESS = 2 + GAUGES
@@ -185,7 +187,8 @@ static struct value reading_of(struct history *h, const struct series_key *key,
 	return key->gauge->of(history_scene(h), subject);
 }
 
-static void record(struct history *h, const struct subject *subject, enum unit unit)
+/* False if there is no room to follow it. */
+static bool record(struct history *h, const struct subject *subject, enum unit unit)
 {
 	struct track *track = track_find(h, subject, unit);
 	double seconds = span_seconds(&subject->counts->span);
@@ -193,7 +196,7 @@ static void record(struct history *h, const struct subject *subject, enum unit u
 	if (!track)
 		track = track_new(h, subject, unit);
 	if (!track)
-		return;
+		return false;
 	if (subject->process) { /* its name may have changed */
 		snprintf(track->process, sizeof(track->process), "%s", subject->process);
 		memcpy(track->subject.label, subject->label, sizeof(subject->label));
@@ -214,18 +217,27 @@ static void record(struct history *h, const struct subject *subject, enum unit u
 		if (s == track->series)
 			track->volume += value_number(count);
 	}
+	return true;
+}
+
+static bool hardly_ran(const struct subject *subject)
+{
+	return !value_above(counts_quantity(subject->counts, Q_CYCLES),
+			    BUSY_CYCLES_A_SECOND * span_seconds(&subject->counts->span));
 }
 
 static void record_subject(const struct subject *subject, void *context)
 {
 	struct history *h = context;
+	bool only_busiest = subject->scope == SCOPE_NEIGHBOUR || !h->analysis->run->application;
+	bool followed = subject->scope != SCOPE_REST && record(h, subject, UNIT_CORE);
 
 	h->nr_listed = subject->process ? h->nr_listed + 1 : 0;
-	/* Only the busiest are listed. If the list reaches a minor process, the unlisted are idle. */
-	if (h->nr_listed == NEIGHBOURS_MAX && !subject->minor)
-		h->listed_all = false;
-	if (subject->scope != SCOPE_REST)
-		record(h, subject, UNIT_CORE);
+	/* Those after the last that is listed are idle only if it is. */
+	if (subject->process && !hardly_ran(subject)) {
+		h->listed_all &= !only_busiest || h->nr_listed != NEIGHBOURS_MAX;
+		h->followed_all &= followed;
+	}
 }
 
 static void record_site(const struct site *site, void *history)
@@ -240,7 +252,7 @@ static void record_absent(struct history *h, const struct snapshot *point)
 {
 	if (!h->listed_all || !point->core_span.end_ns || !point->nr_tasks)
 		return;
-	h->absent[h->nr_points] = 0;
+	h->absent[h->nr_points] = h->followed_all ? 0 : NAN;
 	for (struct track *track = h->tracks; track < h->tracks + h->nr_tracks; track++)
 		if (track->subject.process && track->last_seen != h->nr_closed)
 			for (size_t s = 0; s < track->nr_series; s++)
@@ -290,7 +302,7 @@ static void close_point(struct history *h, const struct snapshot *point)
 		h->snapshots_per_point = h->nr_pending;
 	skip_to(h, &point->span);
 	h->nr_closed++;
-	h->listed_all = true;
+	h->listed_all = h->followed_all = true;
 	if (h->follows_cores)
 		subjects_visit(analysis, point, record_subject, h);
 	record_absent(h, point);
@@ -326,6 +338,23 @@ void history_add(struct history *h, const struct snapshot *snapshot)
 	snapshot_add(&h->pending, snapshot, run);
 	if (full)
 		close_point(h, &h->pending);
+}
+
+struct stretch history_stretch(const struct history *h, const struct series *series, size_t first,
+			       size_t end)
+{
+	double sum = 0, known_ns = 0, all_ns = (double)(h->edges_ns[end] - h->edges_ns[first]);
+
+	for (size_t i = first; i < end; i++) {
+		double ns = (double)(h->edges_ns[i + 1] - h->edges_ns[i]);
+
+		if (isnan(series->rates[i]))
+			continue;
+		sum += series->rates[i] * ns;
+		known_ns += ns;
+	}
+	return known_ns ? (struct stretch){ sum / known_ns, known_ns / all_ns } :
+			  (struct stretch){ NAN, 0 };
 }
 
 void history_finish(struct history *h)

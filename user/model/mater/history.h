@@ -57,7 +57,7 @@ struct history {
 	bool follows_cores;
 	float *absent; /* for each point, the rate of a process that it did not list: 0 or NAN */
 	size_t cursor, nr_listed; /* the last track found; the processes visited in this point */
-	bool listed_all;
+	bool listed_all, followed_all; /* of the processes that were busy in this point */
 };
 
 void history_init(struct history *history, const struct analysis *analysis);
@@ -65,5 +65,14 @@ void history_add(struct history *history, const struct snapshot *snapshot);
 const struct scene *history_scene(struct history *history);
 void history_finish(struct history *history); /* then read it */
 void history_free(struct history *history);
+
+/* Of a series from point first up to end. Each point counts by its length. */
+struct stretch {
+	double mean; /* NAN if no point is known */
+	double coverage; /* the share of the time that is known */
+};
+
+struct stretch history_stretch(const struct history *history, const struct series *series,
+			       size_t first, size_t end);
 
 #endif

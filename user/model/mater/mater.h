@@ -27,6 +27,7 @@ struct pen {
 	const struct track *track;
 	const struct series *series; /* or NULL */
 	struct figure figure;
+	double coverage; /* of the series, in the figure's span */
 	char unit[32];
 	bool shown; /* the track has a place in the tables */
 };

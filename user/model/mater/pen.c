@@ -51,6 +51,7 @@ void pen_aim(struct pen *pen, const struct series *series, size_t first, size_t 
 	figure->component = unit_component(pen->track->unit, &subject->cpus);
 	if (!key)
 		return;
+	pen->coverage = history_stretch(pen->history, series, first, end).coverage;
 	figure->series = key->name;
 	figure->path = key->path;
 	figure->place = key->place;
@@ -98,5 +99,7 @@ struct value pen_value(const struct pen *pen, double number, const char *method)
 	if (isnan(number))
 		return value_unavailable("it was not counted in this span");
 	value = value_from(number, value, value);
+	if (pen->series && pen->coverage > 0 && pen->coverage < 1)
+		value = value_from(number, value, value_scaled(0, value.coverage * pen->coverage));
 	return method ? value_modelled(value, method) : value;
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "base/memory.h"
+#include "data/range/interval.h"
 #include "model/mater/statistics.h"
 
 #define PEAK_MIN 0.5
@@ -18,21 +19,24 @@ enum {
 
 struct line line_fit(const float *points, size_t nr)
 {
-	double mean_t = 0, mean_y = 0, tt = 0, ty = 0, seen = 0, slope;
+	double mean_t = 0, mean_y = 0, tt = 0, ty = 0, yy = 0, seen = 0, slope, margin = 0;
 
 	for (size_t i = 0; i < nr; i++) {
-		double dt = (double)i - mean_t;
+		double dt = (double)i - mean_t, dy = points[i] - mean_y;
 
 		if (isnan(points[i]))
 			continue;
 		seen++;
 		mean_t += dt / seen;
-		mean_y += (points[i] - mean_y) / seen;
+		mean_y += dy / seen;
 		tt += dt * ((double)i - mean_t);
 		ty += dt * (points[i] - mean_y);
+		yy += dy * (points[i] - mean_y);
 	}
 	slope = tt > 0 ? ty / tt : 0;
-	return (struct line){ mean_y - slope * mean_t, slope };
+	if (seen > 2)
+		margin = students_t(seen - 2) * sqrt(fmax(yy - slope * ty, 0) / (seen - 2) / tt);
+	return (struct line){ mean_y - slope * mean_t, slope, margin };
 }
 
 /* The discrete Fourier transform, in place. The size is a power of two. */

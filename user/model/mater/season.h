@@ -8,6 +8,7 @@
 /* The least-squares line through the points that are not NAN. */
 struct line {
 	double start, slope;
+	double margin; /* half the slope's 95% range */
 };
 
 struct line line_fit(const float *points, size_t nr);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PFMaterializer's trend option: each series' range, drift, season and anomalies. */
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -29,8 +30,14 @@ struct headline {
 	const struct series *series;
 	double merit;
 	struct forecast forecast;
-	double drift;
+	struct value drift;
 };
+
+/* 0 if the noise could have made it. */
+static double sure_drift(const struct headline *h)
+{
+	return fabs(h->forecast.slope) > h->forecast.slope_margin ? value_number(h->drift) : 0;
+}
 
 static double point_seconds(const struct history *history)
 {
@@ -79,7 +86,9 @@ static void write_series(struct pen *pen, const struct series *series, struct he
 	double negligible = series_negligible(history, series);
 	struct headline h = { .series = series };
 	char slope_unit[sizeof(pen->unit) + 2];
+	struct value slope;
 
+	summary.mean = history_stretch(history, series, 0, history->nr_points).mean;
 	pen_aim(pen, series, 0, history->nr_points);
 	pen_write(pen, "minimum", METRIC_MINIMUM, NULL, pen_value(pen, summary.minimum, NULL),
 		  "the least y");
@@ -91,12 +100,15 @@ static void write_series(struct pen *pen, const struct series *series, struct he
 		return;
 
 	forecast_fit(&h.forecast, series->rates, history->nr_points, negligible);
-	h.drift = h.forecast.slope * (double)(history->nr_points - 1) / summary.mean;
+	slope = value_with_range(pen_value(pen, h.forecast.slope, LEAST_SQUARES),
+				 h.forecast.slope - h.forecast.slope_margin,
+				 h.forecast.slope + h.forecast.slope_margin);
+	h.drift = value_times(slope, (double)(history->nr_points - 1) / summary.mean);
 	snprintf(slope_unit, sizeof(slope_unit), "%s/s", pen->unit);
 	pen_write(pen, NULL, METRIC_SLOPE, slope_unit,
-		  pen_value(pen, h.forecast.slope / point_seconds(history), LEAST_SQUARES),
+		  value_times(slope, 1 / point_seconds(history)),
 		  "the slope of the line through y");
-	pen_write(pen, "drift", METRIC_DRIFT, "fraction", pen_value(pen, h.drift, LEAST_SQUARES),
+	pen_write(pen, "drift", METRIC_DRIFT, "fraction", h.drift,
 		  "the rise of the line through y over the run, over the mean of y");
 	pen_write(pen, NULL, METRIC_FORECAST, NULL, pen_value(pen, h.forecast.next, HOLT_WINTERS),
 		  "the level, slope and season of y after the last snapshot");
@@ -104,7 +116,7 @@ static void write_series(struct pen *pen, const struct series *series, struct he
 	write_anomalies(pen, &h.forecast);
 
 	h.merit = log1p(summary.mean / negligible) *
-		  (0.1 + !!h.forecast.season_points + fmin(fabs(h.drift), 1) +
+		  (0.1 + !!h.forecast.season_points + fmin(fabs(sure_drift(&h)), 1) +
 		   0.1 * !!h.forecast.nr_anomalies);
 	if (h.merit > best->merit) {
 		forecast_free(&best->forecast);
@@ -125,7 +137,8 @@ static void write_curves(struct pen *pen, const struct headline *h)
 
 		pen_aim(pen, h->series, first, end);
 		pen_write(pen, NULL, METRIC_MOVING_AVERAGE, NULL,
-			  pen_value(pen, summarise(h->series->rates + from, end - from).mean, NULL),
+			  pen_value(pen, history_stretch(pen->history, h->series, from, end).mean,
+				    NULL),
 			  "the mean of y over the last period, or the last 5 points");
 		pen_write(pen, NULL, METRIC_TREND, NULL,
 			  pen_value(pen, h->forecast.levels[end - 1], HOLT_WINTERS),
@@ -140,10 +153,13 @@ static void find_trend(const struct pen *pen, const struct headline *h)
 	char drift[TEXT_MAX] = "has no trend", season[TEXT_MAX] = "does not repeat";
 	char anomalies[TEXT_MAX] = "no anomalies";
 	const struct anomaly *largest = f->anomalies;
+	struct value status = value_modelled(h->series->worst, LEAST_SQUARES);
 
-	if (fabs(h->drift) >= DRIFT_MIN)
+	if (fabs(sure_drift(h)) >= DRIFT_MIN)
 		snprintf(drift, sizeof(drift), "%s by %.0f%% of its mean over the run",
-			 h->drift > 0 ? "rises" : "falls", 100 * fabs(h->drift));
+			 sure_drift(h) > 0 ? "rises" : "falls", 100 * fabs(sure_drift(h)));
+	else if (fabs(value_number(h->drift)) >= DRIFT_MIN)
+		g_strlcpy(drift, "has no trend that stands out from its noise", sizeof(drift));
 	if (f->season_points)
 		snprintf(season, sizeof(season), "repeats every %.4g s",
 			 (double)f->season_points * point_seconds(history));
@@ -155,7 +171,7 @@ static void find_trend(const struct pen *pen, const struct headline *h)
 			 f->nr_anomalies > 1 ? "ies, the largest" : "y,",
 			 (double)history->edges_ns[largest->point + 1] / 1e9);
 	model_say(history->analysis, &pen->figure,
-		  (struct gist){ .place = h->series->key.place, .value = &h->series->worst },
+		  (struct gist){ .place = h->series->key.place, .value = &status },
 		  "For %s, %s %s, %s, and has %s.", pen->track->subject.label, h->series->key.name,
 		  drift, season, anomalies);
 }

@@ -33,21 +33,32 @@ struct whole batch_whole(struct batch batch, sample_score *score)
 		sum += score(batch.list[i]);
 		squares += pow(score(batch.list[i]), 2);
 	}
-	return (struct whole){ batch_value(batch, sum), squares ? sum * sum / squares : 0 };
+	return (struct whole){ batch_value(batch, sum), squares };
 }
 
-struct value whole_share(struct whole whole, double part)
+/* How many samples of equal score would tell as much. */
+static double size_of(struct whole whole)
 {
-	struct value share = value_divide(value_measured(part), whole.sum);
-	double some = whole.size * fmin(value_number(share), 1);
-	struct value sampled = value_sampled_share(some, whole.size);
+	return whole.squares ? pow(value_number(whole.sum), 2) / whole.squares : 0;
+}
+
+/* A part of a few large scores is less sure than the whole's size suggests, so each side is weighed. */
+struct value whole_share(struct whole whole, struct whole part)
+{
+	struct value share = value_divide(value_measured(value_number(part.sum)), whole.sum);
+	double p = fmin(value_number(share), 1), rest = whole.squares - part.squares;
+	double spread = pow(1 - p, 2) * part.squares + p * p * rest;
+	double size = p > 0 && p < 1 && rest > 0 ?
+			      p * (1 - p) * pow(value_number(whole.sum), 2) / spread :
+			      size_of(whole);
+	struct value sampled = value_sampled_share(p * size, size);
 
 	return value_range_cut(value_with_range(share, sampled.low, sampled.high), 0, 1);
 }
 
 double batch_effective_size(struct batch batch)
 {
-	return round(batch_whole(batch, sample_weight).size);
+	return round(size_of(batch_whole(batch, sample_weight)));
 }
 
 struct sorting {

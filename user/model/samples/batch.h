@@ -22,14 +22,14 @@ double sample_wait(const struct sample *sample); /* the cycles of the loads that
 
 double batch_sum(struct batch batch, sample_score *score);
 
-/* A sum of scores, and how many samples of equal score would tell as much. */
+/* The sum of some samples' scores, and of their squares, which tell its error. */
 struct whole {
 	struct value sum;
-	double size;
+	double squares;
 };
 
 struct whole batch_whole(struct batch batch, sample_score *score);
-struct value whole_share(struct whole whole, double part); /* with its range */
+struct value whole_share(struct whole whole, struct whole part); /* with its range */
 double batch_effective_size(struct batch batch); /* the size by weight, rounded */
 
 /* Samples that compare equal stay in the order in which they were taken. */

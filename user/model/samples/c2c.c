@@ -18,7 +18,8 @@ static const struct table summary_table = { "Shared lines: those in which a load
 					    NULL };
 static const struct table line_table = { "Lines, by their share of the HITMs", NULL };
 
-static struct value share_of(const struct contention *contention, double part, struct whole hitms)
+static struct value share_of(const struct contention *contention, struct whole part,
+			     struct whole hitms)
 {
 	if (!value_number(hitms.sum))
 		return value_unavailable("no HITM was sampled");
@@ -30,9 +31,9 @@ static size_t emit_summary(const struct contention *contention, struct figure fi
 			   const struct lines *lines, struct whole hitms)
 {
 	const struct model_options *options = &contention->analysis->options;
-	double cutoff = options->has_cutoff ? options->cutoff : CUTOFF_USUAL, listed_hitms = 0;
+	double cutoff = options->has_cutoff ? options->cutoff : CUTOFF_USUAL;
 	const struct ranking *ranking = &lines->ranking;
-	struct batch shared = { lines->all.list, 0 };
+	struct batch shared = { lines->all.list, 0 }, unlisted = lines->all;
 	size_t nr_listed = 0;
 
 	for (size_t i = 0; i < ranking->nr; i++) {
@@ -42,7 +43,8 @@ static size_t emit_summary(const struct contention *contention, struct figure fi
 		/* Rounding must not drop a share that equals the cut-off. */
 		if (own / value_number(hitms.sum) < cutoff * (1 - 1e-12))
 			continue;
-		listed_hitms += own;
+		unlisted.list += ranking->groups[i].nr;
+		unlisted.nr -= ranking->groups[i].nr;
 		nr_listed++;
 	}
 	figure.cell = (struct cell){ &sample_table, .row = "in all lines" };
@@ -57,7 +59,7 @@ static size_t emit_summary(const struct contention *contention, struct figure fi
 	model_show_in(contention->analysis, &figure, "lines", METRIC_UNLISTED_LINES, "lines",
 		      value_from((double)(ranking->nr - nr_listed), hitms.sum, hitms.sum));
 	model_show_in(contention->analysis, &figure, "of HITMs", METRIC_UNLISTED_SHARE, "fraction",
-		      share_of(contention, value_number(hitms.sum) - listed_hitms, hitms));
+		      share_of(contention, batch_whole(unlisted, weigh_hitm), hitms));
 	model_emit(contention->analysis, &figure, METRIC_CUTOFF, "fraction",
 		   value_measured(cutoff));
 	return nr_listed;
@@ -144,9 +146,8 @@ static void analyse_lines(const struct contention *contention, const struct snap
 {
 	const struct analysis *analysis = contention->analysis;
 	struct figure figure = model_figure(analysis, MODEL_C2C, &snapshot->span);
-	struct whole hitms;
+	struct whole hitms, so_far = { value_measured(0), 0 };
 	struct lines lines;
-	double so_far = 0;
 	size_t nr_listed;
 
 	figure.scope = analysis->run->application ? SCOPE_APPLICATION : SCOPE_MACHINE;
@@ -154,11 +155,13 @@ static void analyse_lines(const struct contention *contention, const struct snap
 	hitms = batch_whole(lines.all, weigh_hitm);
 	nr_listed = emit_summary(contention, figure, &lines, hitms);
 	for (size_t i = 0; i < nr_listed; i++) {
-		double own = batch_sum(lines.ranking.groups[i], weigh_hitm);
-		struct value shares[] = { share_of(contention, own, hitms),
-					  share_of(contention, so_far + own, hitms) };
+		struct whole own = batch_whole(lines.ranking.groups[i], weigh_hitm);
+		struct value shares[2];
 
-		so_far += own;
+		so_far = (struct whole){ value_add(so_far.sum, own.sum),
+					 so_far.squares + own.squares };
+		shares[0] = share_of(contention, own, hitms);
+		shares[1] = share_of(contention, so_far, hitms);
 		emit_line(contention, figure, lines.ranking.groups[i], shares,
 			  i < LINES_WITH_FINDING);
 	}

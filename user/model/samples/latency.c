@@ -90,7 +90,7 @@ static void emit_source(const struct waiter *waiter, struct figure figure, const
 	if (in_doubt)
 		samples = weight.sum = wait.sum = value_unavailable(
 			"it may have served the loads from memory that cannot be told apart");
-	share = whole_share(weight, batch_sum(loads, sample_weight));
+	share = whole_share(weight, batch_whole(loads, sample_weight));
 	figure.cell = (struct cell){ waiter->tabled ? &place_table : NULL, waiter->label, row,
 				     "samples" };
 	model_show(analysis, &figure, METRIC_SAMPLES, "samples", samples);

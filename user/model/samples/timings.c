@@ -15,7 +15,7 @@ struct timing {
 	GQuark job;
 	enum place place;
 	bool watched;
-	double nr, weight, wait, squares;
+	double weight, weight_squares, wait, squares;
 };
 
 static int by_origin(const struct sample *a, const struct sample *b, const void *topology)
@@ -53,8 +53,8 @@ void timings_init(struct timings *timings, const struct run *run, const struct s
 			.job = first->job,
 			.place = sample_place(&run->topology, first),
 			.watched = sample_is_watched(run, first),
-			.nr = batch_effective_size(group),
 			.weight = batch_sum(group, sample_weight),
+			.weight_squares = batch_whole(group, sample_weight).squares,
 			.wait = batch_sum(group, sample_wait),
 			.squares = batch_sum(group, squared_wait),
 		};
@@ -79,24 +79,26 @@ struct value timings_mean(const struct timings *timings, const struct subject *s
 			  enum place place)
 {
 	struct timing sum = { 0 };
-	double mean, margin;
+	double nr, mean, margin;
 
 	for (size_t i = 0; i < timings->nr; i++) {
 		const struct timing *timing = &timings->list[i];
 
 		if (timing->place != place || !is_of(timing, subject))
 			continue;
-		sum.nr += timing->nr;
+		sum.weight_squares += timing->weight_squares;
 		sum.weight += timing->weight;
 		sum.wait += timing->wait;
 		sum.squares += timing->squares;
 	}
-	if (sum.nr < MEAN_SAMPLES_MIN)
+	/* Weights differ between CPUs, so this many samples of equal weight would tell as much. */
+	nr = sum.weight ? round(sum.weight * sum.weight / sum.weight_squares) : 0;
+	if (nr < MEAN_SAMPLES_MIN)
 		return value_unavailable("too few loads were sampled");
 	if (sum.wait < sum.weight * THRESHOLDS_MIN * timings->run->sampling.threshold)
 		return value_unavailable("the sampling threshold hides the faster loads");
 	mean = sum.wait / sum.weight;
-	margin = NORMAL_95 * sqrt(fmax(sum.squares / sum.weight - mean * mean, 0) / (sum.nr - 1));
+	margin = NORMAL_95 * sqrt(fmax(sum.squares / sum.weight - mean * mean, 0) / (nr - 1));
 	return value_with_range(value_times(timings->coverage, mean), fmax(mean - margin, 0),
 				mean + margin);
 }

@@ -16,5 +16,5 @@ struct value latency_percentile(const struct waiter *waiter, struct batch timed,
 
 struct value latency_wait_share(const struct waiter *waiter, struct batch part, struct whole all)
 {
-	return sampling_covered(whole_share(all, batch_sum(part, sample_wait)), waiter->coverage);
+	return sampling_covered(whole_share(all, batch_whole(part, sample_wait)), waiter->coverage);
 }
