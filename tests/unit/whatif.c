@@ -126,10 +126,10 @@ static void a_dead_l3_event_is_not_taken_for_no_stalls(void **state)
 	char text[512];
 
 	(void)state;
-	snprintf(text, sizeof(text), SKYLAKE, 1000, 400, 350, 0, 0);
+	snprintf(text, sizeof(text), SKYLAKE, 1000, 400, 350, 0, 50);
 	assert_false(value_known(ask(text, NULL, "cxl", 2).first));
 	assert_true(value_known(ask(text, "SKX", "cxl", 2).first));
-	snprintf(text, sizeof(text), SKYLAKE, 1000, 400, 350, 3, 0);
+	snprintf(text, sizeof(text), SKYLAKE, 1000, 400, 350, 3, 50);
 	assert_false(value_known(ask(text, "EMR", "cxl", 2).first));
 	snprintf(text, sizeof(text), SKYLAKE "200 memory_activity.stalls_l3_miss\n", 1000, 400, 350,
 		 0, 0);
