@@ -126,6 +126,10 @@ static void instructions_that_vary_among_repeats_leave_the_basis_alone(void **st
 	capture_free(&capture);
 }
 
+enum {
+	CUT_OFF = -1 /* the command ended well, but the recording stopped before it */
+};
+
 /* B's runs end with these statuses. One that fails has done a tenth of the work. */
 static void compare_endings(struct capture *capture, const int statuses[3])
 {
@@ -140,7 +144,8 @@ static void compare_endings(struct capture *capture, const int statuses[3])
 			      status ? RUN(100, 200, 30, 20) :
 				       RUN(2660, 2000, 900, 800),
 			      NULL);
-		run_set_fact(runs[i].run, "exit_status", "%d", status);
+		run_set_fact(runs[i].run, "exit_status", "%d", status == CUT_OFF ? 0 : status);
+		run_set_fact(runs[i].run, "state", status == CUT_OFF ? "cut off" : "ended");
 		if (i < 2)
 			study_begin_group(&study, i ? "B" : "A");
 		study_add(&study, runs[i].run, &runs[i].sum);
@@ -197,8 +202,11 @@ static void a_run_that_failed_is_left_out_and_named_first(void **state)
 	}
 	compare_endings(&capture, (int[]){ 130, 130, 130 });
 	assert_true(FIGURE("runs", .series = "B").number == 3);
-	assert_ptr_equal(strstr(capture.findings, "The command was interrupted in every run of B"),
-			 capture.findings);
+	assert_ptr_equal(strstr(capture.findings, "No run of B finished"), capture.findings);
+	capture_free(&capture);
+	compare_endings(&capture, (int[]){ 0, CUT_OFF, 0 });
+	assert_near(FIGURE("slowdown").number, 1.66, 1e-9);
+	assert_non_null(strstr(capture.findings, "left out of B: it was cut off"));
 	capture_free(&capture);
 	compare_endings(&capture, (int[]){ 143, 139, 143 });
 	assert_true(FIGURE("runs", .series = "B").number == 2);

@@ -155,6 +155,25 @@ static void a_total_is_not_scaled_over_the_time_that_a_channel_stood_still(void 
 	snapshot_free(&sum);
 }
 
+static void a_fault_of_an_unused_channel_does_not_spoil_the_total(void **state)
+{
+	struct scene *scene = *state;
+	size_t channel = box_index(&scene->run, UNIT_IMC, 2);
+	struct snapshot sum;
+
+	snapshot_init(&sum, &scene->run);
+	for (uint64_t number = 0; number < 3; number++) {
+		fixture_snapshot(&scene->snapshot, &scene->run, number);
+		fixture_boxes(&scene->snapshot, &scene->run, 0, CAS_READS, 8e6);
+		snapshot_set_fault(&scene->snapshot, &scene->run, channel,
+				   number == 1 ? FAULT_BUSY : FAULT_STANDS_STILL);
+		snapshot_add(&sum, &scene->snapshot, &scene->run);
+	}
+	assert_near(of_boxes(&scene->run, &sum, CAS_READS, (struct range){ 0, ANY, ANY }).number,
+		    3 * 7e6, 1e-6);
+	snapshot_free(&sum);
+}
+
 static void a_frozen_socket_is_not_an_idle_one(void **state)
 {
 	struct scene *scene = *state;
@@ -311,6 +330,7 @@ int main(void)
 		scene_test(chas_stand_in_for_a_faulty_one),
 		scene_test(other_boxes_do_not),
 		scene_test(a_total_is_not_scaled_over_the_time_that_a_channel_stood_still),
+		scene_test(a_fault_of_an_unused_channel_does_not_spoil_the_total),
 		scene_test(a_frozen_socket_is_not_an_idle_one),
 		scene_test(unlike_programs_are_scaled_apart),
 		scene_test(a_group_that_never_ran_is_unavailable),

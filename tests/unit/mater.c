@@ -214,7 +214,7 @@ static void noise_is_seldom_called_a_trend(void **state)
 	assert_non_null(strstr(capture.findings, "rises by"));
 }
 
-/* Each in turn is a little less busy than the others, and so is not among the ten that are listed. */
+/* Each in turn is a little less busy than the others, and so is not among the ten busiest. */
 static void twelve_workers(uint64_t number)
 {
 	struct program workers[13] = { 0 };
@@ -223,6 +223,9 @@ static void twelve_workers(uint64_t number)
 		workers[i] = (struct program){ "worker", i % 4, 10 + i,
 					       .cycles = 3e9 + 1e6 * (double)((number + i) % 12),
 					       .reads = { .dram = 1e7 } };
+	/* The last lives only in the middle third. */
+	if (number / 8 != 1)
+		workers[11].name = NULL;
 	traffic_fill(&snapshot, &run, paper_timing, workers);
 }
 
@@ -231,9 +234,33 @@ static void a_busy_process_that_is_not_listed_is_not_idle(void **state)
 	(void)state;
 	stage_reset((struct fixture){ .whole_machine = true });
 	materialise("trend", NULL, 24, twelve_workers);
-	for (int pid = 10; pid < 22; pid++)
+	for (int pid = 10; pid < 21; pid++)
 		assert_near(NUMBER(.pid = pid, .series = "LLC misses", .metric = "minimum"), 2e6,
 			    1e-3);
+	assert_near(NUMBER(.pid = 21, .series = "LLC misses", .metric = "mean"), 2e6 / 3, 1e-3);
+}
+
+/* Twenty are busy, of which sixteen are followed. The least of them then overtakes the others. */
+static void one_of_twenty_speeds_up(uint64_t number)
+{
+	struct program workers[21] = { 0 };
+
+	for (int i = 0; i < 20; i++)
+		workers[i] = (struct program){ "worker", i % 4, 10 + i, .cycles = 2e9 - 1e6 * i,
+					       .reads = { .dram = 1e6 } };
+	workers[19].reads.dram = number < 10 ? 1e5 : 1e8;
+	traffic_fill(&snapshot, &run, paper_timing, workers);
+}
+
+static void nor_was_one_before_it_was_followed(void **state)
+{
+	struct value least;
+
+	(void)state;
+	stage_reset((struct fixture){ .whole_machine = true });
+	materialise("trend", NULL, 20, one_of_twenty_speeds_up);
+	least = CAPTURED(&capture, .pid = 29, .series = "LLC misses", .metric = "minimum");
+	assert_true(known(least) > 0 && least.coverage <= 0.5);
 }
 
 static void short_lived_crowd(uint64_t number)
@@ -306,6 +333,7 @@ int main(void)
 		STAGED(a_mean_is_the_count_over_the_time),
 		STAGED(noise_is_seldom_called_a_trend),
 		STAGED(a_busy_process_that_is_not_listed_is_not_idle),
+		STAGED(nor_was_one_before_it_was_followed),
 		STAGED(a_busy_latecomer_displaces_a_brief_process),
 		STAGED(many_series_are_averaged_to_fit),
 	};

@@ -73,7 +73,7 @@ static void a_reading_is_not_given_to_a_snapshot_that_ended_before_it(void **sta
 	/* The first snapshot asks far more often than the later one, so it would get a reading. */
 	for (unsigned int asked = 1; !snapshot.tiering.nr_residency; asked++) {
 		fixture_snapshot(&snapshot, &run, 0);
-		tiering_fill(account, &snapshot, false);
+		tiering_fill(account, &snapshot, asked % 2);
 		assert_int_equal(snapshot.tiering.nr_residency, 0);
 		if (asked % 1000)
 			continue;

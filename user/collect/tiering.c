@@ -173,17 +173,13 @@ void tiering_read_rarely(struct page_account *account)
 		account->interval_ns *= RARE_INTERVALS;
 }
 
-/*
- * The newest reading up to a time, or NULL. Later ones wait for their own snapshot, as this one
- * may have been held up. None comes after the last, so that one makes do with the next reading.
- */
-static struct reading *take_reading(struct page_account *account, uint64_t end_ns, bool last)
+/* The newest reading up to a time, or NULL. A snapshot that was held up must not get later ones. */
+static struct reading *take_reading(struct page_account *account, uint64_t end_ns)
 {
 	struct reading *taken = NULL, *next;
 
 	pthread_mutex_lock(&account->walker.lock);
-	while ((next = g_queue_peek_head(&account->readings)) &&
-	       (next->time_ns <= end_ns || (last && !taken))) {
+	while ((next = g_queue_peek_head(&account->readings)) && next->time_ns <= end_ns) {
 		free_reading(taken);
 		taken = g_queue_pop_head(&account->readings);
 	}
@@ -205,7 +201,7 @@ void tiering_fill(struct page_account *account, struct snapshot *snapshot, bool 
 	if (due || cut || last)
 		migrations_fill(account->migrations, snapshot,
 				clock_ns(CLOCK_MONOTONIC) - account->began_ns);
-	reading = account->members ? take_reading(account, snapshot->span.end_ns, last) : NULL;
+	reading = account->members ? take_reading(account, snapshot->span.end_ns) : NULL;
 	if (!reading)
 		return;
 	free(tiering->residency);

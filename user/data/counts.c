@@ -227,18 +227,6 @@ static double box_time(const struct rotation *rotation, double ran, const struct
 	return length;
 }
 
-static double time_counted(const struct snapshot *snapshot, const struct run *run, size_t box)
-{
-	const struct rotation *rotation = &run->layout.rotations[run->topology.boxes[box].unit];
-	const uint64_t *words = snapshot->words + run->layout.seats[box].offset;
-	double ns = 0;
-
-	for (size_t g = 0; run->layout.seats[box].counted && g < rotation->nr_groups;
-	     words += 1 + rotation->groups[g++].size)
-		ns += (double)words[0];
-	return ns;
-}
-
 /*
  * For a channel or port that stood still in a part of a sum. While others of its socket ran, it
  * carried nothing. While none did they were frozen, and only that time is scaled over.
@@ -250,8 +238,8 @@ static double time_in_use(const struct snapshot *sum, const struct run *run, siz
 
 	for (size_t b = 0; b < run->topology.nr_boxes; b++)
 		if (boxes[b].unit == boxes[box].unit && boxes[b].socket == boxes[box].socket)
-			longest = fmax(longest, time_counted(sum, run, b));
-	return time_counted(sum, run, box) * fmax((double)sum->span.covered_ns / longest, 1);
+			longest = fmax(longest, snapshot_box_ns(sum, run, b));
+	return snapshot_box_ns(sum, run, box) * fmax((double)sum->span.covered_ns / longest, 1);
 }
 
 /* Boxes that count throughout are read every few milliseconds, and should cost nothing more. */

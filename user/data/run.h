@@ -12,8 +12,9 @@ struct fact {
 	char *key, *text;
 };
 
-/* Those of an imported run that compare reads. The spreads are in percent, from perf stat -r. */
 #define FACT_ABANDONED "abandoned" /* why pfnl stopped before the run was over */
+
+/* Those of an imported run that compare reads. The spreads are in percent, from perf stat -r. */
 #define FACT_PART "counted"
 #define FACT_CPUS "CPUs counted" /* as in "CPU(s) 0-3"; only if they were not all */
 #define FACT_CYCLES_SPREAD "spread of cycles"

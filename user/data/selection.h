@@ -41,6 +41,7 @@ struct selection {
 	/* At most one of these three, and only when asked for. */
 	bool by_core, by_process;
 	enum by_job by_job;
+	bool all_busy; /* every busy process is visited, not only the busiest few */
 	size_t jobs_max; /* if not 0, only so many of the busiest jobs, and no tiny ones */
 };
 

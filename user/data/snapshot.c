@@ -168,6 +168,18 @@ void snapshot_check_clocks(struct snapshot *snapshot, const struct run *run)
 	}
 }
 
+double snapshot_box_ns(const struct snapshot *snapshot, const struct run *run, size_t box)
+{
+	const struct rotation *rotation = &run->layout.rotations[run->topology.boxes[box].unit];
+	const uint64_t *words = snapshot->words + run->layout.seats[box].offset;
+	double ns = 0;
+
+	for (size_t g = 0; run->layout.seats[box].counted && g < rotation->nr_groups;
+	     words += 1 + rotation->groups[g++].size)
+		ns += (double)words[0];
+	return ns;
+}
+
 bool snapshot_has_faults(const struct snapshot *snapshot, const struct run *run)
 {
 	size_t nr = run->topology.nr_boxes;

@@ -110,6 +110,9 @@ void snapshot_set_fault(struct snapshot *snapshot, const struct run *run, size_t
 /* Marks the boxes whose clock did not move. */
 void snapshot_check_clocks(struct snapshot *snapshot, const struct run *run);
 
+/* The time for which a box counted, over all its groups. */
+double snapshot_box_ns(const struct snapshot *snapshot, const struct run *run, size_t box);
+
 bool snapshot_has_faults(const struct snapshot *snapshot, const struct run *run);
 
 /* No box has a fault, and no core counts were discarded. */

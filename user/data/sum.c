@@ -160,10 +160,10 @@ void snapshot_add(struct snapshot *sum, const struct snapshot *snapshot, const s
 	sum->number = snapshot->number;
 	add_span(&sum->span, &snapshot->span);
 	add_words(sum->words, snapshot->words, run->layout.nr_words);
-	/* A box that failed must still be scaled over that time, even if it later stands still. */
+	/* A box in use must be scaled over the time that it failed, even if it later stands still. */
 	for (size_t b = 0; b < run->topology.nr_boxes; b++)
-		if (snapshot->faults[b] &&
-		    (!sum->faults[b] || snapshot->faults[b] != FAULT_STANDS_STILL))
+		if (snapshot->faults[b] && (snapshot->faults[b] != FAULT_STANDS_STILL ||
+					    !sum->faults[b] || !snapshot_box_ns(sum, run, b)))
 			sum->faults[b] = snapshot->faults[b];
 
 	add_span(&sum->core_span, &snapshot->core_span);

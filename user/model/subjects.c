@@ -15,6 +15,7 @@
 #define TINY_SHARE 0.001
 /* The sh that runs a command is a wrapper too, unless it has this share and so works itself. */
 #define WORKING_SHELL_SHARE 0.05
+#define BUSY_CYCLES_A_SECOND 2e7 /* about a hundredth of a CPU */
 enum {
 	MAJOR_PROCESSES_MAX = 6
 };
@@ -140,6 +141,17 @@ static void visit_part(struct walk *walk, enum scope scope, const struct part *p
 		      subject->id.pid ? label : subject->process);
 }
 
+static bool are_busy(const struct processes *processes, size_t first, size_t nr)
+{
+	return processes_cycles(processes, first, nr) >
+	       BUSY_CYCLES_A_SECOND * span_seconds(&processes->span);
+}
+
+bool subject_is_busy(const struct subject *subject)
+{
+	return are_busy(&subject->walk->processes, subject->walk->first, subject->walk->nr);
+}
+
 static void visit_parts(struct walk *walk, enum scope scope, size_t first, size_t nr, size_t limit)
 {
 	g_autoptr(GArray) array = find_parts(&walk->processes, first, nr, walk->by);
@@ -155,6 +167,9 @@ static void visit_parts(struct walk *walk, enum scope scope, size_t first, size_
 	walk->subject.nr_crowded_out = nr_busy - MIN(nr_busy, major);
 	if (walk->by)
 		limit = jobs_max ?: SIZE_MAX;
+	while (walk->analysis->selection->all_busy && limit < array->len &&
+	       are_busy(&walk->processes, parts[limit].first, parts[limit].nr))
+		limit++;
 	for (size_t i = 0; i < MIN(array->len, limit); i++) {
 		if (jobs_max && parts[i].cycles < TINY_SHARE * cycles)
 			break;

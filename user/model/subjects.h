@@ -32,6 +32,9 @@ static inline bool subject_is_watched(const struct subject *subject)
 	return subject->scope != SCOPE_REST && subject->scope != SCOPE_NEIGHBOUR;
 }
 
+/* During its visit: whether it ran for about a hundredth of the span, or more. */
+bool subject_is_busy(const struct subject *subject);
+
 /* Whether a task or a sample is of this process or job. A total has all. */
 bool subject_has_task(const struct subject *subject, const struct task *task);
 bool subject_has_sample(const struct subject *subject, int pid, GQuark job);

@@ -29,10 +29,11 @@ struct cohort {
 void cohort_add(struct cohort *cohort, const struct cohort *baseline, const struct run *run,
 		const struct snapshot *sum, enum by_job by);
 
-/* Of a run's command, from the best to the worst. */
+/* Of a run, from the best to the worst. */
 enum outcome {
 	OUTCOME_FINISHED,
 	OUTCOME_INTERRUPTED,
+	OUTCOME_CUT_OFF, /* the recording ended before the work did */
 	OUTCOME_FAILED,
 	OUTCOMES
 };

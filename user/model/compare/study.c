@@ -155,26 +155,33 @@ static void emit_repeats(const struct sheet *sheet)
 	}
 }
 
+/* Free the result. */
+static char *how_it_ended(const struct run *run)
+{
+	if (run_outcome(run) == OUTCOME_CUT_OFF)
+		return xstrdup("it was cut off");
+	return xasprintf("its command %s, with exit status %d",
+			 run_outcome(run) == OUTCOME_FAILED ? "failed" : "was interrupted",
+			 run_exit_status(run));
+}
+
 static void find_failures(const struct sheet *sheet)
 {
-	static const char *const ended[OUTCOMES] = {
-		[OUTCOME_INTERRUPTED] = "was interrupted", [OUTCOME_FAILED] = "failed"
-	};
 	const struct cohort *cohort = sheet->cohort;
 	const struct run *first = cohort->members->run;
+	g_autofree char *of_first = how_it_ended(first);
 
 	for (const struct member *m = cohort->left_out; m < cohort->left_out + cohort->nr_left_out;
-	     m++)
-		model_say(&sheet->analysis, &sheet->figure, doubt,
-			  "Run %s is left out of %s: its command %s, with exit status %d.",
-			  m->run->name, cohort->name, ended[run_outcome(m->run)],
-			  run_exit_status(m->run));
+	     m++) {
+		g_autofree char *how = how_it_ended(m->run);
+
+		model_say(&sheet->analysis, &sheet->figure, doubt, "Run %s is left out of %s: %s.",
+			  m->run->name, cohort->name, how);
+	}
 	if (run_outcome(first) != OUTCOME_FINISHED)
 		model_say(&sheet->analysis, &sheet->figure, doubt,
-			  "The command %s in every run of %s%s; in %s, with exit status %d.",
-			  ended[run_outcome(first)], cohort->name,
-			  cohort->nr_left_out ? " that is used" : "", first->name,
-			  run_exit_status(first));
+			  "No run of %s finished. %s is used, though %s.", cohort->name,
+			  first->name, of_first);
 }
 
 static char *program_of(const struct run *run)

@@ -10,10 +10,9 @@
 #include "model/audit.h"
 #include "model/scene.h"
 
-#define BUSY_CYCLES_A_SECOND 2e7 /* about a hundredth of a CPU */
-
 enum {
 	FIRST_CAPACITY = 256,
+	MISSED_SLOTS = 1 << 16,
 	SERIES_PER_PROCESS = 2 + GAUGES
 };
 
@@ -36,6 +35,7 @@ void history_init(struct history *history, const struct analysis *analysis)
 		.stride = 1,
 		.edges_ns = xcalloc(FIRST_CAPACITY + 1, sizeof(uint64_t)),
 		.absent = rates_new(FIRST_CAPACITY),
+		.missed_until_ns = xcalloc(MISSED_SLOTS, sizeof(uint64_t)),
 		.follows_cores = stages_chosen(analysis, CORE_STAGES) &&
 				 layout->rotations[UNIT_CORE].nr_groups,
 	};
@@ -56,18 +56,21 @@ void history_free(struct history *history)
 	free(history->tracks);
 	free(history->edges_ns);
 	free(history->absent);
+	free(history->missed_until_ns);
 	snapshot_free(&history->pending);
 }
 
 /* Makes room for as many points again: by growing, or else by averaging each two. */
-static void make_room_in(float **rates, size_t nr, bool grow)
+static void make_room_in(float **rates, const uint64_t *edges_ns, size_t nr, bool grow)
 {
 	float *r = *rates = grow ? xreallocarray(*rates, 2 * nr, sizeof(**rates)) : *rates;
 
 	for (size_t i = 0; !grow && i < nr / 2; i++) {
 		float a = r[2 * i], b = r[2 * i + 1];
+		const uint64_t *edge = edges_ns + 2 * i;
+		float of_b = (float)(edge[2] - edge[1]) / (float)MAX(edge[2] - edge[0], 1);
 
-		r[i] = isnan(a) ? b : isnan(b) ? a : (a + b) / 2;
+		r[i] = isnan(a) ? b : isnan(b) ? a : a + (b - a) * of_b;
 	}
 	for (size_t i = grow ? nr : nr / 2; i < (grow ? 2 * nr : nr); i++)
 		r[i] = NAN;
@@ -80,10 +83,10 @@ static void make_room(struct history *h)
 	size_t nr_series = h->nr_series + (more_may_come ? to_come : 0), nr = h->capacity;
 	bool grow = 2 * nr <= HISTORY_POINTS_MAX && 2 * nr * nr_series <= HISTORY_RATES_MAX;
 
-	make_room_in(&h->absent, nr, grow);
+	make_room_in(&h->absent, h->edges_ns, nr, grow);
 	for (struct track *track = h->tracks; track < h->tracks + h->nr_tracks; track++)
 		for (size_t s = 0; s < track->nr_series; s++)
-			make_room_in(&track->series[s].rates, nr, grow);
+			make_room_in(&track->series[s].rates, h->edges_ns, nr, grow);
 	if (grow) {
 		h->capacity *= 2;
 		h->edges_ns = xreallocarray(h->edges_ns, h->capacity + 1, sizeof(*h->edges_ns));
@@ -115,6 +118,27 @@ static struct track *track_find(struct history *h, const struct subject *subject
 	return NULL;
 }
 
+/* Processes may share a slot. That only leaves more points missing. */
+static uint64_t *missed_slot(const struct history *h, const struct subject *subject)
+{
+	return &h->missed_until_ns[noise_id((uint32_t)subject->id.pid, subject->id.born_ns) %
+				   MISSED_SLOTS];
+}
+
+static void note_missed(struct history *h, const struct subject *subject, uint64_t until_ns)
+{
+	*missed_slot(h, subject) = until_ns;
+}
+
+/* Before it was followed a process was idle, unless there was no room to follow it. */
+static void fill_past(const struct history *h, const struct subject *subject, float *rates)
+{
+	uint64_t missed_until_ns = *missed_slot(h, subject);
+
+	for (size_t i = 0; i < h->nr_points; i++)
+		rates[i] = h->edges_ns[i] < missed_until_ns ? NAN : h->absent[i];
+}
+
 /* A new process replaces one whose total so far is below the newcomer's in this point. */
 static bool evict_for(struct history *h, const struct subject *subject)
 {
@@ -129,6 +153,7 @@ static bool evict_for(struct history *h, const struct subject *subject)
 	count = series_key_count(&least->series[0].key, subject->counts);
 	if (!value_above(count, least->volume))
 		return false;
+	note_missed(h, &least->subject, h->point->span.end_ns);
 	h->nr_series -= least->nr_series;
 	h->nr_processes--;
 	track_free(least);
@@ -158,7 +183,7 @@ static struct track *track_new(struct history *h, const struct subject *subject,
 		track->series[s] = (struct series){ keys.list[s], rates_new(h->capacity),
 						    value_unavailable("it was never counted") };
 		if (subject->process && !keys.list[s].gauge)
-			memcpy(track->series[s].rates, h->absent, h->nr_points * sizeof(float));
+			fill_past(h, subject, track->series[s].rates);
 	}
 	h->nr_series += keys.nr;
 	h->nr_processes += !!subject->process;
@@ -187,16 +212,18 @@ static struct value reading_of(struct history *h, const struct series_key *key,
 	return key->gauge->of(history_scene(h), subject);
 }
 
-/* False if there is no room to follow it. */
-static bool record(struct history *h, const struct subject *subject, enum unit unit)
+static void record(struct history *h, const struct subject *subject, enum unit unit)
 {
 	struct track *track = track_find(h, subject, unit);
 	double seconds = span_seconds(&subject->counts->span);
 
 	if (!track)
 		track = track_new(h, subject, unit);
-	if (!track)
-		return false;
+	if (!track) {
+		if (subject->process && subject_is_busy(subject))
+			note_missed(h, subject, h->point->span.end_ns);
+		return;
+	}
 	if (subject->process) { /* its name may have changed */
 		snprintf(track->process, sizeof(track->process), "%s", subject->process);
 		memcpy(track->subject.label, subject->label, sizeof(subject->label));
@@ -217,27 +244,12 @@ static bool record(struct history *h, const struct subject *subject, enum unit u
 		if (s == track->series)
 			track->volume += value_number(count);
 	}
-	return true;
 }
 
-static bool hardly_ran(const struct subject *subject)
+static void record_subject(const struct subject *subject, void *history)
 {
-	return !value_above(counts_quantity(subject->counts, Q_CYCLES),
-			    BUSY_CYCLES_A_SECOND * span_seconds(&subject->counts->span));
-}
-
-static void record_subject(const struct subject *subject, void *context)
-{
-	struct history *h = context;
-	bool only_busiest = subject->scope == SCOPE_NEIGHBOUR || !h->analysis->run->application;
-	bool followed = subject->scope != SCOPE_REST && record(h, subject, UNIT_CORE);
-
-	h->nr_listed = subject->process ? h->nr_listed + 1 : 0;
-	/* Those after the last that is listed are idle only if it is. */
-	if (subject->process && !hardly_ran(subject)) {
-		h->listed_all &= !only_busiest || h->nr_listed != NEIGHBOURS_MAX;
-		h->followed_all &= followed;
-	}
+	if (subject->scope != SCOPE_REST)
+		record(history, subject, UNIT_CORE);
 }
 
 static void record_site(const struct site *site, void *history)
@@ -250,9 +262,9 @@ static void record_site(const struct site *site, void *history)
 
 static void record_absent(struct history *h, const struct snapshot *point)
 {
-	if (!h->listed_all || !point->core_span.end_ns || !point->nr_tasks)
+	if (!point->core_span.end_ns || !point->nr_tasks)
 		return;
-	h->absent[h->nr_points] = h->followed_all ? 0 : NAN;
+	h->absent[h->nr_points] = 0;
 	for (struct track *track = h->tracks; track < h->tracks + h->nr_tracks; track++)
 		if (track->subject.process && track->last_seen != h->nr_closed)
 			for (size_t s = 0; s < track->nr_series; s++)
@@ -290,10 +302,13 @@ static void skip_to(struct history *h, const struct span *span)
 static void close_point(struct history *h, const struct snapshot *point)
 {
 	const struct layout *layout = &h->analysis->run->layout;
+	struct selection everyone = *h->analysis->selection;
 	struct analysis plain = *h->analysis;
 	const struct analysis *analysis;
 	struct audit audit FREED_BY(audit_end);
 
+	everyone.all_busy = true;
+	plain.selection = &everyone;
 	plain.options.explain = false;
 	analysis = audit_begin(&audit, &plain, point);
 	h->audited = analysis;
@@ -302,7 +317,6 @@ static void close_point(struct history *h, const struct snapshot *point)
 		h->snapshots_per_point = h->nr_pending;
 	skip_to(h, &point->span);
 	h->nr_closed++;
-	h->listed_all = h->followed_all = true;
 	if (h->follows_cores)
 		subjects_visit(analysis, point, record_subject, h);
 	record_absent(h, point);

@@ -56,8 +56,9 @@ struct history {
 	uint64_t nr_pending, nr_pending_spans, nr_closed;
 	bool follows_cores;
 	float *absent; /* for each point, the rate of a process that it did not list: 0 or NAN */
-	size_t cursor, nr_listed; /* the last track found; the processes visited in this point */
-	bool listed_all, followed_all; /* of the processes that were busy in this point */
+	uint64_t *
+		missed_until_ns; /* by a hash of a process: when it was last busy but not followed */
+	size_t cursor; /* the last track found */
 };
 
 void history_init(struct history *history, const struct analysis *analysis);
