@@ -53,6 +53,11 @@ static int resolve_clock(const struct run *run, const struct end *end, struct er
 		return fail_usage(
 			err, "run %s does not say when it began; give --%s the seconds since then",
 			run->name, end->option);
+	if (ret && run_fact(run, FACT_OFF_THE_CLOCK))
+		return fail_usage(
+			err,
+			"run %s does not follow the clock, as %s of pauses are cut out of it; give --%s in seconds",
+			run->name, run_fact(run, FACT_OFF_THE_CLOCK), end->option);
 	if (ret < 0)
 		return fail_usage(err, "--%s %s %s", end->option, end->text, err->text);
 	if (ret)

@@ -12,6 +12,7 @@ struct fact {
 	char *key, *text;
 };
 
+#define FACT_OFF_THE_CLOCK "cut out of the middle" /* so later times are early by the clock */
 #define FACT_ABANDONED "abandoned" /* why pfnl stopped before the run was over */
 
 /* Those of an imported run that compare reads. The spreads are in percent, from perf stat -r. */

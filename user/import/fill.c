@@ -16,6 +16,7 @@ struct filler {
 	const struct run *run;
 	size_t nr_rows, nr_places; /* when it was surveyed */
 	size_t *offsets; /* of each event's group, in a box's or a task's words */
+	bool *is_cpu; /* for each place; see find_cpus() */
 	struct snapshot snapshot;
 	uint64_t number, start_ns; /* of the interval that is being read, in the file's time */
 	uint64_t lag_ns; /* of the run's time behind the file's, which pauses are cut out of */
@@ -69,19 +70,24 @@ static bool is_idle(const struct perf_line *line)
 static void add_count(const struct filler *f, uint64_t *words, const struct perf_line *line,
 		      uint64_t count)
 {
-	double share = fmin(line->share, 1);
 	uint64_t ns = length_ns(f);
+	uint64_t ran = line->share < 1 ? (uint64_t)(line->share * (double)ns) : ns;
 
 	if (!words)
 		return;
-	if (line->state != PERF_COUNTED) {
-		words[is_idle(line) ? PRESCALED_IDLE : PRESCALED_MISSED] = ns;
+	if (is_idle(line)) {
+		words[PRESCALED_IDLE] = ns;
 		return;
 	}
-	/* A socket's dies add their counts up, but not their times. */
+	/* A socket's dies, or an event's modes, add up. The sum is known only as well as each part. */
+	if (line->state != PERF_COUNTED || words[PRESCALED_MISSED]) {
+		memset(words, 0, PRESCALED_WORDS * sizeof(*words));
+		words[PRESCALED_MISSED] = ns;
+		return;
+	}
 	words[PRESCALED_COUNT] += count;
+	words[PRESCALED_RAN] = words[PRESCALED_COUNTED] ? MIN(words[PRESCALED_RAN], ran) : ran;
 	words[PRESCALED_COUNTED] = ns;
-	words[PRESCALED_RAN] = share < 1 ? (uint64_t)(share * (double)ns) : ns;
 	words[PRESCALED_ENABLED] += (uint64_t)perf_enabled_ns(line);
 }
 
@@ -105,7 +111,30 @@ static void add_line(struct filler *f, const struct perf_row *row, size_t place,
 	}
 }
 
-/* A line that other intervals have and this one lacks was lost; but perf omits idle threads. */
+static bool has_lines(const struct perf_row *row, size_t place)
+{
+	return place < row->nr_cells && row->cells[place].interval;
+}
+
+/* Unlike, say, a socket's energy, which perf reads on one CPU for all. */
+static bool is_on_every_cpu(const struct perf_row *row)
+{
+	return row->event.unit == UNIT_CORE && row->alias_index != NO_EVENT &&
+	       !row->event.software && !row->event.small_core && !perf_row_is_timer(row);
+}
+
+/* For each place, whether it is a CPU or the like, and has some event that is on every CPU. */
+static bool *find_cpus(const struct perf_survey *survey)
+{
+	bool *cpus = xcalloc(survey->nr_places, sizeof(*cpus));
+
+	for_each_row(row, survey)
+		for (size_t p = 0; is_on_every_cpu(row) && p < row->nr_cells; p++)
+			cpus[p] |= has_lines(row, p) && *survey->places[p].label != 'T';
+	return cpus;
+}
+
+/* A line that other intervals or CPUs have and this one lacks was lost; but perf omits idle threads. */
 static void mark_missing(struct filler *f, bool all)
 {
 	const struct perf_survey *survey = f->survey;
@@ -113,11 +142,13 @@ static void mark_missing(struct filler *f, bool all)
 				      asleep = { .state = PERF_NOT_COUNTED, .share = 1 };
 
 	for (const struct perf_row *row = survey->rows; row < survey->rows + f->nr_rows; row++) {
-		for (size_t p = 0; p < row->nr_cells; p++) {
+		bool everywhere = is_on_every_cpu(row);
+
+		for (size_t p = 0; p < (everywhere ? f->nr_places : row->nr_cells); p++) {
 			bool thread = *survey->places[p].label == 'T';
 
-			if (row->cells[p].interval &&
-			    (all || row->cells[p].interval != survey->interval))
+			if (has_lines(row, p) ? all || row->cells[p].interval != survey->interval :
+						everywhere && f->is_cpu[p])
 				add_line(f, row, p, thread && !all ? &asleep : &missing,
 					 (struct perf_number){ 0 });
 		}
@@ -239,6 +270,7 @@ int perf_fill(struct perf_scanner scanner, struct perf_survey *survey, struct ru
 			    .nr_rows = survey->nr_rows,
 			    .nr_places = survey->nr_places,
 			    .offsets = group_offsets(&run->layout),
+			    .is_cpu = find_cpus(survey),
 			    .take = take,
 			    .context = context,
 			    .err = err };
@@ -269,8 +301,11 @@ int perf_fill(struct perf_scanner scanner, struct perf_survey *survey, struct ru
 			run, FACT_TIMES,
 			"%.3f s are left out, as lines were removed, perf was held up or its counters were paused",
 			(double)f.left_out_ns / 1e9);
+	if (f.lag_ns)
+		run_set_fact(run, FACT_OFF_THE_CLOCK, "%.3f s", (double)f.lag_ns / 1e9);
 	free(about.target);
 	free(f.offsets);
+	free(f.is_cpu);
 	snapshot_free(&f.snapshot);
 	return ret;
 }

@@ -107,8 +107,11 @@ const char *perf_survey_add(const struct perf_line *line, struct perf_number cou
 	struct perf_survey *survey = context;
 	struct perf_row *row;
 	size_t r, place;
+	bool begins_interval = line->time_ns != survey->time_ns;
 	const char *why = perf_survey_locate(survey, line, &r, &place);
 
+	if (!why && begins_interval)
+		perf_timing_add_interval(&survey->timing, line->time_ns - survey->start_ns);
 	if (why || line->state != PERF_COUNTED)
 		return why;
 	row = &survey->rows[r];

@@ -24,19 +24,25 @@ static void insert_sorted(double *list, size_t nr, double number)
 	list[nr] = number;
 }
 
+void perf_timing_add_interval(struct perf_timing *timing, uint64_t stated_ns)
+{
+	if (timing->nr_lengths < PERF_SAMPLES_MAX)
+		insert_sorted(timing->lengths, timing->nr_lengths++, (double)stated_ns);
+}
+
 void perf_timing_add(struct perf_timing *timing, const struct perf_line *line,
 		     struct perf_gauge cell, uint64_t stated_ns)
 {
 	double stated = (double)stated_ns;
 
 	if (!timing->nr || (cell.steady && !timing->gauge.steady)) {
-		*timing = (struct perf_timing){ .gauge = cell };
+		timing->gauge = cell;
+		timing->nr = 0;
 		timing->first_ns = line->share < 1 ? 0 : perf_enabled_ns(line);
 	}
 	if (cell.row != timing->gauge.row || cell.place != timing->gauge.place ||
 	    timing->nr == PERF_SAMPLES_MAX)
 		return;
-	insert_sorted(timing->lengths, timing->nr, stated);
 	insert_sorted(timing->paces, timing->nr++,
 		      stated < JITTER_NS / 4 || line->switched ? 0 : perf_gauge_ns(line) / stated);
 }
@@ -53,7 +59,7 @@ static double usual_pace(const struct perf_timing *timing)
 uint64_t perf_timing_length(const struct perf_timing *timing, uint64_t stated_ns, double enabled_ns,
 			    bool first, bool switched)
 {
-	double step = timing->lengths[timing->nr / 2], pace = usual_pace(timing);
+	double step = timing->lengths[timing->nr_lengths / 2], pace = usual_pace(timing);
 	double stated = (double)stated_ns, busy = pace > 0 ? enabled_ns / pace : 0;
 
 	if (switched)
@@ -63,7 +69,7 @@ uint64_t perf_timing_length(const struct perf_timing *timing, uint64_t stated_ns
 		return busy < 0.6 * stated && stated - busy > JITTER_NS ? (uint64_t)ceil(busy) :
 									  stated_ns;
 	/* Of two intervals, the shorter is the step only if the counter ran as long in both. */
-	if (timing->nr == 2 && fabs(busy - *timing->lengths) < 0.05 * *timing->lengths)
+	if (timing->nr_lengths == 2 && fabs(busy - *timing->lengths) < 0.05 * *timing->lengths)
 		step = *timing->lengths;
 	/* If perf was held up, an interval is long and so is its running time. */
 	if (!timing->nr || stated < 1.5 * step + JITTER_NS || busy > 1.25 * step)

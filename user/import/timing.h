@@ -20,9 +20,10 @@ struct perf_gauge {
 
 struct perf_timing {
 	struct perf_gauge gauge;
-	/* Of the first intervals that counted it: their lengths, and its running time over that. */
-	double lengths[PERF_SAMPLES_MAX],
-		paces[PERF_SAMPLES_MAX]; /* both sorted; a pace of 0 is not known */
+	double lengths[PERF_SAMPLES_MAX]; /* of the first intervals, counted or not; sorted */
+	size_t nr_lengths;
+	/* Of the first that counted the gauge: its running time over their length, or 0; sorted. */
+	double paces[PERF_SAMPLES_MAX];
 	size_t nr;
 	double first_ns; /* the running time in the first of them, if it ran throughout */
 };
@@ -32,6 +33,8 @@ struct perf_timing {
 /* The time for which a count was enabled, summed over what perf merged; 0 if not known. */
 double perf_enabled_ns(const struct perf_line *line);
 double perf_gauge_ns(const struct perf_line *line); /* also 0 if it is too rough */
+
+void perf_timing_add_interval(struct perf_timing *timing, uint64_t stated_ns);
 
 /* Takes each count, with the length that the file's times give its interval. */
 void perf_timing_add(struct perf_timing *timing, const struct perf_line *line,

@@ -175,18 +175,21 @@ static int read_lines(struct reader *reader, const char *text)
 	g_autoptr(GString) section = g_string_new("");
 
 	for (int i = 0; lines[i]; i++) {
-		bool is_section = *lines[i] == '[';
-		char *end = strpbrk(lines[i], is_section ? "]" : "=:");
+		char *line = lines[i], *end = *line == '[' ? strchr(line, ']') : NULL;
 
-		if (!*lines[i])
+		if (end) {
+			*end = '\0';
+			g_string_assign(section, line + 1);
+			/* What follows a section is a remark, unless it sets something. */
+			line = strchr(end + 1, '=') ? g_strchug(end + 1) : end;
+		}
+		if (!*line)
 			continue;
+		end = *line == '[' ? NULL : strpbrk(line, "=:");
 		if (!end)
 			return i + 1;
 		*end = '\0';
-		if (is_section)
-			g_string_assign(section, lines[i] + 1);
-		else if (read_setting(reader, section->str, g_strchomp(lines[i]),
-				      g_strchug(end + 1)))
+		if (read_setting(reader, section->str, g_strchomp(line), g_strchug(end + 1)))
 			return i + 1;
 	}
 	return 0;

@@ -58,6 +58,9 @@ static char *new_name(const struct folder *folder, const char *run, const char *
 	char *name;
 
 	add_words(stem, run);
+	/* Otherwise the files of two runs could have one name. */
+	if (stem->len != strlen(run) + 1 || !g_str_has_prefix(stem->str, run))
+		g_string_append_printf(stem, "%08x-", g_str_hash(run));
 	add_words(stem, title);
 	g_string_truncate(stem, stem->len - g_str_has_suffix(stem->str, "-"));
 	name = xasprintf("%s.svg", stem->str);

@@ -287,7 +287,7 @@ struct svg *svg_flow(const struct flow *flow, const struct about *about)
 	svg->y += TOP + picture.height + 4;
 	g_ptr_array_add(
 		svg->notes,
-		xstrdup("Ribbons are to scale with each other, as are circles; shares are of all that leaves the core."));
+		xstrdup("Ribbons are to scale with each other, as are circles; shares are of all that leaves the core on these paths."));
 	if (idle->len)
 		g_ptr_array_add(svg->notes, xasprintf("None was counted at: %s.", idle->str));
 	if (picture.lacking)
