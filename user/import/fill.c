@@ -119,8 +119,8 @@ static bool has_lines(const struct perf_row *row, size_t place)
 /* Unlike, say, a socket's energy, which perf reads on one CPU for all. */
 static bool is_on_every_cpu(const struct perf_row *row)
 {
-	return row->event.unit == UNIT_CORE && row->alias_index != NO_EVENT &&
-	       !row->event.software && !row->event.small_core && !perf_row_is_timer(row);
+	return row->event.unit == UNIT_CORE && *row->event.alias && !row->event.software &&
+	       !row->event.small_core && !perf_row_is_timer(row);
 }
 
 /* For each place, whether it is a CPU or the like, and has some event that is on every CPU. */
