@@ -56,8 +56,8 @@ struct history {
 	uint64_t nr_pending, nr_pending_spans, nr_closed;
 	bool follows_cores;
 	float *absent; /* for each point, the rate of a process that it did not list: 0 or NAN */
-	uint64_t *
-		missed_until_ns; /* by a hash of a process: when it was last busy but not followed */
+	/* By a hash of a process: when it was last busy but not followed. */
+	uint64_t *missed_until_ns;
 	size_t cursor; /* the last track found */
 };
 

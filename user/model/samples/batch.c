@@ -36,8 +36,7 @@ struct whole batch_whole(struct batch batch, sample_score *score)
 	return (struct whole){ batch_value(batch, sum), squares };
 }
 
-/* How many samples of equal score would tell as much. */
-static double size_of(struct whole whole)
+double whole_size(struct whole whole)
 {
 	return whole.squares ? pow(value_number(whole.sum), 2) / whole.squares : 0;
 }
@@ -50,7 +49,7 @@ struct value whole_share(struct whole whole, struct whole part)
 	double spread = pow(1 - p, 2) * part.squares + p * p * rest;
 	double size = p > 0 && p < 1 && rest > 0 ?
 			      p * (1 - p) * pow(value_number(whole.sum), 2) / spread :
-			      size_of(whole);
+			      whole_size(whole);
 	struct value sampled = value_sampled_share(p * size, size);
 
 	return value_range_cut(value_with_range(share, sampled.low, sampled.high), 0, 1);
@@ -58,7 +57,7 @@ struct value whole_share(struct whole whole, struct whole part)
 
 double batch_effective_size(struct batch batch)
 {
-	return round(size_of(batch_whole(batch, sample_weight)));
+	return round(whole_size(batch_whole(batch, sample_weight)));
 }
 
 struct sorting {

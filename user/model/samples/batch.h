@@ -29,6 +29,7 @@ struct whole {
 };
 
 struct whole batch_whole(struct batch batch, sample_score *score);
+double whole_size(struct whole whole); /* how many samples of equal score would tell as much */
 struct value whole_share(struct whole whole, struct whole part); /* with its range */
 double batch_effective_size(struct batch batch); /* the size by weight, rounded */
 

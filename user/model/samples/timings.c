@@ -46,6 +46,7 @@ void timings_init(struct timings *timings, const struct run *run, const struct s
 	for (struct batch rest = far; rest.nr;) {
 		struct batch group = batch_take(&rest, by_origin, &run->topology);
 		const struct sample *first = group.list[0];
+		struct whole weight = batch_whole(group, sample_weight);
 
 		*APPEND(timings->list, timings->nr) = (struct timing){
 			.pid = first->pid,
@@ -53,8 +54,8 @@ void timings_init(struct timings *timings, const struct run *run, const struct s
 			.job = first->job,
 			.place = sample_place(&run->topology, first),
 			.watched = sample_is_watched(run, first),
-			.weight = batch_sum(group, sample_weight),
-			.weight_squares = batch_whole(group, sample_weight).squares,
+			.weight = value_number(weight.sum),
+			.weight_squares = weight.squares,
 			.wait = batch_sum(group, sample_wait),
 			.squares = batch_sum(group, squared_wait),
 		};
@@ -91,8 +92,8 @@ struct value timings_mean(const struct timings *timings, const struct subject *s
 		sum.wait += timing->wait;
 		sum.squares += timing->squares;
 	}
-	/* Weights differ between CPUs, so this many samples of equal weight would tell as much. */
-	nr = sum.weight ? round(sum.weight * sum.weight / sum.weight_squares) : 0;
+	/* Weights differ between CPUs, so the groups' own sizes cannot be added. */
+	nr = round(whole_size((struct whole){ value_measured(sum.weight), sum.weight_squares }));
 	if (nr < MEAN_SAMPLES_MIN)
 		return value_unavailable("too few loads were sampled");
 	if (sum.wait < sum.weight * THRESHOLDS_MIN * timings->run->sampling.threshold)
