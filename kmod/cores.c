@@ -119,7 +119,7 @@ static int install(struct pf_cores *cores, unsigned int cpu, const struct nlattr
 	struct pf_core *core;
 
 	lockdep_assert_held(&cores->lock);
-	/* This comes first, as taking events switches them off, and they may be the running ones. */
+	/* This comes first: taking events switches them off, and they may be the running ones. */
 	if (cpumask_test_cpu(cpu, &cores->live))
 		return pf_refuse(extack, -EEXIST, "CPU %u has its events already", cpu);
 	events = pf_events_take(cores->plan, cpu, fds, extack);

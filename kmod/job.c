@@ -38,7 +38,7 @@ static void write_path(struct pf_job job, struct pf_job root, char *path)
 		if (cgroup->level > PF_CGROUP_LEVELS_MAX)
 			continue;
 		length = kernfs_path_from_node(cgroup->kn, root.cgroup->kn, path, PF_CGROUP_MAX);
-		/* Some kernels give the length of what fitted, so a full buffer may be a cut one. */
+		/* Some kernels give the length that fitted, so a full buffer may be a cut one. */
 		if (length > 0 && length < PF_CGROUP_MAX - 1)
 			return;
 	}
