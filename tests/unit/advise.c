@@ -204,6 +204,40 @@ static void the_curve_of_even_accesses_is_a_line(void **state)
 	assert_near(NUMBER(.metric = "region_bytes"), ARRAY_MB * MB, 0.01);
 }
 
+/* One load in fifty goes to a mapping of its own, and waits ten times as long as the others. */
+static void the_range_of_a_cost_from_few_long_waits_holds_the_truth(void **state)
+{
+	const double truth = 49.0 / (49 + 10);
+	int held = 0;
+
+	(void)state;
+	FILL(chaser);
+	for (int trial = 0; trial < 100; trial++) {
+		struct value cost;
+
+		snapshot.samples.nr = 0;
+		for (int i = 0; i < 1500; i++) {
+			bool rare = fixture_random(&seed) % 50 == 0;
+			struct sample sample = access_to(CHASED, anywhere_in(rare ? 0 : WRITTEN));
+
+			sample.latency *= rare ? 10 : 1;
+			sample.mapping = symbols_mapping(
+				symbols, &(struct mapping){ rare ? "rare" : "common", HEAP,
+							    array_at(ARRAYS) });
+			sampled_add(&snapshot, 1, sample);
+		}
+		stage_play(&model_advise, NULL, NULL);
+		cost = value_measured(0);
+		for_each_figure(figure, "area_cost")
+		{
+			if (!strcmp(figure->locus->mapping, "common"))
+				cost = figure->value;
+		}
+		held += cost.low <= truth && cost.high >= truth && cost.high - cost.low < 0.2;
+	}
+	assert_in_range(held, 90, 100);
+}
+
 enum {
 	PAGE_BITS = 14,
 	PAGES = 1 << PAGE_BITS
@@ -397,6 +431,7 @@ int main(void)
 		ADVISE_TEST(arrays_of_one_mapping_get_the_stalls_that_were_counted),
 		ADVISE_TEST(latency_tells_arrays_apart_and_sees_the_waits_for_prefetches),
 		ADVISE_TEST(the_curve_of_even_accesses_is_a_line),
+		ADVISE_TEST(the_range_of_a_cost_from_few_long_waits_holds_the_truth),
 		ADVISE_TEST(the_regions_of_skewed_accesses_save_what_the_curve_says),
 		ADVISE_TEST(data_on_dram_costs_nothing_and_a_poor_placement_is_told),
 		ADVISE_TEST(stores_of_whole_lines_are_placed_by_their_samples),

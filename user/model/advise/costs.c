@@ -136,12 +136,17 @@ struct bill costs_bill(const struct costs *costs, struct batch samples)
 	for (size_t i = 0; i < samples.nr; i++) {
 		const struct sample *sample = samples.list[i];
 		enum wait wait = sample_waits_for(sample);
+		double novelty = habits_novelty(costs->habits, sample), waiting;
 
-		if (wait == WAIT_MISS)
+		if (wait == WAIT_MISS) {
 			bill.loads += sample_weight(sample);
+			bill.load_squares += pow(sample_weight(sample), 2) / novelty;
+		}
 		if (sample_home(costs->topology, sample) != PLACE_CXL)
 			continue;
-		bill.waits[wait] += waiting_of(costs, sample, wait);
+		waiting = waiting_of(costs, sample, wait);
+		bill.waits[wait] += waiting;
+		bill.wait_squares[wait] += waiting * waiting / novelty;
 		bill.slow_samples++;
 	}
 	return bill;
@@ -149,43 +154,47 @@ struct bill costs_bill(const struct costs *costs, struct batch samples)
 
 void bill_add(struct bill *sum, const struct bill *bill, double factor)
 {
-	for (enum wait wait = 0; wait < WAITS; wait++)
+	for (enum wait wait = 0; wait < WAITS; wait++) {
 		sum->waits[wait] += factor * bill->waits[wait];
+		sum->wait_squares[wait] += factor * bill->wait_squares[wait];
+	}
 	sum->loads += factor * bill->loads;
+	sum->load_squares += factor * bill->load_squares;
 	sum->samples += factor * bill->samples;
 	sum->slow_samples += factor * bill->slow_samples;
 }
 
-static void size_up(struct costs *costs)
+static void sum_up(struct costs *costs)
 {
-	double squares[WAITS] = { 0 }, nr[WAITS] = { 0 }, load_squares = 0;
+	double nr[WAITS] = { 0 };
 
 	for (size_t i = 0; i < costs->samples.nr; i++) {
 		const struct sample *sample = costs->samples.list[i];
 		struct bill own = costs_bill(costs, (struct batch){ &sample, 1 });
 		enum wait wait = sample_waits_for(sample);
-		double novelty = habits_novelty(costs->habits, sample);
 
 		bill_add(&costs->all, &own, 1);
-		costs->dram_loads += own.slow_samples ? 0 : own.loads;
-		squares[wait] += pow(own.waits[wait], 2) / novelty;
-		load_squares += pow(own.loads, 2) / novelty;
+		if (!own.slow_samples)
+			bill_add(&costs->on_dram, &own, 1);
 		nr[wait] += own.waits[wait] > 0;
 	}
-	costs->loads_size = load_squares ? pow(costs->all.loads, 2) / load_squares : 0;
-	for (enum wait wait = 0; wait < WAITS; wait++) {
+	for (enum wait wait = 0; wait < WAITS; wait++)
 		costs->located[wait] =
 			nr[wait] >= LOCATING_SAMPLES_MIN && value_known(costs->shares[wait]);
-		if (costs->located[wait])
-			costs->sizes[wait] = pow(costs->all.waits[wait], 2) / squares[wait];
-	}
+}
+
+/* Rounding may leave a part a little larger than its whole. */
+static struct value sampled_share(double part, double part_squares, double all, double all_squares)
+{
+	return whole_share((struct whole){ value_measured(all), all_squares },
+			   (struct whole){ value_measured(CLAMP(part, 0, all)), part_squares });
 }
 
 /* The slow tier's share of the time that the sampled stores would take if each went to memory. */
 static struct value slow_share_of_stores(const struct costs *costs,
 					 const struct stall_share *stalled)
 {
-	double slow = 0, all = 0, nr = 0;
+	double slow = 0, slow_squares = 0, all = 0, squares = 0, nr = 0;
 
 	for (size_t i = 0; i < costs->samples.nr; i++) {
 		const struct sample *sample = costs->samples.list[i];
@@ -196,11 +205,13 @@ static struct value slow_share_of_stores(const struct costs *costs,
 		if (sample->kind != SAMPLE_STORE)
 			continue;
 		slow += is_slow ? time : 0;
+		slow_squares += is_slow ? time * time : 0;
 		all += time;
+		squares += time * time;
 		nr++;
 	}
 	return nr >= LOCATING_SAMPLES_MIN && all > 0 ?
-		       value_sampled_share(nr * (slow / all), nr) :
+		       sampled_share(slow, slow_squares, all, squares) :
 		       value_unavailable("too few stores were sampled");
 }
 
@@ -268,7 +279,7 @@ void costs_init(struct costs *costs, const struct subject *subject,
 	for (enum wait wait = 0; wait < WAITS; wait++)
 		costs->shares[wait] = value_named(wait_share(stalls[wait], costs->stalls), "on_%s",
 						  wait_name(wait));
-	size_up(costs);
+	sum_up(costs);
 }
 
 void costs_free(struct costs *costs)
@@ -288,23 +299,29 @@ double costs_rough(const struct costs *costs, const struct bill *bill)
 	return cost;
 }
 
+struct value bill_share_of_loads(const struct bill *part, const struct bill *whole)
+{
+	if (!whole->loads)
+		return value_unavailable("no load from memory was sampled");
+	return sampled_share(part->loads, part->load_squares, whole->loads, whole->load_squares);
+}
+
 struct value costs_share(const struct costs *costs, const struct bill *part,
 			 const struct bill *whole)
 {
 	struct value sum = value_measured(0);
 
 	for (enum wait wait = 0; wait < WAITS; wait++) {
-		double size, share;
+		struct value share;
 
 		if (!costs->located[wait] && wait != WAIT_MISS &&
 		    value_reaches(costs->shares[wait], UNLOCATED_SHARE_MIN))
 			sum = value_with_caveats(sum, caveat_of(wait));
 		if (!costs->located[wait] || whole->waits[wait] <= 0)
 			continue;
-		size = costs->sizes[wait] * whole->waits[wait] / costs->all.waits[wait];
-		share = CLAMP(part->waits[wait] / whole->waits[wait], 0, 1);
-		sum = value_add(sum, value_multiply(costs->shares[wait],
-						    value_sampled_share(share * size, size)));
+		share = sampled_share(part->waits[wait], part->wait_squares[wait],
+				      whole->waits[wait], whole->wait_squares[wait]);
+		sum = value_add(sum, value_multiply(costs->shares[wait], share));
 	}
 	return value_modelled(value_within(sum, value_measured(1)), BY_SAMPLES);
 }

@@ -21,6 +21,7 @@ struct bill {
 	double waits[WAITS]; /* on the slow tier; each kind in a unit of its own */
 	double loads; /* that either tier served */
 	double samples, slow_samples;
+	double wait_squares[WAITS], load_squares; /* larger for samples that come in bursts */
 };
 
 struct costs {
@@ -34,9 +35,7 @@ struct costs {
 	struct batch samples; /* of waits, on pages whose tier is known; sorted by_page() */
 	const struct sample *oldest, *newest; /* of those, in the snapshot's list */
 	struct bill all;
-	double sizes[WAITS]; /* the independent samples of equal cost that would tell as much */
-	double dram_loads,
-		loads_size; /* the part of all.loads that DRAM served; the size of those */
+	struct bill on_dram; /* a part of all */
 	bool located[WAITS]; /* there are samples enough to say where it is waited for */
 
 	struct value stalls; /* the cycles that the slow tier stalls the process */
@@ -65,5 +64,7 @@ void bill_add(struct bill *sum, const struct bill *bill, double factor);
 double costs_rough(const struct costs *costs, const struct bill *bill);
 struct value costs_share(const struct costs *costs, const struct bill *part,
 			 const struct bill *whole);
+
+struct value bill_share_of_loads(const struct bill *part, const struct bill *whole);
 
 #endif

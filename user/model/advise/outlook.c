@@ -109,20 +109,12 @@ static double ping_pong_pages(const struct costs *costs)
 	return pages;
 }
 
-static struct value share_of_loads(const struct costs *costs, double part, double whole)
-{
-	double size = costs->loads_size * whole / MAX(costs->all.loads, 1);
-
-	return whole ? value_sampled_share(size * MIN(part / whole, 1), size) :
-		       value_unavailable("no load from memory was sampled");
-}
-
 static void emit_placement(const struct advice *advice, const struct curve *curve,
 			   struct value dram_bytes, double ping_pong)
 {
 	const struct costs *costs = &advice->costs;
-	struct value served = share_of_loads(costs, costs->dram_loads, costs->all.loads);
-	struct value best = share_of_loads(costs, curve->best.loads, curve->scored.loads);
+	struct value served = bill_share_of_loads(&costs->on_dram, &costs->all);
+	struct value best = bill_share_of_loads(&curve->best, &curve->scored);
 	struct value quality = value_known(dram_bytes) ? value_share(served, best) : dram_bytes;
 	struct cell cell = { &placement_table, NULL, "loads from DRAM", "of the best" };
 	char size[SIZE_TEXT_MAX];
