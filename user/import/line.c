@@ -64,7 +64,9 @@ size_t perf_take_thread(struct perf_line *line, const char *text)
 	const char *column = strstr(text, "  ");
 	size_t length = 0;
 
-	if (!*text || strchr(DIGITS "<#-", *text))
+	/* Digits begin a count, unless a letter follows them, as in "7z". */
+	if (!*text || (strchr(DIGITS "<#-", *text) &&
+		       !isalpha((unsigned char)text[strspn(text, DIGITS ".")])))
 		return 0;
 	for (const char *id = text; (id = strchr(id, '-')) && (!column || id < column);) {
 		size_t digits = strspn(++id, DIGITS);
