@@ -54,6 +54,7 @@ struct recorder {
 	size_t backlog_bytes;
 	struct bytes spare; /* a written chunk's buffer: new ones would fragment the heap */
 	GQueue marks; /* that wait to be written */
+	bool awaits_snapshot; /* a commit is due, so the next one must wake the writer */
 	bool failed;
 	struct error failure;
 
@@ -206,12 +207,16 @@ static void *write_chunks(void *context)
 			commit_chunk(recorder);
 		} else if (recorder->encoder.content.size && (now >= due_ns || writer->stopping)) {
 			due_ns = now + COMMIT_INTERVAL_NS;
+			recorder->awaits_snapshot = false;
+			if (recorder->wal)
+				tend_ns = now; /* which saves a wake-up of its own */
 			commit_chunk(recorder);
 		} else if (recorder->marks.length) {
 			commit_mark(recorder);
 		} else if (writer->stopping) {
 			break;
 		} else {
+			recorder->awaits_snapshot = now >= due_ns;
 			worker_wait(writer, now < due_ns ? MIN(due_ns, tend_ns) : tend_ns);
 		}
 	}
@@ -362,12 +367,10 @@ int recorder_add(struct recorder *recorder, const struct snapshot *snapshot, str
 		worker_wait(&recorder->writer, FOREVER);
 	ret = report_failure(recorder, err);
 	if (!ret) {
-		bool first = !pending->size;
-
 		chunk_encode(&recorder->encoder, snapshot);
 		if (pending->size >= CHUNK_BYTES || recorder->mode == RECORDER_SERVICE)
 			put_in_backlog(recorder);
-		if (first || recorder->backlog_bytes)
+		if (recorder->awaits_snapshot || recorder->backlog_bytes)
 			worker_wake(&recorder->writer);
 	}
 	pthread_mutex_unlock(&recorder->writer.lock);
