@@ -5,10 +5,11 @@ WITNESS := $(OUT)/witness-$(SERIES)
 
 all: $(OUT)/plugin.so $(PROGRAMS) $(WITNESS)/witness.ko
 
+# Its address is just past the translated code, which can then call it directly.
 $(OUT)/plugin.so: $(wildcard plugin/*) witness/wire.h qemu.patch
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -flto -shared -fPIC -fvisibility=hidden -pthread -isystem $(QEMU)/include \
-		-o $@ $(filter %.c,$^)
+		-Wl,-Ttext-segment=0x82000000 -o $@ $(filter %.c,$^)
 
 $(OUT)/bin/%: guest/%.c guest/workload.h ../wait.h
 	@mkdir -p $(@D)
