@@ -113,12 +113,40 @@ static void bad_settings_of_a_device_name_their_cause(void **state)
 	}
 }
 
+static void assert_refused(const char *calibrated, const char *own, const char *why)
+{
+	assert_int_equal(apply(calibrated, own), -1);
+	if (!strstr(err.text, why))
+		fail_msg("%s", err.text);
+}
+
+static void a_calibration_of_other_nodes_is_refused(void **state)
+{
+	(void)state;
+	/* SNC has been switched on since, which renumbers the devices. */
+	assert_refused("[slow-tier]\nnodes = 2,3\nfilter = acc\n", "", "calibrate again");
+	/* A device has been added. */
+	assert_refused("[slow-tier]\nnodes = 4\n", "", "node 5 is CXL");
+	assert_int_equal(apply("[slow-tier]\nnodes = 4\n", "[slow-tier]\nnodes = 4\n"), 0);
+}
+
+static void a_slow_node_with_cpus_is_counted_as_remote_dram(void **state)
+{
+	(void)state;
+	assert_int_equal(apply("", "[slow-tier]\nnodes = 2,3\n"), 0);
+	assert_int_equal(run.topology.tier.filter, CXL_FILTER_REMOTE);
+	assert_refused("[slow-tier]\nfilter = acc\n", "[slow-tier]\nnodes = 2,3\n", "has CPUs");
+	assert_refused("", "[slow-tier]\nnodes = 3,4\n", "has CPUs");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		STAGED(a_calibration_comes_back_for_each_device),
 		STAGED(one_latency_for_several_devices_is_only_assumed),
 		STAGED(ones_own_value_for_all_overrides_each_calibrated_one),
+		STAGED(a_calibration_of_other_nodes_is_refused),
+		STAGED(a_slow_node_with_cpus_is_counted_as_remote_dram),
 		STAGED(bad_settings_of_a_device_name_their_cause),
 	};
 

@@ -83,6 +83,13 @@ static void hbm_and_optane_are_neither_slow_nor_a_socket(void **state)
 	topology_free(&topology);
 }
 
+/* Its nodes 2 to 4 have no CPUs, but only 4 is known to be CXL. */
+static void make_example(struct topology *topology)
+{
+	topology_example(topology, 2, 32);
+	topology->nodes[2].socket = topology->nodes[3].socket = ANY;
+}
+
 static int apply(struct topology *topology, const char *text, struct error *err)
 {
 	FILE *file = fopen(path, "w");
@@ -90,7 +97,7 @@ static int apply(struct topology *topology, const char *text, struct error *err)
 
 	fputs(text, file);
 	fclose(file);
-	topology_example(topology, 2, 32);
+	make_example(topology);
 	return config_load(&config, path, err) || config_apply(&config, topology, err) ? -1 : 0;
 }
 
@@ -121,7 +128,7 @@ static void settings_are_read_as_people_type_them(void **state)
 
 		assert_int_equal(config_save(NULL, &topology, path, &err), 0);
 		topology_free(&topology);
-		topology_example(&topology, 2, 32);
+		make_example(&topology);
 		assert_false(config_load(&config, path, &err) ||
 			     config_apply(&config, &topology, &err));
 		assert_overridden(&topology);

@@ -85,6 +85,7 @@ static int read_key(struct reader *reader, struct device_config *device, enum ke
 	changed = has[id] && differ(field, (struct field){ parsed, key });
 	memcpy(field.at, parsed, key->size);
 	has[id] = true;
+	config->chose_nodes |= id == KEY_NODES;
 	if (replace_each(reader, id) || changed)
 		g_string_append_printf(reader->overriding, ", %s = %s", key->name, value);
 	return 0;
@@ -237,13 +238,14 @@ static int load(struct config *config, const char *calibration, const char *path
 
 	*config = (struct config){ 0 };
 	/* After su, HOME may be another user's closed folder. It holds none of the caller's settings. */
-	if (stat(folder, &(struct stat){ 0 }) && errno == EACCES)
+	if (stat(folder, &(struct stat){ 0 }) && errno == EACCES) {
 		note("cannot look for %s: %m; going on without the settings there", folder);
-	else if (calibration && read_file(config, calibration, true, err))
+		return path ? read_file(config, path, false, err) : 0;
+	}
+	if (calibration && read_file(config, calibration, true, err))
 		return -1;
-	else if (!path)
-		return read_file(config, usual, true, err);
-	return path ? read_file(config, path, false, err) : 0;
+	config->chose_nodes = false;
+	return read_file(config, path ?: usual, !path, err);
 }
 
 int config_load(struct config *config, const char *path, struct error *err)
@@ -258,10 +260,57 @@ int config_load_own(struct config *config, const char *path, struct error *err)
 	return load(config, NULL, path, err);
 }
 
+static bool is_named(const struct config *config, const struct node *node)
+{
+	return node->id < NODES_MAX && config->slow_nodes[node->id];
+}
+
+static bool is_dram(const struct node *node)
+{
+	return node->socket != ANY && !node->mixed;
+}
+
+static bool names_only_dram(const struct config *config, const struct topology *topology)
+{
+	bool any = false;
+
+	for (const struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
+	     node++) {
+		if (is_named(config, node) && !is_dram(node))
+			return false;
+		any |= is_named(config, node);
+	}
+	return any;
+}
+
+/* The counters would count one memory as CXL, and the samples another. */
+static int check_nodes(const struct config *config, const struct topology *topology,
+		       struct error *err)
+{
+	for (const struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
+	     node++) {
+		if (is_named(config, node) && is_dram(node))
+			return fail(
+				err,
+				"the settings put node %d in the slow tier, but it has CPUs, so it is not CXL; "
+				"if SNC or memory has changed, run pfnl calibrate again and mend any nodes that you set; "
+				"to let DRAM stand in, set filter = remote",
+				node->id);
+		if (!is_named(config, node) && node->slow && !config->chose_nodes)
+			return fail(
+				err,
+				"node %d is CXL, but the calibration does not know it; run pfnl calibrate again",
+				node->id);
+	}
+	return 0;
+}
+
 static int apply_nodes(const struct config *config, struct topology *topology, struct error *err)
 {
 	bool present[NODES_MAX] = { false };
 
+	if (topology->tier.filter != CXL_FILTER_REMOTE && check_nodes(config, topology, err))
+		return -1;
 	for (struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
 	     node++) {
 		if (node->id < NODES_MAX) {
@@ -341,6 +390,8 @@ int config_apply(const struct config *config, struct topology *topology, struct 
 				    cxl_filter_names[now.tier.filter]);
 		if (memchr(now.slow_nodes, true, NODES_MAX))
 			now.tier.filter = CXL_FILTER_REMOTE;
+	} else if (!config->has[KEY_FILTER] && names_only_dram(config, topology)) {
+		now.tier.filter = CXL_FILTER_REMOTE;
 	}
 	topology->tier = now.tier;
 	if (config->has[KEY_NODES] && apply_nodes(config, topology, err))

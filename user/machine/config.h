@@ -34,6 +34,7 @@ struct device_config {
 struct config {
 	bool has[KEYS]; /* a file gave the key a value */
 	bool slow_nodes[NODES_MAX];
+	bool chose_nodes; /* they are the user's choice, and not what a calibration found */
 	struct slow_tier tier;
 	struct slow_device every; /* the port and idle latency of the devices that are given none */
 	struct device_config devices[DEVICES_MAX];
@@ -59,7 +60,7 @@ int config_load_own(struct config *config, const char *path, struct error *err);
 /* What the files say of the device in a node; or NULL. */
 const struct device_config *config_device(const struct config *config, int node);
 
-/* Refuses a node or port that the machine lacks. */
+/* Refuses a node or port that the machine lacks, and nodes that the counters would not match. */
 int config_apply(const struct config *config, struct topology *topology, struct error *err);
 
 /* Only the idle latencies: the other settings chose what a recorded run counted. */
