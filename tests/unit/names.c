@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -200,6 +201,17 @@ static void large_global_variables_are_named(void **state)
 	assert_null(strstr(global_at(*state, small_table)->name, "global"));
 }
 
+/* Advice on some of its pages makes three mappings of one. */
+static void a_global_variable_with_a_policy_is_named(void **state)
+{
+	char *page = empty_table + 8192 - (uintptr_t)empty_table % 4096;
+
+	assert_int_equal(madvise(page, 1 << 17, MADV_DONTFORK), 0);
+	assert_string_equal(global_at(*state, page)->name, "[global:empty_table]");
+	assert_string_equal(global_at(*state, page + (1 << 18))->name, "[global:empty_table]");
+	madvise(page, 1 << 17, MADV_DOFORK);
+}
+
 static void *stay(void *unused)
 {
 	pause();
@@ -269,6 +281,65 @@ static void separate_debug_files_give_lines(void **state)
 	run_in(*state, BUILD("stale", "stale") " && " STRIP(
 			       "stale", "stale.debug") " && cp any.name stale.debug");
 	assert_null(site_in(*state, "stale")->file);
+
+	/* With neither a build id nor a link, nothing says which build the file is of. */
+	run_in(*state, "objcopy -R .note.gnu.build-id -g sound bare && "
+		       "objcopy -R .note.gnu.build-id any.name bare.debug && chmod -R a+rX .");
+	assert_null(site_in(*state, "bare")->file);
+}
+
+/* The linker leaves a discarded function's lines at address 0, from where they reach live code. */
+static void lines_of_discarded_code_are_not_given(void **state)
+{
+	const struct code_site *site;
+
+	run_in(*state,
+	       "{ echo 'static volatile int v;'; echo 'int f(void) { return v; }';"
+	       "  echo '__attribute__((visibility(\"hidden\"))) void dead(void) {';"
+	       "  seq -f 'v = %g;' 900; echo '}'; } >f.c && "
+	       "cc -g -shared -nostdlib -ffunction-sections -Wl,--gc-sections,-z,separate-code "
+	       "f.c -o pruned");
+	site = named(*state, map(*state, "pruned"), CODE_START + CODE_OFFSET + 9, NULL, 1).site;
+	assert_string_equal(site->function, "f");
+	assert_true(!site->file || site->line == 2);
+}
+
+/* As in a container: the file is found only under the root folder of a process that lives. */
+static void a_file_is_sought_through_the_process_that_was_sampled(void **state)
+{
+	struct bench *bench = *state;
+	g_autofree char *path = xasprintf("%s/sound", bench->folder);
+	const struct code_site *site;
+	int pids[2], ready[2];
+	struct stat status;
+
+	assert_false(stat(path, &status) || pipe(ready));
+	for (size_t i = 0; i < ARRAY_SIZE(pids); i++) {
+		bool confined;
+
+		pids[i] = fork();
+		if (!pids[i]) {
+			confined = !chroot(bench->folder) ||
+				   (!unshare(CLONE_NEWUSER) && !chroot(bench->folder));
+			if (write(ready[1], &confined, 1) == 1)
+				pause();
+			_exit(1);
+		}
+		assert_true(read(ready[0], &confined, 1) == 1 && confined);
+		spaces_add_code(bench->spaces, pids[i],
+				&(struct mapping){ "/sound", CODE_START, 2UL * CODE_START }, 0,
+				status.st_ino);
+		assert_whole(answer_to(bench, ask(bench, pids[i], i)), "sound");
+	}
+	kill(pids[1], SIGKILL);
+	waitpid(pids[1], NULL, 0);
+	spaces_work(bench->spaces, 3600 * NS_PER_SECOND); /* which ends the idle reader */
+	site = answer_to(bench, ask(bench, pids[0], 2));
+	kill(pids[0], SIGKILL);
+	waitpid(pids[0], NULL, 0);
+	close(ready[0]);
+	close(ready[1]);
+	assert_whole(site, "sound");
 }
 
 static void a_replaced_file_gives_no_names(void **state)
@@ -404,11 +475,14 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		NAMES_TEST(a_living_process_is_named),
 		NAMES_TEST(large_global_variables_are_named),
+		NAMES_TEST(a_global_variable_with_a_policy_is_named),
 		NAMES_TEST(a_process_whose_first_thread_has_ended_is_named),
 		NAMES_TEST(an_ended_process_is_named_by_what_was_announced),
 		NAMES_TEST(names_are_demangled),
 		NAMES_TEST(compressed_debugging_information_gives_lines),
 		NAMES_TEST(separate_debug_files_give_lines),
+		NAMES_TEST(lines_of_discarded_code_are_not_given),
+		NAMES_TEST(a_file_is_sought_through_the_process_that_was_sampled),
 		NAMES_TEST(a_replaced_file_gives_no_names),
 		NAMES_TEST(a_file_that_is_cut_short_costs_only_its_names),
 		NAMES_TEST(a_bomb_costs_only_its_lines),

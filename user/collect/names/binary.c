@@ -41,6 +41,10 @@ static int find_debug_file(Dwfl_Module *module, void **context, const char *name
 	struct binary *binary = *context;
 	int fd = binary->debug;
 
+	/* libdwfl would take FILE.debug on trust, though it may be of an earlier build. */
+	if (!link &&
+	    dwfl_module_build_id(module, &(const unsigned char *){ 0 }, &(GElf_Addr){ 0 }) <= 0)
+		return -1;
 	if ((link && !checksum) || fd < 0 || !has_build_id_of(module, fd))
 		return dwfl_standard_find_debuginfo(module, context, name, base, path, link,
 						    checksum, found);
@@ -155,13 +159,24 @@ static void name_global(struct binary *binary, uint64_t nth, struct code_name *n
 	name->size = global->size;
 }
 
+/* The linker leaves the ranges of code that it discards at address 0 or 1. */
+static bool covers(Dwarf_Die *unit, uint64_t address, bool with_discarded_code)
+{
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+		if (start <= address && address < end && (start <= 1) == with_discarded_code)
+			return true;
+	return false;
+}
+
 static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
 {
-	if (dwarf_addrdie(dwarf, address, unit))
+	if (dwarf_addrdie(dwarf, address, unit) && covers(unit, address, false))
 		return true;
 	/* Clang writes no index of addresses, without which dwfl_module_getsrc() finds nothing. */
 	for (Dwarf_CU *at = NULL; !dwarf_get_units(dwarf, at, &at, NULL, NULL, unit, NULL);)
-		if (dwarf_haspc(unit, address) > 0)
+		if (covers(unit, address, false))
 			return true;
 	return false;
 }
@@ -174,7 +189,9 @@ static void name_line(Dwfl_Module *module, uint64_t address, struct code_name *n
 	Dwarf_Die unit;
 	int number;
 
-	if (dwarf && find_unit(dwarf, address - bias, &unit))
+	/* libdw merges a unit's lines, so those of discarded code would pass for the live code's. */
+	if (dwarf && find_unit(dwarf, address - bias, &unit) &&
+	    !covers(&unit, address - bias, true))
 		line = dwarf_getsrc_die(&unit, address - bias);
 	if (!line || dwarf_lineno(line, &number))
 		return;

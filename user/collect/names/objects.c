@@ -21,7 +21,7 @@ enum {
 struct object {
 	const char *path;
 	struct stat status;
-	int pid; /* under whose root folder it was last seen */
+	int pid; /* that last asked for a name; the file is sought under its root folder */
 	GHashTable *lookups; /* by offset */
 	struct lookup nameless;
 	GQueue unsent, unanswered; /* of struct lookup, the oldest first */
@@ -111,14 +111,11 @@ struct object *objects_find(struct objects *objects, int pid, const char *path, 
 	if (wanted.status.st_ino != inode)
 		return NULL;
 	object = g_hash_table_lookup(objects->all, &wanted);
-	if (object)
-		object->pid = pid;
 	if (object || g_hash_table_size(objects->all) >= OBJECTS_MAX)
 		return object;
 	object = xcalloc(1, sizeof(*object));
 	*object = (struct object){ .path = symbols_text(objects->symbols, path),
 				   .status = wanted.status,
-				   .pid = pid,
 				   .lookups = g_hash_table_new_full(g_int64_hash, g_int64_equal,
 								    NULL, free),
 				   .reader = -1,
@@ -129,7 +126,7 @@ struct object *objects_find(struct objects *objects, int pid, const char *path, 
 	return object;
 }
 
-const struct lookup *objects_look_up(struct objects *objects, struct object *object,
+const struct lookup *objects_look_up(struct objects *objects, struct object *object, int pid,
 				     uint64_t offset)
 {
 	struct lookup *lookup = g_hash_table_lookup(object->lookups, &offset);
@@ -140,6 +137,7 @@ const struct lookup *objects_look_up(struct objects *objects, struct object *obj
 	*lookup = (struct lookup){ offset, object->nameless.site, .awaited = true };
 	g_hash_table_insert(object->lookups, &lookup->offset, lookup);
 	objects->nr_sites++;
+	object->pid = pid;
 	if (object->reader < 0 && !object->unsent.length)
 		g_queue_push_tail(&objects->active, object);
 	g_queue_push_tail(&object->unsent, lookup);

@@ -26,7 +26,7 @@ void objects_free(struct objects *objects);
 struct object *objects_find(struct objects *objects, int pid, const char *path, uint64_t inode);
 
 /* Of the code at an offset in the file. It lasts as long as the objects do. */
-const struct lookup *objects_look_up(struct objects *objects, struct object *object,
+const struct lookup *objects_look_up(struct objects *objects, struct object *object, int pid,
 				     uint64_t offset) NEVER_NULL;
 
 /* Sends new lookups to the readers, and takes their answers. Never waits for them. */

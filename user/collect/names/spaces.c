@@ -14,7 +14,7 @@ enum {
 	SPACES_MAX = 1024, /* past this all are forgotten, and read again when they are needed */
 	ANNOUNCED_MAX = 256,
 	GLOBALS_MAX = 32, /* of a binary; the largest are named */
-	SEGMENTS_MAX = 8, /* mappings that a binary is loaded as */
+	SEGMENTS_MAX = 32, /* mappings that a binary is loaded as, or split into later */
 	NAMES_MAX = 16384, /* of mappings, and of code without a file; later ones get none */
 	/* An unknown address has a map read again after this pause; a known one, after many. */
 	READ_AGAIN_MIN_MS = 100,
@@ -249,7 +249,7 @@ static const struct lookup *find_site(struct spaces *spaces, struct region *regi
 			objects_find(spaces->objects, sample->pid, region->name, region->inode);
 	if (region->object) {
 		const struct lookup *lookup =
-			objects_look_up(spaces->objects, region->object,
+			objects_look_up(spaces->objects, region->object, sample->pid,
 					sample->instruction - region->start + region->offset);
 
 		sample->site = lookup->site;
@@ -266,14 +266,14 @@ static const struct lookup *find_site(struct spaces *spaces, struct region *regi
 
 /*
  * The first mapping of the binary whose data a listed region may be, or NULL. Data that starts as
- * zeros has no file, and comes straight after the rest.
+ * zeros has no file, and comes straight after the rest. A policy for a part of it splits it.
  */
 static const struct region *binary_of(const GArray *listed, const struct region *region)
 {
 	const struct region *first = (const struct region *)listed->data, *at = region;
 	bool has_code = false;
 
-	if (!at->inode && at > first && at[-1].end == at->start)
+	while (!at->inode && at > first && at[-1].end == at->start && region - at < SEGMENTS_MAX)
 		at--;
 	for (; at->inode && region - at < SEGMENTS_MAX; at--) {
 		has_code |= at->executable;
@@ -299,7 +299,7 @@ static void ask_for_globals(struct spaces *spaces, const struct space *space,
 	globals = xcalloc(1, sizeof(*globals));
 	globals->base = binary->start;
 	for (size_t i = 0; i < GLOBALS_MAX; i++)
-		globals->list[i] = objects_look_up(spaces->objects, object, NTH_GLOBAL + i);
+		globals->list[i] = objects_look_up(spaces->objects, object, pid, NTH_GLOBAL + i);
 	g_hash_table_insert(spaces->globals, (void *)region->mapping, globals);
 }
 
