@@ -251,6 +251,7 @@ static void bad_raw_events_are_refused_by_cause(void **state)
 		{ "uncore_cha/event=0x135/", "wider than" },
 		{ "uncore_cha/event=zz/", "not a number" },
 		{ "uncore_cha/umask=1/", "no event code" },
+		{ "uncore_imc/event=0xff/", "fixed counter" },
 		{ "uncore_cha/event=1", "second slash" },
 		{ "uncore_upi/event=1/", "unknown PMU" },
 		{ "uncore_cha_99/event=1/", "nothing can count" },

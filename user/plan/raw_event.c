@@ -21,6 +21,7 @@ enum {
 	/* Linux sets these in a core's control word, whatever a raw code says. */
 	CORE_LINUX_BITS = CORE_USER | CORE_KERNEL | 1 << 20 | 1 << 22,
 	COUNTER0_OCCUPANCY = 0x1f,
+	FIXED_CLOCK = 0xff,
 	LOAD_LATENCY = 0x1cd,
 	TOPDOWN_METRIC = 0x8000
 };
@@ -306,6 +307,11 @@ static int check_encoding(const struct event *event, const char *text,
 	/* Where a box has an enable bit, event 0 is its clock. */
 	if (!(event->config & (on_core ? 0xffff : 0xff)) && (on_core || !processor->enable_bit))
 		return fail_usage(err, "'%s' has no event code; " EXAMPLE, text);
+	if (!on_core && event->config == FIXED_CLOCK)
+		return fail_usage(
+			err,
+			"'%s' is perf's name for a box's fixed counter, which pfnl does not use; count the box's CLOCKTICKS event",
+			text);
 	if (on_core && (event->config & 0xffff) == LOAD_LATENCY)
 		return fail_usage(err, "'%s' counts only while it is sampled; use --view latency",
 				  text);
