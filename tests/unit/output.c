@@ -145,6 +145,18 @@ static void csv_has_fixed_columns_and_no_formulas(void **state)
 		"requests,unavailable,,,,,no,,,,,,,,,,,,,,,,,,,,,,\n");
 }
 
+/* Where the comma is the decimal mark, a spreadsheet splits at semicolons, quoted or not. */
+static void csv_has_no_formula_after_a_semicolon(void **state)
+{
+	struct figure figure = sample();
+	g_autofree char *text = NULL;
+
+	(void)state;
+	figure.process = "a;=1+1; \"@b;c";
+	text = written("csv", &figure, 1);
+	assert_non_null(strstr(text, ",\"a;'=1+1;' \"\"@b;c\","));
+}
+
 static void tables_round_counts_but_not_queues(void **state)
 {
 	static const struct {
@@ -557,6 +569,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(json_keeps_the_contract),
 		cmocka_unit_test(csv_has_fixed_columns_and_no_formulas),
+		cmocka_unit_test(csv_has_no_formula_after_a_semicolon),
 		cmocka_unit_test(tables_round_counts_but_not_queues),
 		cmocka_unit_test(line_protocol_keeps_namesakes_apart),
 		cmocka_unit_test(a_table_tells_each_status),

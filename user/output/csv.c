@@ -8,24 +8,31 @@
 /* A spreadsheet would take a bare list, such as 1-3 or 0,128, for a date or a number. */
 static const char *const prefixes[FIELDS] = { [FIELD_CPUS] = "cpu", [FIELD_NODES] = "node" };
 
+static bool starts_a_formula(const char *cell, const char *skipped)
+{
+	char first = cell[strspn(cell, skipped)];
+
+	return first && strchr("=+-@", first);
+}
+
 static void write_text(FILE *out, const char *prefix, const char *bytes)
 {
 	g_autofree char *text = text_printable(bytes);
-	char first = text[strspn(text, " ")];
-	/* A spreadsheet may split at a semicolon too. */
+	/* A spreadsheet may split at a semicolon too, and then takes no heed of our quotes. */
 	bool quoted = strpbrk(text, ",;\"");
 
 	if (quoted)
 		fputc('"', out);
 	if (prefix)
 		fputs(prefix, out);
-	/* A spreadsheet would run it as a formula. */
-	if (first && strchr("=+-@", first))
+	if (starts_a_formula(text, " "))
 		fputc('\'', out);
 	for (const char *at = text; *at; at++) {
 		if (*at == '"')
 			fputc('"', out);
 		fputc_unlocked(*at, out);
+		if (*at == ';' && starts_a_formula(at + 1, " \""))
+			fputc('\'', out);
 	}
 	if (quoted)
 		fputc('"', out);

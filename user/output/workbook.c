@@ -37,12 +37,21 @@ lxw_worksheet *workbook_add_sheet(struct workbook *book, const char *name)
 	return sheet;
 }
 
+/* Excel reads _x0041_ as the letter A. */
+static char *escape_codes(const char *text)
+{
+	g_autoptr(GRegex) code = g_regex_new("_(?=x[0-9A-Fa-f]{4}_)", G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace_literal(code, text, -1, 0, "_x005F_", 0, NULL);
+}
+
 void workbook_put_text(struct workbook *book, lxw_worksheet *sheet, lxw_row_t row, lxw_col_t column,
 		       const char *bytes, lxw_format *format)
 {
 	g_autofree char *text = text_printable(bytes);
+	g_autofree char *escaped = strstr(text, "_x") ? escape_codes(text) : NULL;
 
-	workbook_check(book, worksheet_write_string(sheet, row, column, text, format));
+	workbook_check(book, worksheet_write_string(sheet, row, column, escaped ?: text, format));
 }
 
 void workbook_start(struct workbook *book, const char *path)
