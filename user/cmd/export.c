@@ -10,12 +10,21 @@
 #include "store/chain.h"
 #include "store/recording.h"
 
-static int send_run(struct source *source, struct influx *influx, bool with_arguments,
+struct sender {
+	struct influx *influx;
+	bool with_arguments;
+	bool stopped; /* the server would take no other file either */
+	size_t nr_files, nr_failed;
+	struct error failure; /* the last one */
+};
+
+static int send_run(struct sender *sender, struct source *source, const char *name,
 		    struct error *err)
 {
-	struct upload upload = { .influx = influx,
+	struct upload upload = { .influx = sender->influx,
+				 .name = name,
 				 .summarise = summary_write,
-				 .with_arguments = with_arguments,
+				 .with_arguments = sender->with_arguments,
 				 .retries = INFLUX_RETRIES,
 				 .progress = progress_show };
 	enum delivery delivery;
@@ -23,37 +32,67 @@ static int send_run(struct source *source, struct influx *influx, bool with_argu
 	runs_note_state(source);
 	delivery = upload_send(&upload, source, err);
 	progress_clear();
+	sender->stopped = delivery != DELIVERED && !influx_objected(sender->influx);
 	if (delivery == DELIVERY_POSTPONED)
 		return fail(err, "%s; export again when it is back, which duplicates nothing",
 			    err->text);
 	if (delivery != DELIVERED)
-		return -1;
+		return sender->stopped ? -1 : fail(err, "run %s: %s", name, err->text);
 	if (upload.partial)
-		return fail(err, "%s; the other points were sent", upload.why_partial.text);
-	note("sent run %s to %s, as %" PRIu64 " points", source->run.name, influx_name(influx),
+		return fail(err, "run %s: %s; the other points were sent", name,
+			    upload.why_partial.text);
+	note("sent run %s to %s, as %" PRIu64 " points", name, influx_name(sender->influx),
 	     upload.points);
 	return runs_check_damage(source, err);
 }
 
-/* The service's files go one by one, just as the service itself sends them. */
-static int send_files(struct source *chain, struct influx *influx, bool with_arguments,
-		      struct error *err)
+/* A file that is damaged, or too old for the server, keeps no other from being sent. */
+static void send_file(struct sender *sender, const char *path, const char *name)
 {
-	int ret = 0;
+	struct source *source;
+	struct error err;
 
-	for (size_t i = 0; !ret && chain_file(chain, i); i++) {
-		struct source *source = recording_open(chain_file(chain, i), err);
-
-		ret = !source || send_run(source, influx, with_arguments, err);
-		source_close(source);
+	sender->nr_files++;
+	if (sender->stopped) {
+		sender->nr_failed++;
+		return;
 	}
-	return ret;
+	source = recording_open(path, &err);
+	if (!source || send_run(sender, source, name ?: source->run.name, &err)) {
+		if (sender->nr_failed++)
+			note("%s", sender->failure.text);
+		sender->failure = err;
+	}
+	source_close(source);
+}
+
+/* The service's files go one by one, just as the service itself sends them. */
+static int send_chosen(struct sender *sender, struct catalogue *catalogue, struct error *err)
+{
+	for (size_t i = 0; i < catalogue->nr_chosen; i++) {
+		const struct entry *entry = &catalogue->entries[catalogue->chosen[i]];
+		struct source *chain = entry->is_service ? catalogue_open(catalogue, i, err) : NULL;
+
+		if (!entry->is_service)
+			send_file(sender, entry->path, entry->name);
+		else if (!chain)
+			return -1;
+		for (size_t file = 0; chain && chain_file(chain, file); file++)
+			send_file(sender, chain_file(chain, file), NULL);
+		source_close(chain);
+	}
+	if (!sender->nr_failed)
+		return 0;
+	if (sender->nr_files == 1)
+		return fail(err, "%s", sender->failure.text);
+	return fail(err, "%s" NOTE_NEXT_LINE "%zu of %zu files were not sent whole",
+		    sender->failure.text, sender->nr_failed, sender->nr_files);
 }
 
 static int send_runs(const struct options *options, struct error *err)
 {
 	struct catalogue catalogue FREED_BY(catalogue_free) = { 0 };
-	struct influx *influx;
+	struct sender sender = { .with_arguments = options->with_arguments };
 	int ret;
 
 	if (options->from || options->to || options->every_ns || options->path || options->pmu ||
@@ -65,16 +104,10 @@ static int send_runs(const struct options *options, struct error *err)
 		return fail_usage(
 			err,
 			"export --influx sends whole runs, once; monitor --influx sends a live one");
-	ret = server_open_if_asked(&influx, options, err) ||
-	      catalogue_read(&catalogue, NULL, err) || runs_choose(&catalogue, options, err);
-	for (size_t i = 0; !ret && i < catalogue.nr_chosen; i++) {
-		struct source *source = catalogue_open(&catalogue, i, err);
-
-		ret = !source || (chain_file(source, 0) ? send_files : send_run)(
-					 source, influx, options->with_arguments, err);
-		source_close(source);
-	}
-	influx_close(influx);
+	ret = server_open_if_asked(&sender.influx, options, err) ||
+	      catalogue_read(&catalogue, NULL, err) || runs_choose(&catalogue, options, err) ||
+	      send_chosen(&sender, &catalogue, err);
+	influx_close(sender.influx);
 	return ret ? -1 : 0;
 }
 

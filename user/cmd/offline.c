@@ -337,13 +337,27 @@ static int show_damage(struct pass *pass, const struct options *options, struct 
 	return 0;
 }
 
-/* A sum ends with its last snapshot, and in a database one would replace the other. */
-static void name_spans(struct pass *pass, const char *word, uint64_t ns, const char *otherwise)
+static void append_words(GString *name, const char *kind, const struct words *words)
 {
-	char seconds[NUMBER_TEXT_MAX];
-	g_autofree char *name = xasprintf("%s%s", word, text_seconds(seconds, ns));
+	for (size_t i = 0; i < words->nr; i++)
+		g_string_append_printf(name, "%s%s-%s", name->len ? "-" : "", kind, words->list[i]);
+}
 
-	output_name_spans(pass->output, ns ? name : otherwise);
+/*
+ * A sum ends with its last snapshot, and in a database one would replace the other. So would the
+ * figures of chosen processes replace the application's.
+ */
+static void name_spans(struct pass *pass, const struct options *options, const char *word,
+		       uint64_t ns, const char *otherwise)
+{
+	g_autoptr(GString) name = g_string_new(ns ? word : otherwise);
+	char seconds[NUMBER_TEXT_MAX];
+
+	if (ns)
+		g_string_append(name, text_seconds(seconds, ns));
+	append_words(name, "pid", &options->pids);
+	append_words(name, "cgroup", &options->cgroups);
+	output_name_spans(pass->output, name->str);
 }
 
 static int run_job(struct pass *pass, const struct options *options, const struct offline_job *job,
@@ -371,9 +385,9 @@ static int run_job(struct pass *pass, const struct options *options, const struc
 	add_models(pass, job->series, false);
 	add_models(pass, job->totals, true);
 	pass->wants_total = pass->driver.feeds & FEED_TOTAL;
-	name_spans(pass, "every-", pass->every_ns, "");
+	name_spans(pass, options, "every-", pass->every_ns, "");
 	ret = read_snapshots(pass, err) || emit_summed_span(pass, err);
-	name_spans(pass, "total-from-", pass->excerpt.from_ns, "total");
+	name_spans(pass, options, "total-from-", pass->excerpt.from_ns, "total");
 	if (ret)
 		driver_abandon(&pass->driver);
 	else

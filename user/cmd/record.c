@@ -58,7 +58,8 @@ int record_open(struct record *record, struct run *run, const struct options *op
 
 int record_start(struct record *record, struct error *err)
 {
-	struct upload upload = { record->influx, summary_write,
+	struct upload upload = { .influx = record->influx,
+				 .summarise = summary_write,
 				 .with_arguments = record->run->with_arguments };
 	g_autofree char *link = NULL;
 

@@ -40,6 +40,7 @@ struct influx {
 	struct influx_address address;
 	int64_t pause_ms, retry_after_s;
 	size_t body_max; /* shrinks if the server or a proxy takes less */
+	bool objected; /* to the last write's points, and not to the writer or the address */
 };
 
 static char *read_token_file(const char *path, struct error *err)
@@ -222,6 +223,12 @@ static bool is_busy(const struct http_reply *reply)
 	return reply->status == HTTP_TOO_MANY_REQUESTS || reply->status >= HTTP_SERVER_ERROR;
 }
 
+static bool objects_to_points(const struct http_reply *reply)
+{
+	return (reply->status == HTTP_UNPROCESSABLE || reply->status == HTTP_BAD_REQUEST) &&
+	       strstr(reply->body, "partial write");
+}
+
 /* A refusal stores nothing unless it says so, and even "a partial write" may drop every line. */
 static bool took_some(const struct http_reply *reply, const char *lines, size_t size)
 {
@@ -230,8 +237,7 @@ static bool took_some(const struct http_reply *reply, const char *lines, size_t 
 
 	while (size--)
 		nr_lines += lines[size] == '\n';
-	return (reply->status == HTTP_UNPROCESSABLE || reply->status == HTTP_BAD_REQUEST) &&
-	       strstr(reply->body, "partial write") &&
+	return objects_to_points(reply) &&
 	       (!dropped || strtoul(dropped + strlen("dropped="), NULL, 10) < nr_lines);
 }
 
@@ -240,6 +246,7 @@ static enum delivery write_in_pieces(struct influx *influx, const char *lines, s
 {
 	enum delivery worst = DELIVERED;
 
+	influx->objected = false;
 	while (size) {
 		const char *line_end = memchr(lines, '\n', size);
 		const char *end = memrchr(lines, '\n', MIN(size, influx->body_max)) ?: line_end;
@@ -254,6 +261,7 @@ static enum delivery write_in_pieces(struct influx *influx, const char *lines, s
 		}
 		if (reply.status != HTTP_NO_CONTENT && (reply.status != HTTP_OK || *reply.body)) {
 			explain(influx, &reply, err);
+			influx->objected = objects_to_points(&reply);
 			if (!took_some(&reply, lines, piece))
 				return is_busy(&reply) ? DELIVERY_POSTPONED : DELIVERY_REFUSED;
 			worst = DELIVERED_IN_PART;
@@ -277,6 +285,11 @@ enum delivery influx_write(struct influx *influx, const char *lines, size_t size
 
 	pace(influx, delivery == DELIVERY_POSTPONED);
 	return delivery;
+}
+
+bool influx_objected(const struct influx *influx)
+{
+	return influx->objected;
 }
 
 /* Version 3 opens only so many files for one query. A file holds ten minutes of a measurement. */

@@ -291,14 +291,14 @@ static void put_description(struct points *points, bool closing)
 }
 
 /* pfnl_run comes after the frame, so that every run that is listed can be opened. */
-void points_of_opening(struct points *points)
+void points_of_opening(struct points *points, const char *listed_name)
 {
 	const struct source *source = points->source;
 	g_autofree char *program = disclosed_application(&source->run);
 
 	put_description(points, false);
 	begin_recorded(points, "run");
-	put_text(points, "run_name", source->run.name);
+	put_text(points, "run_name", listed_name);
 	put_text(points, ",asked_name", source->identity.asked_name);
 	put_text(points, ",application",
 		 points->with_arguments ? source->run.application : program);

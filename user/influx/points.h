@@ -25,7 +25,7 @@ void points_init(struct points *points, const struct source *source, bool with_a
 		 FILE *out);
 void points_free(struct points *points);
 
-void points_of_opening(struct points *points);
+void points_of_opening(struct points *points, const char *listed_name);
 void points_of_snapshot(struct points *points, const struct snapshot *snapshot);
 void points_of_chunk(struct points *points); /* the one that the source read last */
 void points_of_mark(struct points *points, const struct mark *mark);

@@ -93,6 +93,14 @@ int influx_list_runs(struct influx *influx, struct entry **entries, size_t *nr, 
 	return 0;
 }
 
+/* Release 0.1.0 stored a run once for each name that it was sent under. */
+static bool is_copy(const json_t *rows, size_t index)
+{
+	return index && index < json_array_size(rows) &&
+	       number_at(json_array_get(rows, index), 0) ==
+		       number_at(json_array_get(rows, index - 1), 0);
+}
+
 static int next_part(struct remote *remote, struct pager *pager, struct part *part,
 		     struct error *err)
 {
@@ -117,8 +125,10 @@ static int next_part(struct remote *remote, struct pager *pager, struct part *pa
 	row = json_array_get(pager->rows, pager->row);
 	if (!row || number_at(row, 0) <= pager->after_ns)
 		return 0;
-	pager->row++;
 	pager->after_ns = number_at(row, 0);
+	do
+		pager->row++;
+	while (is_copy(pager->rows, pager->row));
 	*part = (struct part){ number_at(row, 1), number_at(row, 2), number_at(row, 3),
 			       text_at(row, 4) };
 	return 1;
@@ -243,10 +253,12 @@ static int read_marks(struct remote *remote, struct error *err)
 
 	if (!rows)
 		return -1;
-	json_array_foreach(rows, i, row)
-		source_add_mark(&remote->source,
-				(uint64_t)(number_at(row, 0) - source_epoch_ns(&remote->source)),
-				text_at(row, 1));
+	json_array_foreach(rows, i, row) {
+		int64_t time_ns = number_at(row, 0) - source_epoch_ns(&remote->source);
+
+		if (!is_copy(rows, i))
+			source_add_mark(&remote->source, (uint64_t)time_ns, text_at(row, 1));
+	}
 	return 0;
 }
 

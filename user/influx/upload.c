@@ -125,7 +125,7 @@ static enum delivery send_all(struct batch *batch, struct source *source, struct
 	int ret;
 
 	if (!upload->opened) {
-		points_of_opening(&batch->points);
+		points_of_opening(&batch->points, upload->name ?: source->run.name);
 		delivery = send_batch(batch, false, err);
 		if (delivery != DELIVERED)
 			return delivery;

@@ -11,9 +11,10 @@
 /* Writes the figures of a sum of snapshots, and gives how many lines that took. */
 typedef size_t summary_writer(const struct source *source, const struct snapshot *sum, FILE *out);
 
-/* Start with only the first five set. */
+/* Start with only the first six set. */
 struct upload {
 	struct influx *influx;
+	const char *name; /* to list it under, or NULL; the tags keep the recorded name */
 	summary_writer *summarise;
 	bool with_arguments; /* of the program; see data/disclosure.h */
 	unsigned int retries; /* of each batch */

@@ -27,7 +27,7 @@ struct output {
 	void *state; /* the writer's, once it has started */
 	bool run_begun; /* the writer has had something of the current run */
 	bool span_ended;
-	char span_name[48];
+	const char *span_name; /* interned; NULL if there is none */
 
 	/* For a writer that has end_run(). */
 	const struct run *run; /* of this span's figures; NULL if it has none */
@@ -226,7 +226,7 @@ void output_begin_run(struct output *output, const struct run *run)
 
 void output_name_spans(struct output *output, const char *name)
 {
-	g_strlcpy(output->span_name, name, sizeof(output->span_name));
+	output->span_name = g_intern_string(name);
 }
 
 struct sink *output_sink(struct output *output)
