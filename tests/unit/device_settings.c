@@ -126,7 +126,12 @@ static void a_calibration_of_other_nodes_is_refused(void **state)
 	/* SNC has been switched on since, which renumbers the devices. */
 	assert_refused("[slow-tier]\nnodes = 2,3\nfilter = acc\n", "", "calibrate again");
 	/* A device has been added. */
-	assert_refused("[slow-tier]\nnodes = 4\n", "", "node 5 is CXL");
+	assert_refused("[slow-tier]\nnodes = 4\n", "", "node 5, which is CXL");
+	/* The same, for a stand-in: its node is now on the first socket. */
+	assert_refused("[slow-tier]\nnodes = 1\nfilter = remote\n[node1]\nsocket = 1\n", "",
+		       "it is on socket 0");
+	assert_int_equal(
+		apply("[slow-tier]\nnodes = 2\nfilter = remote\n[node2]\nsocket = 1\n", ""), 0);
 	assert_int_equal(apply("[slow-tier]\nnodes = 4\n", "[slow-tier]\nnodes = 4\n"), 0);
 }
 
@@ -137,6 +142,22 @@ static void a_slow_node_with_cpus_is_counted_as_remote_dram(void **state)
 	assert_int_equal(run.topology.tier.filter, CXL_FILTER_REMOTE);
 	assert_refused("[slow-tier]\nfilter = acc\n", "[slow-tier]\nnodes = 2,3\n", "has CPUs");
 	assert_refused("", "[slow-tier]\nnodes = 3,4\n", "has CPUs");
+	assert_int_equal(apply("", "[slow-tier]\nnodes = 2\nflat-memory-mode = yes\n"), 0);
+	assert_int_equal(run.topology.tier.filter, CXL_FILTER_ACC);
+}
+
+static void what_was_calibrated_of_other_memory_is_not_used(void **state)
+{
+	(void)state;
+	assert_int_equal(apply("[slow-tier]\nnodes = 2,3\nfilter = remote\n"
+			       "[idle-latency]\ndram = 93\ncxl = 154\n",
+			       "[slow-tier]\nnodes = 4\n"),
+			 0);
+	assert_int_equal(run.topology.tier.filter, CXL_FILTER_ACC);
+	assert_true(!DEVICE_A->from[FROM_NEAR].idle_ns && run.topology.tier.idle_dram_ns == 93);
+	assert_int_equal(
+		apply("[slow-tier]\nnodes = 4\nfilter = exp\n", "[slow-tier]\nnodes = 2\n"), 0);
+	assert_int_equal(run.topology.tier.filter, CXL_FILTER_REMOTE);
 }
 
 int main(void)
@@ -147,6 +168,7 @@ int main(void)
 		STAGED(ones_own_value_for_all_overrides_each_calibrated_one),
 		STAGED(a_calibration_of_other_nodes_is_refused),
 		STAGED(a_slow_node_with_cpus_is_counted_as_remote_dram),
+		STAGED(what_was_calibrated_of_other_memory_is_not_used),
 		STAGED(bad_settings_of_a_device_name_their_cause),
 	};
 

@@ -81,11 +81,9 @@ static int choose_machine(struct setup *setup, const struct options *options, st
 		return 0;
 	if (name && config_load_own(&setup->config, options->config, err))
 		return -1;
-	/* The example has CXL in a node of its own, whatever the real machine's is numbered. */
-	if (processor_has_cxl(processor) && setup->config.tier.filter != CXL_FILTER_REMOTE) {
-		memset(setup->config.slow_nodes, 0, sizeof(setup->config.slow_nodes));
-		setup->config.has[KEY_NODES] = false;
-	}
+	/* Any node that the settings name may be CXL on the real machine, unless the filter says not. */
+	for (size_t n = 0; n < topology->nr_nodes; n++)
+		topology->nodes[n].mixed = setup->config.slow_nodes[topology->nodes[n].id];
 	return config_apply(&setup->config, topology, err);
 }
 

@@ -14,7 +14,7 @@
 #include "base/text_file.h"
 #include "data/selection.h"
 #include "machine/config_keys.h"
-#include "machine/processor.h"
+#include "machine/slow_nodes.h"
 
 struct reader {
 	struct config *config;
@@ -85,7 +85,7 @@ static int read_key(struct reader *reader, struct device_config *device, enum ke
 	changed = has[id] && differ(field, (struct field){ parsed, key });
 	memcpy(field.at, parsed, key->size);
 	has[id] = true;
-	config->chose_nodes |= id == KEY_NODES;
+	config->chosen[id] = true;
 	if (replace_each(reader, id) || changed)
 		g_string_append_printf(reader->overriding, ", %s = %s", key->name, value);
 	return 0;
@@ -231,10 +231,33 @@ char *config_calibration_path(void)
 	return xasprintf("%s/calibration-%s.ini", folder, g_get_host_name());
 }
 
+static bool replaces_all(const bool *calibrated, const bool *chosen)
+{
+	for (int id = 0; id < NODES_MAX; id++)
+		if (calibrated[id] && chosen[id])
+			return false;
+	return memchr(calibrated, true, NODES_MAX) && memchr(chosen, true, NODES_MAX);
+}
+
+/* What was learnt of one slow tier says nothing of another. */
+static void forget_calibrated_tier(struct config *config)
+{
+	static const enum key_id keys[] = { KEY_EVERY_PORT, KEY_FILTER, KEY_PORT_SPLITS,
+					    KEY_EVERY_IDLE };
+
+	for (const enum key_id *id = keys; id < keys + ARRAY_SIZE(keys); id++) {
+		if (config->chosen[*id])
+			continue;
+		config->has[*id] = false;
+		memset(key_field(*id, config).at, 0, config_keys[*id].size);
+	}
+}
+
 static int load(struct config *config, const char *calibration, const char *path, struct error *err)
 {
 	g_autofree char *folder = caller_config_folder();
 	g_autofree char *usual = xasprintf("%s/config.ini", folder);
+	bool calibrated_nodes[NODES_MAX];
 
 	*config = (struct config){ 0 };
 	/* After su, HOME may be another user's closed folder. It holds none of the caller's settings. */
@@ -244,8 +267,13 @@ static int load(struct config *config, const char *calibration, const char *path
 	}
 	if (calibration && read_file(config, calibration, true, err))
 		return -1;
-	config->chose_nodes = false;
-	return read_file(config, path ?: usual, !path, err);
+	memset(config->chosen, false, sizeof(config->chosen));
+	memcpy(calibrated_nodes, config->slow_nodes, sizeof(calibrated_nodes));
+	if (read_file(config, path ?: usual, !path, err))
+		return -1;
+	if (replaces_all(calibrated_nodes, config->slow_nodes))
+		forget_calibrated_tier(config);
+	return 0;
 }
 
 int config_load(struct config *config, const char *path, struct error *err)
@@ -260,57 +288,10 @@ int config_load_own(struct config *config, const char *path, struct error *err)
 	return load(config, NULL, path, err);
 }
 
-static bool is_named(const struct config *config, const struct node *node)
-{
-	return node->id < NODES_MAX && config->slow_nodes[node->id];
-}
-
-static bool is_dram(const struct node *node)
-{
-	return node->socket != ANY && !node->mixed;
-}
-
-static bool names_only_dram(const struct config *config, const struct topology *topology)
-{
-	bool any = false;
-
-	for (const struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
-	     node++) {
-		if (is_named(config, node) && !is_dram(node))
-			return false;
-		any |= is_named(config, node);
-	}
-	return any;
-}
-
-/* The counters would count one memory as CXL, and the samples another. */
-static int check_nodes(const struct config *config, const struct topology *topology,
-		       struct error *err)
-{
-	for (const struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
-	     node++) {
-		if (is_named(config, node) && is_dram(node))
-			return fail(
-				err,
-				"the settings put node %d in the slow tier, but it has CPUs, so it is not CXL; "
-				"if SNC or memory has changed, run pfnl calibrate again and mend any nodes that you set; "
-				"to let DRAM stand in, set filter = remote",
-				node->id);
-		if (!is_named(config, node) && node->slow && !config->chose_nodes)
-			return fail(
-				err,
-				"node %d is CXL, but the calibration does not know it; run pfnl calibrate again",
-				node->id);
-	}
-	return 0;
-}
-
 static int apply_nodes(const struct config *config, struct topology *topology, struct error *err)
 {
 	bool present[NODES_MAX] = { false };
 
-	if (topology->tier.filter != CXL_FILTER_REMOTE && check_nodes(config, topology, err))
-		return -1;
 	for (struct node *node = topology->nodes; node < topology->nodes + topology->nr_nodes;
 	     node++) {
 		if (node->id < NODES_MAX) {
@@ -382,19 +363,9 @@ int config_apply(const struct config *config, struct topology *topology, struct 
 	struct config now = { .tier = topology->tier };
 
 	copy_keys(&now, config, config->has, 0, KEY_INFLUX);
-	if (!processor_has_cxl(topology_processor(topology))) {
-		if (config->has[KEY_FILTER] && now.tier.filter != CXL_FILTER_REMOTE)
-			return fail(err,
-				    "the settings say filter = %s, but this processor has no CXL; "
-				    "set it to remote or auto",
-				    cxl_filter_names[now.tier.filter]);
-		if (memchr(now.slow_nodes, true, NODES_MAX))
-			now.tier.filter = CXL_FILTER_REMOTE;
-	} else if (!config->has[KEY_FILTER] && names_only_dram(config, topology)) {
-		now.tier.filter = CXL_FILTER_REMOTE;
-	}
 	topology->tier = now.tier;
-	if (config->has[KEY_NODES] && apply_nodes(config, topology, err))
+	if (slow_nodes_settle(config, topology, err) ||
+	    (config->has[KEY_NODES] && apply_nodes(config, topology, err)))
 		return -1;
 	return apply_devices(config, topology, err);
 }

@@ -16,7 +16,8 @@ enum key_id {
 	KEY_NODES,
 	KEY_EVERY_PORT,
 	KEY_FILTER,
-	KEY_FLAT = KEY_FILTER + 2,
+	KEY_PORT_SPLITS,
+	KEY_FLAT,
 	KEY_EVERY_IDLE = KEY_FLAT + 4,
 	KEY_INFLUX,
 	KEY_EVENT_LIST = KEY_INFLUX + 6,
@@ -33,8 +34,8 @@ struct device_config {
 
 struct config {
 	bool has[KEYS]; /* a file gave the key a value */
+	bool chosen[KEYS]; /* that file was the user's own, and not a calibration */
 	bool slow_nodes[NODES_MAX];
-	bool chose_nodes; /* they are the user's choice, and not what a calibration found */
 	struct slow_tier tier;
 	struct slow_device every; /* the port and idle latency of the devices that are given none */
 	struct device_config devices[DEVICES_MAX];

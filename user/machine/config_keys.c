@@ -261,8 +261,8 @@ const struct key config_keys[KEYS] = {
 			       "Its M2PCIe box, such as socket1-PCIe5."),
 	[KEY_FILTER] = KEY("slow-tier", "filter", as_filter, tier.filter,
 			   "What the CHAs call it: acc or exp; remote if another socket's DRAM stands in."),
-	KEY("slow-tier", "port-splits", as_bool, tier.port_splits,
-	    "Whether the port tells loads from stores."),
+	[KEY_PORT_SPLITS] = KEY("slow-tier", "port-splits", as_bool, tier.port_splits,
+				"Whether the port tells loads from stores."),
 	[KEY_FLAT] = KEY("slow-tier", "flat-memory-mode", as_bool, tier.flat,
 			 "Whether the processor swaps lines between DRAM and CXL."),
 
