@@ -285,16 +285,20 @@ void catalogue_choose_all(struct catalogue *catalogue)
 			catalogue->entries);
 }
 
-static char *distinct_name(struct catalogue *catalogue, struct entry *entry, const char *name)
+static const char *name_of(struct entry *entry)
 {
-	for (size_t i = 0; i < catalogue->nr_chosen; i++) {
-		struct entry *other = &catalogue->entries[catalogue->chosen[i]];
+	return entry->name ?: described(entry)->stored_name;
+}
 
-		if (other != entry && same(other->name ?: described(other)->stored_name, name))
-			return entry->path ? xstrdup(entry->path) :
-					     xasprintf("%s@%s", name, entry->host);
-	}
-	return xstrdup(name);
+bool catalogue_has_namesake(struct catalogue *catalogue, size_t choice)
+{
+	struct entry *entry = &catalogue->entries[catalogue->chosen[choice]];
+
+	for (size_t i = 0; i < catalogue->nr_chosen; i++)
+		if (i != choice && name_of(entry) &&
+		    same(name_of(&catalogue->entries[catalogue->chosen[i]]), name_of(entry)))
+			return true;
+	return false;
 }
 
 static struct source *open_entry(const struct catalogue *catalogue, const struct entry *entry,
@@ -315,7 +319,12 @@ struct source *catalogue_open(struct catalogue *catalogue, size_t choice, struct
 
 	if (!source)
 		return NULL;
-	name = distinct_name(catalogue, entry, entry->name ? entry->name : source->run.name);
+	if (!catalogue_has_namesake(catalogue, choice))
+		name = xstrdup(entry->name ?: source->run.name);
+	else if (entry->path)
+		name = xstrdup(entry->path);
+	else
+		name = xasprintf("%s@%s", entry->name, entry->host);
 	free(source->run.name);
 	source->run.name = name;
 	return source;

@@ -24,6 +24,8 @@ int catalogue_read(struct catalogue *catalogue, struct influx *influx, struct er
 int catalogue_choose(struct catalogue *catalogue, const char *word, struct error *err);
 void catalogue_choose_all(struct catalogue *catalogue); /* from the oldest */
 
+bool catalogue_has_namesake(struct catalogue *catalogue, size_t choice); /* among the chosen */
+
 /* Opens one of the chosen, under a name that none of the others has. */
 struct source *catalogue_open(struct catalogue *catalogue, size_t choice, struct error *err);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glib.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "cmd/commands.h"
 #include "cmd/jobs/summary.h"
@@ -8,13 +9,14 @@
 #include "cmd/runs.h"
 #include "cmd/server.h"
 #include "store/chain.h"
+#include "store/files.h"
 #include "store/recording.h"
 
 struct sender {
 	struct influx *influx;
 	bool with_arguments;
 	bool stopped; /* the server would take no other file either */
-	size_t nr_files, nr_failed;
+	size_t nr_sent, nr_failed;
 	struct error failure; /* the last one */
 };
 
@@ -32,7 +34,7 @@ static int send_run(struct sender *sender, struct source *source, const char *na
 	runs_note_state(source);
 	delivery = upload_send(&upload, source, err);
 	progress_clear();
-	sender->stopped = delivery != DELIVERED && !influx_objected(sender->influx);
+	sender->stopped = delivery != DELIVERED && influx_is_closed(sender->influx);
 	if (delivery == DELIVERY_POSTPONED)
 		return fail(err, "%s; export again when it is back, which duplicates nothing",
 			    err->text);
@@ -47,46 +49,70 @@ static int send_run(struct sender *sender, struct source *source, const char *na
 }
 
 /* A file that is damaged, or too old for the server, keeps no other from being sent. */
+static void count_failure(struct sender *sender, const struct error *err)
+{
+	if (sender->nr_failed++)
+		note("%s", sender->failure.text);
+	sender->failure = *err;
+}
+
 static void send_file(struct sender *sender, const char *path, const char *name)
 {
 	struct source *source;
 	struct error err;
 
-	sender->nr_files++;
 	if (sender->stopped) {
 		sender->nr_failed++;
 		return;
 	}
 	source = recording_open(path, &err);
-	if (!source || send_run(sender, source, name ?: source->run.name, &err)) {
-		if (sender->nr_failed++)
-			note("%s", sender->failure.text);
-		sender->failure = err;
-	}
+	if (!source || send_run(sender, source, name ?: source->run.name, &err))
+		count_failure(sender, &err);
+	else
+		sender->nr_sent++;
 	source_close(source);
 }
 
-/* The service's files go one by one, just as the service itself sends them. */
+/* Its files go one by one, just as the service itself sends them. */
+static void send_service(struct sender *sender, struct catalogue *catalogue, size_t choice)
+{
+	struct error err;
+	struct source *chain = catalogue_open(catalogue, choice, &err);
+
+	if (!chain)
+		count_failure(sender, &err);
+	for (size_t i = 0; chain && chain_file(chain, i); i++)
+		send_file(sender, chain_file(chain, i), NULL);
+	source_close(chain);
+}
+
+static char *name_of_file(const char *path)
+{
+	char *name = g_path_get_basename(path);
+
+	if (g_str_has_suffix(name, RECORDING_ENDING))
+		name[strlen(name) - strlen(RECORDING_ENDING)] = '\0';
+	return name;
+}
+
 static int send_chosen(struct sender *sender, struct catalogue *catalogue, struct error *err)
 {
 	for (size_t i = 0; i < catalogue->nr_chosen; i++) {
 		const struct entry *entry = &catalogue->entries[catalogue->chosen[i]];
-		struct source *chain = entry->is_service ? catalogue_open(catalogue, i, err) : NULL;
+		g_autofree char *name =
+			catalogue_has_namesake(catalogue, i) ? name_of_file(entry->path) : NULL;
 
-		if (!entry->is_service)
-			send_file(sender, entry->path, entry->name);
-		else if (!chain)
-			return -1;
-		for (size_t file = 0; chain && chain_file(chain, file); file++)
-			send_file(sender, chain_file(chain, file), NULL);
-		source_close(chain);
+		if (entry->is_service)
+			send_service(sender, catalogue, i);
+		else
+			send_file(sender, entry->path, name ?: entry->name);
 	}
 	if (!sender->nr_failed)
 		return 0;
-	if (sender->nr_files == 1)
+	if (sender->nr_sent + sender->nr_failed == 1)
 		return fail(err, "%s", sender->failure.text);
 	return fail(err, "%s" NOTE_NEXT_LINE "%zu of %zu files were not sent whole",
-		    sender->failure.text, sender->nr_failed, sender->nr_files);
+		    sender->failure.text, sender->nr_failed, sender->nr_sent + sender->nr_failed);
 }
 
 static int send_runs(const struct options *options, struct error *err)

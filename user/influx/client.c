@@ -40,7 +40,7 @@ struct influx {
 	struct influx_address address;
 	int64_t pause_ms, retry_after_s;
 	size_t body_max; /* shrinks if the server or a proxy takes less */
-	bool objected; /* to the last write's points, and not to the writer or the address */
+	bool closed; /* see influx_is_closed() */
 };
 
 static char *read_token_file(const char *path, struct error *err)
@@ -246,7 +246,7 @@ static enum delivery write_in_pieces(struct influx *influx, const char *lines, s
 {
 	enum delivery worst = DELIVERED;
 
-	influx->objected = false;
+	influx->closed = false;
 	while (size) {
 		const char *line_end = memchr(lines, '\n', size);
 		const char *end = memrchr(lines, '\n', MIN(size, influx->body_max)) ?: line_end;
@@ -261,7 +261,7 @@ static enum delivery write_in_pieces(struct influx *influx, const char *lines, s
 		}
 		if (reply.status != HTTP_NO_CONTENT && (reply.status != HTTP_OK || *reply.body)) {
 			explain(influx, &reply, err);
-			influx->objected = objects_to_points(&reply);
+			influx->closed = !objects_to_points(&reply);
 			if (!took_some(&reply, lines, piece))
 				return is_busy(&reply) ? DELIVERY_POSTPONED : DELIVERY_REFUSED;
 			worst = DELIVERED_IN_PART;
@@ -283,13 +283,14 @@ enum delivery influx_write(struct influx *influx, const char *lines, size_t size
 {
 	enum delivery delivery = write_in_pieces(influx, lines, size, hurried, err);
 
+	influx->closed |= delivery == DELIVERY_POSTPONED;
 	pace(influx, delivery == DELIVERY_POSTPONED);
 	return delivery;
 }
 
-bool influx_objected(const struct influx *influx)
+bool influx_is_closed(const struct influx *influx)
 {
-	return influx->objected;
+	return influx->closed;
 }
 
 /* Version 3 opens only so many files for one query. A file holds ten minutes of a measurement. */

@@ -44,8 +44,8 @@ bool influx_can_hurry(struct influx *influx);
 enum delivery influx_write(struct influx *influx, const char *lines, size_t size, bool hurried,
 			   struct error *err);
 
-/* The last write failed for its points' own sake, such as their age, so others may succeed. */
-bool influx_objected(const struct influx *influx);
+/* The last write failed, and not for its points' own sake, such as their age. */
+bool influx_is_closed(const struct influx *influx);
 
 /* Grows with each failure in a row, or is what the server asked for. */
 uint64_t influx_pause_ns(const struct influx *influx);
