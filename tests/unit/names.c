@@ -313,7 +313,8 @@ static void a_file_is_sought_through_the_process_that_was_sampled(void **state)
 	int pids[2], ready[2];
 	struct stat status;
 
-	assert_false(stat(path, &status) || pipe(ready));
+	assert_int_equal(stat(path, &status), 0);
+	assert_int_equal(pipe(ready), 0);
 	for (size_t i = 0; i < ARRAY_SIZE(pids); i++) {
 		bool confined;
 
