@@ -45,7 +45,7 @@ static size_t function_length_after(size_t size)
 
 	assert_int_equal(stat("/bin/sh", &status), 0);
 	lookup = objects_look_up(objects, objects_find(objects, getpid(), "/bin/sh", status.st_ino),
-				 0);
+				 getpid(), 0);
 	objects_converse(objects, 1);
 	assert_true(lookup->awaited);
 	for (int i = 0; i < 3; i++)
