@@ -11,11 +11,9 @@ guest_overload_is_stretched() {
 	twin fault slow 1 0x2008 2000000
 	"$client" sample -t 1 -k 500 -n 2 >stream.json
 }
-# A snapshot ends with the first sweep after its time, so each of the two readers may book two sweeps more.
-# The longest stretch is only a part of a sweep, unless the host stalled in it.
 check_overload_is_stretched() {
 	holds "$stream"'$stream | numbers_follow, (snapshots[:-1] | (2 * .[-1].end) as $cpu_time
 		| (sum(.missed) > 2 * sum(.ticks)), (sum(.ticks + .missed) > 0.8 * $cpu_time / 1e6),
-		  ((sum(.busy) - 4 * ([sum(.busy) / sum(.ticks), .[].longest] | max)) / $cpu_time
+		  ((sum(.busy) - 4 * (map(.longest) | max)) / $cpu_time
 		   | {ok: (. <= 0.5), note: "share of the reading CPUs: \(.)"}))'
 }
