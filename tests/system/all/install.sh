@@ -12,7 +12,7 @@ check_from_a_clone_and_from_packages() {
 	git -C clone worktree add -q --detach ../released ccfe296
 	MAKEFLAGS='' make -s -C released deb DEB_DIR="$PWD/released-deb"
 	unset PFNL_STORE
-	"${twin[@]}" --icount --timeout 7200 "$guest" install
+	TWIN_APPEND='mitigations=off init_on_alloc=0' "${twin[@]}" --icount --timeout 7200 "$guest" install
 	"${twin[@]}" "$guest" use
 	holds 'demand_reads($clone; $clone_ledger; "gups-r"; "CXL"; 5),
 		demand_reads($deb; $deb_ledger; "gups-r"; "CXL"; 5),
