@@ -52,30 +52,34 @@ static void release_boxes(struct pf_reader *reader, enum pf_fault_reason reason)
 	}
 }
 
-/* False if no box is ours, since nothing is known then. */
-static bool all_clocks_stand_still(struct pf_reader *reader)
+/* Since the sweep. False if no box is ours, as nothing is known then. */
+static bool all_boxes_stand_still(struct pf_reader *reader)
 {
 	bool tried = false;
 	unsigned int i;
 
 	for (i = 0; i < reader->rotor_count; i++) {
-		pf_rotors_check(&reader->rotors[i], 1, &reader->sweep);
-		if (reader->rotors[i].absence)
+		struct pf_rotor *rotor = &reader->rotors[i];
+
+		if (!rotor->absence && pf_rotor_has_counted(rotor))
+			return false;
+		pf_rotors_check(rotor, 1, &reader->sweep);
+		if (rotor->absence)
 			continue;
-		if (pf_rotor_clock_runs(&reader->rotors[i], &reader->sweep))
+		if (pf_rotor_clock_runs(rotor, &reader->sweep))
 			return false;
 		tried = true;
 	}
 	return tried;
 }
 
-/* Where no register shows a freeze, the sign of one is a sweep in which nothing has counted. */
+/* Where no register shows a freeze, the sign of one is that nothing counts, not even a clock. */
 static bool is_frozen(struct pf_reader *reader)
 {
 	u64 control;
 
 	if (!pf_uncore.global_control_msr)
-		return !reader->sweep.moved && all_clocks_stand_still(reader);
+		return all_boxes_stand_still(reader);
 	control = pf_msr_read(pf_uncore.global_control_msr);
 	return control != PF_UNREADABLE && control & PF_GLOBAL_FREEZE;
 }

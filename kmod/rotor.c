@@ -436,7 +436,6 @@ static __always_inline bool time_visit(struct pf_rotor *rotor, struct pf_sweep *
 {
 	u64 since = rotor->visited_ns;
 
-	sweep->moved |= bits;
 	*ran += sweep->now_ns - since;
 	rotor->visited_ns = sweep->now_ns;
 	sweep->now_ns = pf_stopwatch_read(&sweep->stopwatch);
@@ -538,6 +537,21 @@ void pf_rotor_claim(struct pf_rotor *rotor, struct pf_sweep *sweep, bool force)
 		return;
 	if (visit(rotor, sweep, rotor->group, (u64 [1 + PF_COUNTERS_MAX]) {}))
 		restart_timing(rotor, sweep);
+}
+
+/* Whether a box that is ours has counted anything since its last visit. It books nothing. */
+bool pf_rotor_has_counted(const struct pf_rotor *rotor)
+{
+	unsigned int i;
+
+	for (i = 0; i < rotor->rotation->width; i++) {
+		const struct pf_counter *counter = &rotor->counters[i];
+		u64 count = counter->control ? pf_box_read_count(rotor->box, i) : PF_UNREADABLE;
+
+		if (count != PF_UNREADABLE && count != counter->count)
+			return true;
+	}
+	return false;
 }
 
 /* Borrows the first counter of a box that is ours and checked, to count its clock briefly. */

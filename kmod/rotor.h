@@ -61,7 +61,6 @@ struct pf_sweep {
 	u64 stall_ns;		/* in place of PF_STALL_NS, for a box that rotates */
 	u64 stretch_ns;		/* when the present stretch began */
 	struct pf_cost cost;	/* since it was last handed to the timeline */
-	u64 moved;		/* nonzero if any count has changed in this pass */
 	bool any_fault;
 	struct pf_suspects suspects;
 };
@@ -73,6 +72,7 @@ int pf_rotor_find_busy(const struct pf_rotor *rotor, u64 *control);
 void pf_rotor_claim(struct pf_rotor *rotor, struct pf_sweep *sweep, bool force);
 void pf_rotor_release(struct pf_rotor *rotor, enum pf_fault_reason reason);
 void pf_rotor_mark(struct pf_rotor *rotor, struct pf_sweep *sweep, enum pf_fault_reason reason);
+bool pf_rotor_has_counted(const struct pf_rotor *rotor);
 bool pf_rotor_clock_runs(struct pf_rotor *rotor, struct pf_sweep *sweep);
 void pf_rotors_sweep(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep);
 void pf_rotors_check(struct pf_rotor *rotors, unsigned int count, struct pf_sweep *sweep);
@@ -83,7 +83,6 @@ static inline u64 pf_sweep_begin(struct pf_sweep *sweep)
 {
 	sweep->now_ns = pf_stopwatch_start(&sweep->stopwatch, sweep->now_ns);
 	sweep->stretch_ns = sweep->now_ns;
-	sweep->moved = 0;
 	return sweep->now_ns;
 }
 

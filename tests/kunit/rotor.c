@@ -246,6 +246,17 @@ static void trying_the_clock_puts_the_event_back(struct kunit *test)
 	expect_group(test, 0, TICK_NS);
 }
 
+static void a_look_after_the_sweep_shows_counting_and_loses_nothing(struct kunit *test)
+{
+	start(test, 1, 0, false);
+	tick(1);
+	KUNIT_EXPECT_FALSE(test, pf_rotor_has_counted(&rig.rotor));
+	machine_run(TICK_NS);
+	KUNIT_EXPECT_TRUE(test, pf_rotor_has_counted(&rig.rotor));
+	tick(1);
+	expect_group(test, 0, 3 * TICK_NS);
+}
+
 static void force_takes_a_busy_box(struct kunit *test)
 {
 	machine.controls[3] = FOREIGN;
@@ -363,6 +374,7 @@ static struct kunit_case rotation_cases[] = {
 	KUNIT_CASE(a_busy_box_is_left_until_it_is_free),
 	KUNIT_CASE(a_frozen_box_is_thawed_once_it_is_free),
 	KUNIT_CASE(trying_the_clock_puts_the_event_back),
+	KUNIT_CASE(a_look_after_the_sweep_shows_counting_and_loses_nothing),
 	KUNIT_CASE(force_takes_a_busy_box),
 	KUNIT_CASE(a_foreign_write_survives_and_is_marked),
 	KUNIT_CASE(one_group_takes_one_read_a_counter),

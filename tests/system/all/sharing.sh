@@ -33,4 +33,6 @@ check_freeze_in_mid_run_is_marked_and_then_thawed() {
 			| map(.reason // if .value > 0 then "counted" else "zero" end) | changes;
 		$counts | (story("socket1-CHA3") | goes("frozen"; "counted, another program froze[^,]*, counted")),
 			(story("socket0-CHA3") | goes("the other socket"; "counted"))'
+	holds "$faults"'$counts | where({component: "socket1-CHA3", metric: "mesh"}) | whole
+		| map(select(.value) | .value / .seconds / 1e6) | within("slowest clock, MHz"; min; 2200; 13)'
 }
