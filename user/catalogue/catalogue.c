@@ -44,8 +44,7 @@ static int read_folder(struct catalogue *catalogue, struct error *err)
 		const char *file = files[i]->d_name;
 
 		*APPEND(catalogue->entries, catalogue->nr_entries) = (struct entry){
-			.name = xasprintf("%.*s", (int)(strlen(file) - strlen(RECORDING_ENDING)),
-					  file),
+			.name = file_stem(file),
 			.path = xasprintf("%s/%s", catalogue->place, file),
 		};
 		free(files[i]);

@@ -86,21 +86,12 @@ static void send_service(struct sender *sender, struct catalogue *catalogue, siz
 	source_close(chain);
 }
 
-static char *name_of_file(const char *path)
-{
-	char *name = g_path_get_basename(path);
-
-	if (g_str_has_suffix(name, RECORDING_ENDING))
-		name[strlen(name) - strlen(RECORDING_ENDING)] = '\0';
-	return name;
-}
-
 static int send_chosen(struct sender *sender, struct catalogue *catalogue, struct error *err)
 {
 	for (size_t i = 0; i < catalogue->nr_chosen; i++) {
 		const struct entry *entry = &catalogue->entries[catalogue->chosen[i]];
 		g_autofree char *name =
-			catalogue_has_namesake(catalogue, i) ? name_of_file(entry->path) : NULL;
+			catalogue_has_namesake(catalogue, i) ? file_stem(entry->path) : NULL;
 
 		if (entry->is_service)
 			send_service(sender, catalogue, i);

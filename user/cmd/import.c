@@ -127,7 +127,7 @@ static int remove_later_runs(const char *name, const char *command, struct error
 
 		if (!g_str_has_prefix(file, stem) || !g_str_has_suffix(file, RECORDING_ENDING))
 			continue;
-		later = g_strndup(file, strlen(file) - strlen(RECORDING_ENDING));
+		later = file_stem(file);
 		its = imported_by(later);
 		if (!g_strcmp0(its, command) && store_remove(later, err))
 			return -1;

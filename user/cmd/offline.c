@@ -306,7 +306,7 @@ static void add_facts(struct source *source, const struct options *options)
 	struct run *run = &source->run;
 
 	run->with_arguments = options->with_arguments;
-	run_set_fact(run, "state", "%s", runs_state(source));
+	run_set_fact(run, FACT_STATE, "%s", runs_state(source));
 	if (source->ending.exit_status >= 0)
 		run_set_fact(run, "exit_status", "%d", source->ending.exit_status);
 	if (!source->end_unknown)

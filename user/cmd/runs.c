@@ -157,10 +157,10 @@ const char *runs_state(const struct source *source)
 	if (source->end_unknown || source->nr_damaged)
 		return "damaged";
 	if (source->ending.closed)
-		return why_abandoned(source) ? "cut off" : "ended";
+		return why_abandoned(source) ? STATE_CUT_OFF : "ended";
 	if (source->live)
 		return "recording";
-	return source->remote || source->elsewhere ? "unfinished" : "cut off";
+	return source->remote || source->elsewhere ? "unfinished" : STATE_CUT_OFF;
 }
 
 int runs_check_damage(struct source *source, struct error *err)

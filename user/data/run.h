@@ -13,6 +13,8 @@ struct fact {
 };
 
 #define FACT_OFF_THE_CLOCK "cut out of the middle" /* so later times are early by the clock */
+#define FACT_STATE "state" /* set when a run is opened to be shown, and never stored */
+#define STATE_CUT_OFF "cut off"
 #define FACT_ABANDONED "abandoned" /* why pfnl stopped before the run was over */
 
 /* Those of an imported run that compare reads. The spreads are in percent, from perf stat -r. */

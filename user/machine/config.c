@@ -91,14 +91,6 @@ static int read_key(struct reader *reader, struct device_config *device, enum ke
 	return 0;
 }
 
-const struct device_config *config_device(const struct config *config, int node)
-{
-	for (size_t d = 0; d < config->nr_devices; d++)
-		if (config->devices[d].values.node == node)
-			return &config->devices[d];
-	return NULL;
-}
-
 /* The N of [nodeN], or ANY. */
 static int node_of_section(const char *section)
 {

@@ -59,7 +59,13 @@ int config_load(struct config *config, const char *path, struct error *err);
 int config_load_own(struct config *config, const char *path, struct error *err);
 
 /* What the files say of the device in a node; or NULL. */
-const struct device_config *config_device(const struct config *config, int node);
+static inline const struct device_config *config_device(const struct config *config, int node)
+{
+	for (size_t d = 0; d < config->nr_devices; d++)
+		if (config->devices[d].values.node == node)
+			return &config->devices[d];
+	return NULL;
+}
 
 /* Refuses a node or port that the machine lacks, and nodes that the counters would not match. */
 int config_apply(const struct config *config, struct topology *topology, struct error *err);

@@ -31,20 +31,19 @@ static bool names_only_dram(const struct config *config, const struct topology *
 static int check_dram(const struct config *config, const struct topology *topology,
 		      const struct node *node, struct error *err)
 {
+	const struct device_config *device = config_device(config, node->id);
+
 	if (topology->tier.filter != CXL_FILTER_REMOTE)
 		return fail(
 			err,
 			"the settings put node %d in the slow tier, but it has CPUs, so it is not "
 			"CXL; " IF_CHANGED "; to let DRAM stand in, set filter = remote",
 			node->id);
-	for (const struct device_config *d = config->devices;
-	     d < config->devices + config->nr_devices; d++)
-		if (d->values.node == node->id && d->has[KEY_SOCKET] &&
-		    !(d->values.sockets & BIT(node->socket % 32)))
-			return fail(
-				err,
-				"the settings put node %d on another socket, but it is on socket %d; " IF_CHANGED,
-				node->id, node->socket);
+	if (device && device->has[KEY_SOCKET] && !(device->values.sockets & BIT(node->socket % 32)))
+		return fail(
+			err,
+			"the settings put node %d on another socket, but it is on socket %d; " IF_CHANGED,
+			node->id, node->socket);
 	return 0;
 }
 

@@ -14,6 +14,15 @@
 	"nfs4?|lustre|9p|virtiofs|cifs|smb3|ceph|gpfs|beegfs|wekafs|panfs|afs|gfs2|ocfs2|" \
 	"fuse\\.(sshfs|glusterfs|ceph-fuse|juicefs|s3fs|rclone)"
 
+char *file_stem(const char *path)
+{
+	char *name = g_path_get_basename(path);
+
+	if (g_str_has_suffix(name, RECORDING_ENDING))
+		name[strlen(name) - strlen(RECORDING_ENDING)] = '\0';
+	return name;
+}
+
 bool file_is_at(int fd, const char *path)
 {
 	struct stat opened, named;

@@ -11,6 +11,9 @@
 /* The fact that a run has if it was recorded onto a network file system. */
 #define FACT_FILE_SYSTEM "file_system"
 
+/* A file's name without its folder, and without the ending of a recording. Free it. */
+char *file_stem(const char *path);
+
 bool file_is_at(int fd, const char *path);
 
 /* Renames the side files of one path to those of another, or deletes them if that is NULL. */

@@ -54,7 +54,7 @@ unsigned int store_last_repeat(const char *name)
 
 		if (!g_str_has_suffix(file, RECORDING_ENDING))
 			continue;
-		stem = g_strndup(file, strlen(file) - strlen(RECORDING_ENDING));
+		stem = file_stem(file);
 		last = MAX(last, repeat_number(stem, name));
 	}
 	return last;

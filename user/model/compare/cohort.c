@@ -72,7 +72,7 @@ enum outcome run_outcome(const struct run *run)
 {
 	if (exit_status_is_failure(run_exit_status(run)))
 		return OUTCOME_FAILED;
-	if (!g_strcmp0(run_fact(run, "state"), "cut off"))
+	if (!g_strcmp0(run_fact(run, FACT_STATE), STATE_CUT_OFF))
 		return OUTCOME_CUT_OFF;
 	return run_exit_status(run) > 0 ? OUTCOME_INTERRUPTED : OUTCOME_FINISHED;
 }
