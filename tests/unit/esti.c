@@ -138,6 +138,35 @@ static void no_stalls_on_one_path_do_not_clear_the_paths_that_were_not_counted(v
 	assert_null(strstr(capture.findings, "does not slow"));
 }
 
+/* As memset's. The few lines that it reads to own say nothing of where the others go. */
+static void stores_that_read_nothing_are_not_cleared(void **state)
+{
+	static const char *const events[] = { "OFFCORE_REQUESTS.DEMAND_RFO",
+					      "OCR.STREAMING_WR.ANY_RESPONSE" };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		FILL({ "fill", 0, 10, .cycles = 1e10, .reads = { 0, 0, 2e4 }, .rfos = { 0, 0, 1e4 },
+		       .on_memory = 1e7, .on_stores = 8e9 });
+		fixture_count(&snapshot, &run, 0, events[i], 1e8);
+		estimate(NULL, NULL);
+		assert_false(value_known(APP(.metric = "slowdown")));
+		assert_false(value_known(APP(.metric = "cxl_stall")));
+		assert_non_null(strstr(capture.findings, "is not known: it stores whole lines"));
+	}
+}
+
+static void beside_longer_waits_for_loads_such_stores_make_a_low_estimate(void **state)
+{
+	(void)state;
+	FILL({ "both", 0, 10, .cycles = 1e10, .reads = { 0, 0, 1e7 }, .rfos = { 0, 0, 1e4 },
+	       .on_memory = 6e9, .on_stores = 2e9 });
+	fixture_count(&snapshot, &run, 0, "OFFCORE_REQUESTS.DEMAND_RFO", 1e8);
+	estimate(NULL, NULL);
+	assert_true(known(APP(.metric = "slowdown")) > 0.5);
+	assert_true(APP(.metric = "slowdown").caveats & CAVEAT_NO_STORE_STALLS);
+}
+
 /* Its stalls between the L1D and the L2 look like waits for late prefetches. */
 static void a_program_that_lives_in_the_l2_is_not_slowed(void **state)
 {
@@ -399,6 +428,8 @@ int main(void)
 		STAGED(a_crowd_on_dram_is_not_charged_for_its_neighbour),
 		STAGED(nor_is_a_crowd_in_which_none_is_busy),
 		STAGED(no_stalls_on_one_path_do_not_clear_the_paths_that_were_not_counted),
+		STAGED(stores_that_read_nothing_are_not_cleared),
+		STAGED(beside_longer_waits_for_loads_such_stores_make_a_low_estimate),
 		STAGED(a_program_that_lives_in_the_l2_is_not_slowed),
 		STAGED(a_what_if_takes_the_idle_latency_and_not_a_neighbour_s),
 		STAGED(a_what_if_beyond_the_device_s_bandwidth_is_a_lower_bound),

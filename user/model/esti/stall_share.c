@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/esti/stall_share.h"
 
+#include <math.h>
+
 #include "data/origin.h"
 #include "model/stalls.h"
 
@@ -10,6 +12,8 @@
 #define GUESS_SHARE_MIN 0.05
 /* Less of a total is what remains of subtracting all its parts. */
 #define ROUNDING_ERROR 1e-6
+/* Stalls whose tier nothing tells spoil an estimate from this share of the cycles on. */
+#define UNPLACED_SHARE_MIN 0.05
 
 static const char *const part_names[STALL_PARTS] = { "X_mem", "X_llc",	  "X_l2",    "X_sb",
 						     "X_lfb", "X_far_pf", "X_far_sb" };
@@ -133,6 +137,32 @@ static void count_far_stalls(struct stall_share *stalled, const struct counts *c
 		value_named(share_of(rfos->slow, rfos->far), "w[RFO]");
 }
 
+/*
+ * A store of a whole line reads nothing, so no counter tells its tier. Where such stores cause most
+ * of the stalls on stores, the few counted requests cannot speak for them.
+ */
+static void check_stores(struct stall_share *stalled, const struct weigher *w,
+			 const struct weight *prefetches, const struct weight *rfos)
+{
+	const struct counts *core = w->core;
+	struct value all = stalled->stalls[STALL_PART_STORES];
+	struct value counted = within_time(core, all, value_add(rfos->all, prefetches->far));
+	double lines = value_number(counts_quantity(core, Q_FULL_LINE_STORES)) +
+		       value_number(counts_quantity(core, Q_STREAMING_STORES));
+	struct value ns = value_times(latency_of(w, PATH_DRD, PLACE_DRAM, false), lines);
+	struct value unplaced = within_time(core, value_excess(all, counted), ns);
+	struct value unknown = value_unavailable(
+		"it stores whole lines, as memset does, and no counter tells their tier");
+
+	if (!value_above(unplaced, fmax(value_number(counted),
+					UNPLACED_SHARE_MIN * value_number(stalled->cycles))))
+		return;
+	stalled->stalls[STALL_PART_FAR_STORES] = unknown;
+	if (tier_exists(core->run))
+		stalled->shares[STALL_PART_STORES] = stalled->shares[STALL_PART_FAR_STORES] =
+			unknown;
+}
+
 struct stall_share stall_share_of(const struct scene *scene, const struct subject *subject)
 {
 	struct weigher w = { scene, subject->counts, scene_home(scene, subject) };
@@ -159,6 +189,7 @@ struct stall_share stall_share_of(const struct scene *scene, const struct subjec
 	stalled.shares[STALL_PART_STORES] =
 		value_named(share_of(paths[PATH_RFO].slow, paths[PATH_RFO].all), "u[RFO]");
 	stalled.shares[STALL_PART_LFB] = value_named(share_of(sum.slow, sum.all), "u[all]");
+	check_stores(&stalled, &w, &paths[PATH_HWPF], &paths[PATH_RFO]);
 	for (enum stall_part part = 0; part < STALL_PARTS; part++) {
 		struct value caused = part_of(stalled.shares[part], stalled.stalls[part]);
 		const struct weight *by = part == STALL_PART_LFB ? &sum : &paths[part_paths[part]];
@@ -279,7 +310,16 @@ struct value stall_share_exposed(const struct stall_share *stalled)
 
 struct value stall_share_total(const struct stall_share *stalled)
 {
-	return value_named(value_within(sum_of_parts(stalled->caused), stalled->cycles), "X");
+	struct value total = sum_of_parts(stalled->caused),
+		     stores = stalled->caused[STALL_PART_STORES];
+	double stakes =
+		fmax(value_number(total), UNPLACED_SHARE_MIN * value_number(stalled->cycles));
+
+	/* A low estimate that may lack more than it has says nothing. */
+	if (value_known(total) && !value_known(stores) &&
+	    value_above(stalled->stalls[STALL_PART_STORES], stakes))
+		total = stores;
+	return value_named(value_within(total, stalled->cycles), "X");
 }
 
 struct value stall_share_excess(const struct stall_share *stalled)
