@@ -217,6 +217,39 @@ static void the_chas_traffic_is_shared_out_only_among_all_cpus(void **state)
 	assert_false(value_known(capture_value(&scene->capture, share)));
 }
 
+static void the_finding_names_each_memory_that_serves_and_no_other(void **state)
+{
+	struct scene *scene = *state;
+	size_t task = add_reader(scene, 0, 10, "spread", TASK_WATCHED, 6e6, 0);
+
+	count(scene, task, "OCR.DEMAND_DATA_RD.SNC_DRAM", 3e6);
+	count(scene, task, "OCR.DEMAND_DATA_RD.REMOTE_DRAM", 1e6);
+	count(scene, task, "OCR.DEMAND_DATA_RD.L3_MISS", 1e7);
+	count(scene, task, "OFFCORE_REQUESTS.DEMAND_DATA_RD", 1e7);
+	add_reader(scene, 1, 11, "far", TASK_WATCHED, 100, 1e7);
+	build(scene, "DRd", NULL);
+	assert_non_null(strstr(scene->capture.findings,
+			       "spread (pid 10) reads 60.0% of its lines from DRAM, 30.0% from "
+			       "SNC-DRAM, 10.0% from remote-DRAM and 0.0% from CXL."));
+	assert_non_null(strstr(scene->capture.findings,
+			       "far (pid 11) reads 100.0% of its lines from CXL."));
+}
+
+static void the_hot_path_counts_a_store_once_and_needs_every_path(void **state)
+{
+	struct scene *scene = *state;
+	size_t task = add_reader(scene, 0, 10, "writer", TASK_WATCHED, 1e6, 0);
+
+	count(scene, task, "MEM_LOAD_RETIRED.L1_HIT", 1e8);
+	count(scene, task, "MEM_INST_RETIRED.ALL_LOADS", 1.01e8);
+	count(scene, task, "MEM_INST_RETIRED.ALL_STORES", 6e7);
+	count(scene, task, "MEM_STORE_RETIRED.L2_HIT", 5e7);
+	build(scene, NULL, NULL);
+	assert_non_null(strstr(scene->capture.findings, "is DRd in the core"));
+	build(scene, "RFO", NULL);
+	assert_null(strstr(scene->capture.findings, "hot path"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -226,6 +259,8 @@ int main(void)
 		scene_test(what_the_port_cannot_count_is_unavailable),
 		scene_test(the_wrong_filter_does_not_read_as_no_traffic),
 		scene_test(pages_on_cxl_with_silent_counters_are_told),
+		scene_test(the_finding_names_each_memory_that_serves_and_no_other),
+		scene_test(the_hot_path_counts_a_store_once_and_needs_every_path),
 		scene_test(raw_counts_are_for_each_box_unless_a_range_is_named),
 	};
 

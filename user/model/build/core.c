@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The path map as the cores see it, for the application, its processes and the rest. */
+#include <glib.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "model/build/build.h"
 
 /* Below this many, a share says nothing worth a sentence. */
 #define FINDING_READS_MIN 1000
+/* Less would be shown as 0.0%. */
+#define NAMED_SHARE_MIN 0.0005
 
 static const char *const place_columns[] = { "SB",	 "L1D",		"LFB",	      "L2",
 					     "LLC",	 "SNC-LLC",	"remote-LLC", "DRAM",
@@ -160,9 +164,11 @@ static enum path hottest_path(const struct map *map, enum place first, enum plac
 	double most = 0;
 
 	for (enum path path = PATH_DRD; path <= PATH_DWR; path++) {
-		struct value sum = map_sum(map, path, path, first, last);
+		/* The store buffer's count includes the stores that hit in the L2. */
+		bool stores = path == PATH_DWR && first == PLACE_SB;
+		struct value sum = map_sum(map, path, path, first, stores ? first : last);
 
-		if (!value_known(sum))
+		if (!value_known(sum) || !path_chosen(map->builder->analysis, path))
 			return PATHS;
 		if (value_number(sum) > most) {
 			most = value_number(sum);
@@ -189,12 +195,42 @@ static void find_hot_paths(const struct map *map)
 			  map->subject->label, path_name(core), path_name(uncore));
 }
 
+static enum place busiest_memory(const double lines[PLACES])
+{
+	enum place most = PLACE_DRAM;
+
+	for (enum place place = PLACE_DRAM; place <= PLACE_CXL; place++)
+		most = lines[place] > lines[most] ? place : most;
+	return most;
+}
+
+/* Those but the first, the busiest first. That the slow tier serves nothing is worth saying too. */
+static void list_other_memories(GString *text, const struct run *run, double lines[PLACES],
+				enum place first, double all)
+{
+	const char *comma;
+
+	lines[first] = -1;
+	for (enum place place; lines[place = busiest_memory(lines)] >= 0; lines[place] = -1)
+		if (lines[place] >= NAMED_SHARE_MIN * all ||
+		    (place == PLACE_CXL && tier_exists(run)))
+			g_string_append_printf(text, ", %.1f%% from %s", 100 * lines[place] / all,
+					       place_name(place));
+	comma = strrchr(text->str, ',');
+	if (comma) {
+		gssize at = comma - text->str;
+
+		g_string_insert(g_string_erase(text, at, 1), at, " and");
+	}
+}
+
 static void find_memory(const struct map *map)
 {
 	struct value all = value_measured(0), share = all;
+	g_autoptr(GString) others = NULL;
 	double at[PLACES] = { 0 };
-	enum place most = PLACE_DRAM, other = PLACE_CXL, first, second;
 	bool every_path = true;
+	enum place first;
 
 	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++) {
 		every_path = every_path && path_chosen(map->builder->analysis, path);
@@ -206,23 +242,18 @@ static void find_memory(const struct map *map)
 	}
 	if (!value_reaches(all, FINDING_READS_MIN) || !has_room_for_finding(map))
 		return;
-	for (enum place place = PLACE_DRAM; place < PLACE_CXL; place++)
-		most = at[place] > at[most] ? place : most;
-	/* Without a slow tier, the two sockets' memories are what is worth comparing. */
-	if (!tier_exists(map->run))
-		other = most == PLACE_DRAM ? PLACE_REMOTE_DRAM : PLACE_DRAM;
-	first = at[other] > at[most] ? other : most;
-	second = first == other ? most : other;
+	first = busiest_memory(at);
 	for (enum path path = PATH_DRD; path <= PATH_HWPF; path++)
 		if (path_chosen(map->builder->analysis, path))
 			share = value_add(share, map->served[path][first]);
 	share = value_share(share, all);
+	others = g_string_new(NULL);
+	list_other_memories(others, map->run, at, first, value_number(all));
 	model_say(map->builder->analysis, &map->figure,
 		  (struct gist){ .place = PLACE_CXL, .value = &share, .unit = "fraction" },
-		  "Beyond the caches%s, %s reads %.1f%% of its lines from %s and %.1f%% from %s.",
+		  "Beyond the caches%s, %s reads %.1f%% of its lines from %s%s.",
 		  every_path ? "" : " and on the chosen paths", map->subject->label,
-		  100 * value_number(share), place_name(first),
-		  100 * at[second] / value_number(all), place_name(second));
+		  100 * value_number(share), place_name(first), others->str);
 }
 
 static void build_subject(const struct subject *subject, void *context)
