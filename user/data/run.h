@@ -34,6 +34,7 @@ struct run {
 	char *host;
 	char *application; /* the command, name or pid that was watched; NULL: the machine */
 	bool with_arguments; /* outputs may show them, see disclosure.h; not stored */
+	bool has_strangers; /* the application was chosen later, with some that were not watched */
 	int64_t started_ns; /* since the epoch; 0 if not known */
 	struct topology topology;
 	struct layout layout;

@@ -174,6 +174,11 @@ static void find_verdict(const struct sheet *sheet, struct value off_core)
 	struct value stores = share_of(sheet, sheet->stalls.stores);
 	struct value slowdown = clock_slowdown(sheet, off_core);
 	const char *who = sheet->subject->label;
+	enum place least = verdict_of(value_least(off_core)),
+		   most = verdict_of(value_most(off_core));
+	g_autofree char *verdict =
+		least == most ? xstrdup(place_name(most)) :
+				xasprintf("between %s and %s", place_name(least), place_name(most));
 	char reason[REASON_MAX], caveat[128] = "";
 
 	if (!value_known(off_core)) {
@@ -192,8 +197,7 @@ static void find_verdict(const struct sheet *sheet, struct value off_core)
 		(struct gist){ .value = &off_core, .unit = "fraction" },
 		"The verdict on %s is %s: it waits for lines from beyond the L2 for %.1f%% of its cycles. "
 		"At a 20%% lower clock it would take about %.0f%% longer%s.",
-		who, place_name(verdict_of(value_number(off_core))), 100 * value_number(off_core),
-		100 * value_number(slowdown), caveat);
+		who, verdict, 100 * value_number(off_core), 100 * value_number(slowdown), caveat);
 }
 
 static void judge_subject(const struct subject *subject, void *context)

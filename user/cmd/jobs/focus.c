@@ -158,7 +158,7 @@ static void choose_tasks(struct focus *focus, struct snapshot *snapshot, bool wa
 		bool chosen = is_chosen(focus, task);
 
 		if (chosen) {
-			focus->chose_strangers |=
+			focus->run->has_strangers |=
 				wanted && focus->replaces && !(task->flags & TASK_WATCHED);
 			focus->chosen_cycles += cycles;
 			g_hash_table_add(cgroups, (void *)task->job.cgroup);
@@ -293,7 +293,7 @@ int focus_conclude(const struct focus *focus, bool reads_samples, struct error *
 	if (focus->pooled_cycles > POOLED_SHARE_MAX * focus->chosen_cycles)
 		note("short processes in the same cgroup, whose pids were not kept, ran %.0f%% as many cycles again; --cgroup counts them too",
 		     100 * focus->pooled_cycles / focus->chosen_cycles);
-	if (focus->chose_strangers && reads_samples)
+	if (run->has_strangers && reads_samples)
 		note("run %s has samples only of the application that it watched, so those of the other chosen processes are missing",
 		     run->name);
 	return 0;

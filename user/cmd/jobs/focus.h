@@ -7,7 +7,7 @@
 
 /* One that is all 0 changes nothing. */
 struct focus {
-	const struct run *run;
+	struct run *run;
 	enum by_job by;
 	bool live;
 	bool chooses; /* the application; else the snapshots' own marks stay */
@@ -18,7 +18,6 @@ struct focus {
 
 	double chosen_cycles;
 	double pooled_cycles; /* of no known process, but in the cgroup of a chosen one */
-	bool chose_strangers; /* to the application that was recorded */
 	char *near_miss; /* a cgroup that may have been meant */
 };
 

@@ -19,6 +19,8 @@ struct history {
 	GArray *ends; /* of each snapshot's core counts */
 };
 
+#define TOO_FEW "too few samples waited for the slow tier"
+
 struct adviser {
 	const struct scene *scene;
 	const struct history *history;
@@ -58,7 +60,8 @@ static struct value check_grounds(const struct advice *advice, struct value cycl
 			"There are too few samples to say what to move for %s: %.0f waited for CXL, and it takes %d; %s.",
 			who, costs->all.slow_samples, SAMPLES_MIN,
 			sampling_remedy(remedy, advice->analysis->run));
-	return value_unavailable("too few samples waited for the slow tier; record for longer");
+	return value_unavailable(
+		advice->analysis->run->has_strangers ? TOO_FEW : TOO_FEW "; record for longer");
 }
 
 /* Free the list. */

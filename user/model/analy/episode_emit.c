@@ -93,16 +93,25 @@ static void emit_figures(struct sheet *sheet)
 			   slowdown_of(sheet, &episode->victims[i]));
 }
 
+/* Those that were not timed in the calm come last. */
 static void say_victims(struct sheet *sheet, GString *text)
 {
 	const struct episode *episode = sheet->episode;
+	bool sure = false;
 
 	for (size_t i = 0; i < MIN(episode->nr_victims, VICTIMS_NAMED); i++) {
 		g_autofree char *label = label_of(&episode->victims[i]);
 		struct value slowdown = slowdown_of(sheet, &episode->victims[i]);
 
-		g_string_append_printf(text, "%s%s", i ? ", " : "", label);
-		if (value_known(slowdown))
+		if (i)
+			g_string_append(text,
+					sure && !value_known(slowdown) ? ", and perhaps " : ", ");
+		else
+			g_string_append(text,
+					value_known(slowdown) ? " slowed " : " may have slowed ");
+		g_string_append(text, label);
+		sure = value_known(slowdown);
+		if (sure)
 			g_string_append_printf(text, " by %.0f%%", 100 * value_number(slowdown));
 	}
 	if (episode->nr_victims > VICTIMS_NAMED)
@@ -151,14 +160,13 @@ static void say(struct sheet *sheet, const struct span *span, bool costliest)
 
 	g_string_printf(text, "From %s, ", sheet->when);
 	if (episode->unattributed)
-		g_string_append(text, episode->nr_victims ? "a load of unknown source slowed " :
+		g_string_append(text, episode->nr_victims ? "a load of unknown source" :
 							    "the load had an unknown source");
 	else if (!*aggressor)
-		g_string_append(text, episode->nr_victims ?
-					      "a load that no one process added slowed " :
-					      "no one process added the load");
+		g_string_append(text, episode->nr_victims ? "a load that no one process added" :
+							    "no one process added the load");
 	else if (episode->nr_victims)
-		g_string_append_printf(text, "the aggressor %s slowed ", aggressor);
+		g_string_append_printf(text, "the aggressor %s", aggressor);
 	else
 		g_string_append_printf(text, "%s %s, and no other process is seen to suffer",
 				       aggressor,
@@ -176,7 +184,7 @@ static void say(struct sheet *sheet, const struct span *span, bool costliest)
 		g_string_append(
 			text, " With no calm time to compare with, the heaviest reader is blamed.");
 	model_say(sheet->analysis, &sheet->figure, gist, "%s", text->str);
-	if (costliest && *aggressor && episode->nr_victims)
+	if (costliest && *aggressor && value_known(harm))
 		advise(sheet, gist.cost);
 }
 

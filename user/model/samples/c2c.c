@@ -148,6 +148,7 @@ static void analyse_lines(const struct contention *contention, const struct snap
 	struct figure figure = model_figure(analysis, MODEL_C2C, &snapshot->span);
 	struct whole hitms, so_far = { value_measured(0), 0 };
 	struct lines lines;
+	char remedy[REMEDY_TEXT_MAX];
 	size_t nr_listed;
 
 	figure.scope = analysis->run->application ? SCOPE_APPLICATION : SCOPE_MACHINE;
@@ -165,7 +166,10 @@ static void analyse_lines(const struct contention *contention, const struct snap
 		emit_line(contention, figure, lines.ranking.groups[i], shares,
 			  i < LINES_WITH_FINDING);
 	}
-	if (!lines.ranking.nr)
+	if (!batch_sum(lines.all, count_load))
+		model_finding(analysis, &figure, "No load was sampled; %s.",
+			      sampling_remedy(remedy, analysis->run));
+	else if (!lines.ranking.nr)
 		model_finding(
 			analysis, &figure,
 			"None of the %.0f sampled loads found its line modified by another core.",

@@ -87,6 +87,8 @@ struct value sampling_covered(struct value value, struct value coverage)
 
 const char *sampling_remedy(char text[REMEDY_TEXT_MAX], const struct run *run)
 {
+	if (run->has_strangers)
+		return "only the application that the run watched was sampled, so record this one";
 	if (run->sampling.rate)
 		return "record for longer, or take a longer span";
 	snprintf(text, REMEDY_TEXT_MAX,
