@@ -112,6 +112,49 @@ static void a_step_is_found_at_any_distance_from_a_block_s_end(void **state)
 	}
 }
 
+static void frequent_steps_are_not_taken_for_noise(void **state)
+{
+	struct change_points changes;
+
+	(void)state;
+	for (size_t from = 0; from < 600; from += 5)
+		plant(points[0], from, from + 5, from % 10 ? 1e6 : 1e7, 0.02);
+	changes = cut(1, 600);
+	assert_int_equal(changes.nr_phases, 2);
+	assert_int_equal(changes.nr_edges, 121);
+	change_points_free(&changes);
+}
+
+static void frequent_blips_are_not_phases(void **state)
+{
+	(void)state;
+	plant(points[0], 0, 600, 1e6, 0.02);
+	for (size_t at = 5; at < 590; at += 15)
+		plant(points[0], at, at + 1 + at % 2, 2e6, 0.02);
+	assert_false(is_cut(1, 600));
+}
+
+/* One rate rises as the other falls. */
+static void a_step_inside_a_snapshot_is_no_phase_of_its_own(void **state)
+{
+	(void)state;
+	for (int sixteenths = 0; sixteenths < 16; sixteenths++) {
+		struct change_points changes;
+
+		for (size_t s = 0; s < 2; s++) {
+			double before = s ? 1e7 : 1e6, after = s ? 2e6 : 1e7;
+
+			plant(points[s], 0, 30, before, 0.01);
+			plant(points[s], 30, 31, before + (after - before) * sixteenths / 16, 0.01);
+			plant(points[s], 31, 60, after, 0.01);
+		}
+		changes = cut(2, 60);
+		assert_int_equal(changes.nr_edges, 3);
+		assert_in_range(changes.edges[1], 30, 31);
+		change_points_free(&changes);
+	}
+}
+
 static void gaps_and_lone_spikes_are_not_phases(void **state)
 {
 	(void)state;
@@ -227,6 +270,9 @@ int main(void)
 		cmocka_unit_test(flat_noisy_series_are_left_whole),
 		cmocka_unit_test(steps_are_found_within_one_point),
 		cmocka_unit_test(a_step_is_found_at_any_distance_from_a_block_s_end),
+		cmocka_unit_test(frequent_steps_are_not_taken_for_noise),
+		cmocka_unit_test(frequent_blips_are_not_phases),
+		cmocka_unit_test(a_step_inside_a_snapshot_is_no_phase_of_its_own),
 		cmocka_unit_test(gaps_and_lone_spikes_are_not_phases),
 		cmocka_unit_test(a_planted_period_is_found_exactly),
 		cmocka_unit_test(noise_steps_and_ramps_have_no_period),

@@ -35,11 +35,30 @@ struct tally {
 	double sum, nr;
 };
 
+/* How far each point lies from the median of the five around it. At a step, that is nothing. */
+static size_t list_blips(const float *x, size_t nr, float *blips)
+{
+	size_t nr_seen = 0, nr_blips = 0;
+	float last[5] = { 0 }, sorted[5];
+
+	for (size_t i = 0; i < nr; i++) {
+		if (isnan(x[i]))
+			continue;
+		last[nr_seen++ % 5] = x[i];
+		if (nr_seen < 5)
+			continue;
+		memcpy(sorted, last, sizeof(last));
+		blips[nr_blips++] = fabsf(last[(nr_seen - 3) % 5] - quantile(sorted, 5, 0.5));
+	}
+	return nr_blips;
+}
+
 /*
- * Estimates the noise from the changes between neighbouring points, few of which are real steps.
- * Their median suits normal noise, and their 95th percentile a flat signal with frequent blips.
+ * The median change between neighbouring points suits normal noise, as few changes are real steps.
+ * A flat signal with frequent blips needs the size of those.
+ * For normal noise, either factor gives its standard deviation.
  */
-static double noise_of(const float *x, size_t nr, float *changes)
+static double noise_of(const float *x, size_t nr, float *scratch)
 {
 	size_t nr_changes = 0;
 	double noise = NOISE_MIN;
@@ -49,22 +68,35 @@ static double noise_of(const float *x, size_t nr, float *changes)
 		if (isnan(x[i]))
 			continue;
 		if (!isnan(last))
-			changes[nr_changes++] = fabsf(x[i] - last);
+			scratch[nr_changes++] = fabsf(x[i] - last);
 		last = x[i];
 	}
-	noise = fmax(noise, 1.048 * quantile(changes, nr_changes, 0.5));
+	noise = fmax(noise, 1.048 * quantile(scratch, nr_changes, 0.5));
 	if (nr_changes >= 100)
-		noise = fmax(noise, 0.361 * quantile(changes, nr_changes, 0.95));
+		noise = fmax(noise, 0.43 * quantile(scratch, list_blips(x, nr, scratch), 0.975));
 	return noise;
 }
 
-/* A lone spike is an anomaly and not a phase: it takes its nearer neighbour's value. */
+/* Whether the point holds some of the steady level before it, and some of that after it. */
+static bool straddles_a_step(const float *x, size_t nr, size_t i, double far)
+{
+	return i >= 2 && i + 2 < nr && (x[i] > x[i - 1]) == (x[i] < x[i + 1]) &&
+	       fabsf(x[i] - x[i - 1]) > far && fabsf(x[i] - x[i + 1]) > far &&
+	       fabsf(x[i - 1] - x[i - 2]) <= far && fabsf(x[i + 1] - x[i + 2]) <= far;
+}
+
+/*
+ * A lone spike is an anomaly and not a phase: it takes its nearer neighbour's value. A point that
+ * straddles a step may join either window, so it is left out.
+ */
 static double without_spike(const float *x, size_t nr, size_t i, double noise)
 {
 	double before, after, nearest;
 
 	if (nr < WINDOW_MIN || isnan(x[i]))
 		return x[i];
+	if (straddles_a_step(x, nr, i, SPIKE_SIGMAS * noise))
+		return NAN;
 	before = x[i ? i - 1 : 2];
 	after = x[i + 1 < nr ? i + 1 : nr - 3];
 	nearest = fmin(fmax(x[i], fmin(before, after)), fmax(before, after));

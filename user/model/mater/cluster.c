@@ -219,6 +219,7 @@ static void find_phases(const struct clustering *c)
 	const struct figure *about = &c->pen->figure;
 	const char *who = c->pen->track->subject.label;
 	g_autofree uint64_t *phase_ns = xcalloc(c->changes.nr_phases, sizeof(*phase_ns));
+	struct value phases = of_windows(c, c->changes.nr_phases);
 	size_t main_phase = 0, step;
 
 	if (c->nr_windows == 1) {
@@ -236,7 +237,7 @@ static void find_phases(const struct clustering *c)
 	step = largest_step(c);
 	model_say(
 		history->analysis, about,
-		(struct gist){ .place = c->lead->key.place, .value = &c->status },
+		(struct gist){ .place = c->lead->key.place, .value = &phases },
 		"There %s %zu phase%s in %zu windows for %s; phase %zu takes %.0f%% of the time. The largest %s in %s is at %.6g s.",
 		c->changes.nr_phases > 1 ? "are" : "is", c->changes.nr_phases,
 		c->changes.nr_phases > 1 ? "s" : "", c->nr_windows, who, main_phase + 1,
