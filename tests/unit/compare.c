@@ -84,6 +84,26 @@ static void other_work_is_compared_per_instruction(void **state)
 	capture_free(&capture);
 }
 
+static void runs_of_a_fixed_length_show_their_slowdown_in_less_work(void **state)
+{
+	struct capture capture;
+
+	(void)state;
+	COMPARE(&capture, RUN(1000, 2000, 300, 200), RUN(1000, 1920, 330, 230));
+	assert_near(FIGURE("slowdown").number, 2000 / 1920.0 - 1, 1e-9);
+	capture_free(&capture);
+}
+
+static void the_largest_part_of_a_gain_is_what_shrank_most(void **state)
+{
+	struct capture capture;
+
+	(void)state;
+	COMPARE(&capture, RUN(1000, 2000, 600, 500), RUN(610, 2000, 210, 100));
+	assert_non_null(strstr(capture.findings, "the largest part is memory, with -40.0 points"));
+	capture_free(&capture);
+}
+
 static void without_instructions_there_is_no_slowdown(void **state)
 {
 	struct capture capture;
@@ -294,6 +314,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_same_work_is_compared_in_total_cycles),
 		cmocka_unit_test(other_work_is_compared_per_instruction),
+		cmocka_unit_test(runs_of_a_fixed_length_show_their_slowdown_in_less_work),
+		cmocka_unit_test(the_largest_part_of_a_gain_is_what_shrank_most),
 		cmocka_unit_test(without_instructions_there_is_no_slowdown),
 		cmocka_unit_test(stalls_that_fail_a_check_explain_nothing),
 		cmocka_unit_test(repeats_give_a_mean_and_a_spread),

@@ -8,6 +8,8 @@
 
 /* Groups whose mean instruction counts differ by more did not do the same work. */
 #define SAME_WORK 0.05
+/* Runs of a fixed length take the same cycles, so a lesser difference is their whole slowdown. */
+#define SAME_WORK_IN_FIXED_TIME 0.01
 
 static const struct table slowdown_table = { "The slowdown in detail", NULL };
 static const struct table part_table = { "The slowdown, by what the core waited for", NULL };
@@ -82,6 +84,15 @@ static bool is_in_every_run(const struct comparison *comparison, const struct co
 	       c->nr_samples[SIDE_B] == comparison->nr_runs[SIDE_B];
 }
 
+static bool ran_for_a_fixed_time(const struct contender *c)
+{
+	double work =
+		fabs(value_number(growth(c, READING_INSTRUCTIONS, READING_INSTRUCTIONS, false)));
+
+	return work > SAME_WORK_IN_FIXED_TIME &&
+	       fabs(value_number(part(c, READING_CYCLES, false))) < work / 4;
+}
+
 bool comparison_has_same_work(const struct comparison *comparison)
 {
 	const struct contender *total = comparison->contenders;
@@ -97,7 +108,7 @@ bool comparison_has_same_work(const struct comparison *comparison)
 		if (!value_known(change) || fabs(value_number(change)) > SAME_WORK)
 			return false;
 	}
-	return true;
+	return !ran_for_a_fixed_time(total);
 }
 
 static struct value slowdown_of(const struct contender *c, bool per_instruction)
@@ -215,6 +226,7 @@ static void emit_parts(struct sheet *sheet)
 	struct value slowdown = part(c, READING_CYCLES, sheet->per_instruction);
 	struct value stalls = explained(c, sheet->per_instruction);
 	struct value largest = value_measured(0), missing = largest;
+	bool gain = value_below(slowdown, 0);
 	const char *culprit = NULL;
 	char reason[REASON_MAX];
 
@@ -229,7 +241,8 @@ static void emit_parts(struct sheet *sheet)
 		     "fraction", value);
 		if (!value_known(value) && value_known(missing))
 			missing = value;
-		if (value_above(value, value_number(largest))) {
+		if (gain ? value_below(value, value_number(largest)) :
+			   value_above(value, value_number(largest))) {
 			largest = value;
 			culprit = component_kind_name(kind);
 		}
@@ -247,8 +260,8 @@ static void emit_parts(struct sheet *sheet)
 			  "In %s, the largest part is %s, with %.1f points.", sheet->figure.series,
 			  culprit, 100 * value_number(largest));
 	else if (value_known(stalls))
-		model_finding(sheet->analysis, &sheet->figure, "In %s, no stalls grew.",
-			      sheet->figure.series);
+		model_finding(sheet->analysis, &sheet->figure, "In %s, no stalls %s.",
+			      sheet->figure.series, gain ? "shrank" : "grew");
 	if (!value_known(missing))
 		model_finding(sheet->analysis, &sheet->figure, "In %s, parts are missing: %s.",
 			      sheet->figure.series, value_reason(&missing, reason));

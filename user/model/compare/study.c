@@ -329,6 +329,6 @@ void study_emit(struct study *study, enum basis basis, struct sink *sink)
 		&sheet.analysis, &sheet.figure, "Every slowdown is in %s%s.",
 		sheet.per_instruction ? "cycles per instruction" : "total cycles",
 		!basis && sheet.per_instruction ?
-			", since the groups' instructions are not known to agree within 5%; --per total overrides that" :
+			", since the groups' instructions are not known to agree; --per total overrides that" :
 			"");
 }
