@@ -334,9 +334,22 @@ static void many_light_samples_do_not_vouch_for_a_few_heavy_ones(void **state)
 	assert_string_equal(DEVICE_QUEUE.method, "Little's law");
 }
 
+static void waits_for_lines_on_their_way_from_cxl_are_told(void **state)
+{
+	(void)state;
+	start();
+	sampled_add(&snapshot, 100, from_cxl(700));
+	sampled_add(&snapshot, 400, load(LEVEL_LFB, sampled_slow_node(&run), 350));
+	sampled_add(&snapshot, 200, load(LEVEL_LFB, CPU, 350));
+	stage_play(&model_latency, NULL, NULL);
+	assert_non_null(strstr(capture.findings, "takes 25% of their waiting"));
+	assert_non_null(strstr(capture.findings, "already on its way from CXL take another 50%"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		STAGED(waits_for_lines_on_their_way_from_cxl_are_told),
 		STAGED(percentiles_are_those_of_a_sort),
 		STAGED(a_percentile_needs_samples_above_it),
 		STAGED(ranges_hold_the_truth_nineteen_times_in_twenty),

@@ -7,6 +7,9 @@
 #include "model/subjects.h"
 #include "model/tor.h"
 
+/* A lesser share of the waiting is not worth a sentence. */
+#define LATE_SHARE_MIN 0.05
+
 enum {
 	TABLED_PROCESSES_MAX = 6,
 	SOURCES = PLACE_SOME_MEMORY + 1
@@ -215,6 +218,27 @@ static void find_tiers(const struct waiter *waiter, struct batch loads,
 		waiter->label, slow, *slow ? fast : "", 100 * value_number(wait));
 }
 
+/* Their place is the LFB or the L2, but the ranking of code counts them as waits on CXL. */
+static void find_late_loads(const struct waiter *waiter, struct batch loads)
+{
+	const struct topology *topology = &waiter->analysis->run->topology;
+	g_autofree const struct sample **list = xcalloc(loads.nr, sizeof(const struct sample *));
+	struct batch late = { list, 0 };
+	struct value wait;
+
+	for (size_t i = 0; i < loads.nr; i++)
+		if (sample_is_late(loads.list[i]) &&
+		    sample_home(topology, loads.list[i]) == PLACE_CXL)
+			list[late.nr++] = loads.list[i];
+	wait = latency_wait_share(waiter, late, waiter->wait);
+	if (loads.nr >= TELLING_SAMPLES_MIN && value_reaches(wait, LATE_SHARE_MIN))
+		model_say(
+			waiter->analysis, &waiter->figure,
+			(struct gist){ .place = PLACE_CXL, .value = &wait, .unit = "fraction" },
+			"Loads whose line was already on its way from CXL take another %.3g%% of the waiting; they are under LFB and L2.",
+			100 * value_number(wait));
+}
+
 static const char *why_untiered(const struct run *run)
 {
 	if (tier_is_flat(run))
@@ -258,8 +282,10 @@ static void analyse_waiter(struct walk *walk, struct waiter *waiter, struct batc
 		if (places[place].nr || (leads && (place == PLACE_DRAM ||
 						   (place == PLACE_CXL && topology->nr_devices))))
 			emit_place(waiter, places, place, leads);
-	if (with_finding)
+	if (with_finding) {
 		find_tiers(waiter, loads, places);
+		find_late_loads(waiter, loads);
+	}
 	if (leads)
 		latency_rank(waiter, loads, with_finding);
 	if (with_finding)
