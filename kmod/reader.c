@@ -52,34 +52,50 @@ static void release_boxes(struct pf_reader *reader, enum pf_fault_reason reason)
 	}
 }
 
-/* Since the sweep. False if no box is ours, as nothing is known then. */
-static bool all_boxes_stand_still(struct pf_reader *reader)
+static bool any_box_has_counted(struct pf_reader *reader)
+{
+	unsigned int i;
+
+	for (i = 0; i < reader->rotor_count; i++) {
+		pf_sweep_pause(&reader->sweep);
+		if (!reader->rotors[i].absence && pf_rotor_has_counted(&reader->rotors[i]))
+			return true;
+	}
+	return false;
+}
+
+/* False if no box is ours, since nothing is known then. */
+static bool all_clocks_stand_still(struct pf_reader *reader)
 {
 	bool tried = false;
 	unsigned int i;
 
 	for (i = 0; i < reader->rotor_count; i++) {
-		struct pf_rotor *rotor = &reader->rotors[i];
-
-		if (!rotor->absence && pf_rotor_has_counted(rotor))
-			return false;
-		pf_rotors_check(rotor, 1, &reader->sweep);
-		if (rotor->absence)
+		pf_rotors_check(&reader->rotors[i], 1, &reader->sweep);
+		if (reader->rotors[i].absence)
 			continue;
-		if (pf_rotor_clock_runs(rotor, &reader->sweep))
+		if (pf_rotor_clock_runs(&reader->rotors[i], &reader->sweep))
 			return false;
 		tried = true;
 	}
 	return tried;
 }
 
-/* Where no register shows a freeze, the sign of one is that nothing counts, not even a clock. */
+/* Trying a clock takes a counter from its event for a moment, so it is the last resort. */
+static bool nothing_counts(struct pf_reader *reader)
+{
+	bool still = !any_box_has_counted(reader) && all_clocks_stand_still(reader);
+
+	reader->sweep.now_ns = pf_stopwatch_read(&reader->sweep.stopwatch);
+	return still;
+}
+
 static bool is_frozen(struct pf_reader *reader)
 {
 	u64 control;
 
 	if (!pf_uncore.global_control_msr)
-		return all_boxes_stand_still(reader);
+		return nothing_counts(reader);
 	control = pf_msr_read(pf_uncore.global_control_msr);
 	return control != PF_UNREADABLE && control & PF_GLOBAL_FREEZE;
 }
