@@ -425,9 +425,20 @@ static void a_program_on_dram_has_nothing_to_move(void **state)
 
 #define ADVISE_TEST(test) cmocka_unit_test_setup_teardown(test, start, stop)
 
+static void stores_of_no_known_tier_are_not_cleared(void **state)
+{
+	(void)state;
+	FILL({ "fill", CPU, PID, .cycles = 1e10, .reads.cxl = 2e4, .rfos.cxl = 1e4,
+	       .on_memory = 5e6, .on_stores = 8e9 });
+	fixture_count(&snapshot, &run, 0, "OFFCORE_REQUESTS.DEMAND_RFO", 1e8);
+	stage_play(&model_advise, NULL, NULL);
+	assert_non_null(strstr(capture.findings, "too few samples"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		ADVISE_TEST(stores_of_no_known_tier_are_not_cleared),
 		ADVISE_TEST(arrays_of_one_mapping_get_the_stalls_that_were_counted),
 		ADVISE_TEST(latency_tells_arrays_apart_and_sees_the_waits_for_prefetches),
 		ADVISE_TEST(the_curve_of_even_accesses_is_a_line),

@@ -156,6 +156,18 @@ static void stores_that_read_nothing_are_not_cleared(void **state)
 	}
 }
 
+static void nor_does_a_neighbour_s_stream_speak_for_them(void **state)
+{
+	(void)state;
+	FILL({ "fill", 0, 10, .cycles = 1e10, .reads = { 0, 0, 2e4 }, .rfos = { 0, 0, 1e4 },
+	       .on_memory = 1e7, .on_stores = 8e9 },
+	     { "stream", 1, 11, .cycles = 1e10, .reads = { 0, 1e6, 0 }, .prefetches = { 0, 9e7, 0 },
+	       .on_l2 = 2e9 });
+	fixture_count(&snapshot, &run, 0, "OFFCORE_REQUESTS.DEMAND_RFO", 1e8);
+	estimate(NULL, NULL);
+	assert_false(value_known(APP(.metric = "slowdown")));
+}
+
 static void beside_longer_waits_for_loads_such_stores_make_a_low_estimate(void **state)
 {
 	(void)state;
@@ -429,6 +441,7 @@ int main(void)
 		STAGED(nor_is_a_crowd_in_which_none_is_busy),
 		STAGED(no_stalls_on_one_path_do_not_clear_the_paths_that_were_not_counted),
 		STAGED(stores_that_read_nothing_are_not_cleared),
+		STAGED(nor_does_a_neighbour_s_stream_speak_for_them),
 		STAGED(beside_longer_waits_for_loads_such_stores_make_a_low_estimate),
 		STAGED(a_program_that_lives_in_the_l2_is_not_slowed),
 		STAGED(a_what_if_takes_the_idle_latency_and_not_a_neighbour_s),

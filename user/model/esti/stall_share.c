@@ -137,30 +137,45 @@ static void count_far_stalls(struct stall_share *stalled, const struct counts *c
 		value_named(share_of(rfos->slow, rfos->far), "w[RFO]");
 }
 
-/*
- * A store of a whole line reads nothing, so no counter tells its tier. Where such stores cause most
- * of the stalls on stores, the few counted requests cannot speak for them.
- */
-static void check_stores(struct stall_share *stalled, const struct weigher *w,
-			 const struct weight *prefetches, const struct weight *rfos)
+/* Where they have no count of their own, they are the requests to own a line that none answered. */
+static double whole_lines_stored(const struct counts *core)
 {
-	const struct counts *core = w->core;
-	struct value all = stalled->stalls[STALL_PART_STORES];
-	struct value counted = within_time(core, all, value_add(rfos->all, prefetches->far));
-	double lines = value_number(counts_quantity(core, Q_FULL_LINE_STORES)) +
-		       value_number(counts_quantity(core, Q_STREAMING_STORES));
-	struct value ns = value_times(latency_of(w, PATH_DRD, PLACE_DRAM, false), lines);
-	struct value unplaced = within_time(core, value_excess(all, counted), ns);
+	struct value answered =
+		value_add(core_llc_misses(core, PATH_RFO), core_served(core, PATH_RFO, PLACE_LLC));
+	struct value rest = value_excess(counts_quantity(core, Q_CORE_LEAVING(PATH_RFO)), answered);
+
+	return value_number(value_or(counts_quantity(core, Q_FULL_LINE_STORES), rest)) +
+	       value_number(counts_quantity(core, Q_STREAMING_STORES));
+}
+
+/*
+ * A store of a whole line reads nothing, so no counter tells its tier. Gives the stalls on such
+ * stores, if they are most of those on stores: the few counted requests cannot speak for them.
+ */
+static double unplaced_stalls(const struct weigher *w, struct value all,
+			      const struct weight *prefetches, const struct weight *rfos)
+{
+	struct value counted = within_time(w->core, all, value_add(rfos->all, prefetches->far));
+	struct value ns = value_times(latency_of(w, PATH_DRD, PLACE_DRAM, false),
+				      whole_lines_stored(w->core));
+	struct value unplaced = within_time(w->core, value_excess(all, counted), ns);
+
+	return value_above(unplaced, value_number(counted)) ? value_number(unplaced) : 0;
+}
+
+static void withhold_unplaced(struct stall_share *stalled, const struct run *run, double stalls)
+{
 	struct value unknown = value_unavailable(
 		"it stores whole lines, as memset does, and no counter tells their tier");
 
-	if (!value_above(unplaced, fmax(value_number(counted),
-					UNPLACED_SHARE_MIN * value_number(stalled->cycles))))
+	if (stalls <= UNPLACED_SHARE_MIN * value_number(stalled->cycles))
 		return;
+	stalled->unplaced = stalls;
 	stalled->stalls[STALL_PART_FAR_STORES] = unknown;
-	if (tier_exists(core->run))
-		stalled->shares[STALL_PART_STORES] = stalled->shares[STALL_PART_FAR_STORES] =
-			unknown;
+	if (!tier_exists(run))
+		return;
+	stalled->shares[STALL_PART_STORES] = stalled->shares[STALL_PART_FAR_STORES] = unknown;
+	stalled->caused[STALL_PART_STORES] = stalled->caused[STALL_PART_FAR_STORES] = unknown;
 }
 
 struct stall_share stall_share_of(const struct scene *scene, const struct subject *subject)
@@ -189,7 +204,6 @@ struct stall_share stall_share_of(const struct scene *scene, const struct subjec
 	stalled.shares[STALL_PART_STORES] =
 		value_named(share_of(paths[PATH_RFO].slow, paths[PATH_RFO].all), "u[RFO]");
 	stalled.shares[STALL_PART_LFB] = value_named(share_of(sum.slow, sum.all), "u[all]");
-	check_stores(&stalled, &w, &paths[PATH_HWPF], &paths[PATH_RFO]);
 	for (enum stall_part part = 0; part < STALL_PARTS; part++) {
 		struct value caused = part_of(stalled.shares[part], stalled.stalls[part]);
 		const struct weight *by = part == STALL_PART_LFB ? &sum : &paths[part_paths[part]];
@@ -198,6 +212,9 @@ struct stall_share stall_share_of(const struct scene *scene, const struct subjec
 		stalled.caused[part] =
 			value_named(value_modelled(caused, STALL_SHARE), "%s", part_names[part]);
 	}
+	withhold_unplaced(&stalled, subject->counts->run,
+			  unplaced_stalls(&w, stalled.stalls[STALL_PART_STORES], &paths[PATH_HWPF],
+					  &paths[PATH_RFO]));
 	stalled.far_reads = sum.far_reads;
 	stalled.slow_share = value_share(sum.slow_reads, sum.far_reads);
 	stalled.dram_ns = latency_of(&w, PATH_DRD, PLACE_DRAM, value_above(sum.slow_reads, 0));
@@ -238,6 +255,7 @@ void stall_share_sum_add(struct stall_share_sum *sum, const struct stall_share *
 			  label);
 		add_cited(&reads->all, process->reads[part].all, "far reads behind ", name, label);
 	}
+	sum->unplaced += process->unplaced;
 	sum->nr++;
 }
 
@@ -263,8 +281,10 @@ static struct value share_of_rest(struct value share, const struct far_reads *to
 	return value_or(share_of(slow, value_add(slow, fast)), share);
 }
 
-void stall_share_refine(struct stall_share *total, const struct stall_share_sum *processes)
+void stall_share_refine(struct stall_share *total, const struct run *run,
+			const struct stall_share_sum *processes)
 {
+	withhold_unplaced(total, run, processes->unplaced);
 	total->parts = processes->fitted;
 	for (enum stall_part part = 0; part < STALL_PARTS; part++) {
 		struct value rest = value_excess(total->stalls[part], processes->stalls[part]);

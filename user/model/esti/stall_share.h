@@ -37,6 +37,7 @@ struct stall_share {
 	struct value cycles;
 	struct value far_reads, slow_share; /* the reads beyond the LLC, and its share of them */
 	struct value dram_ns, slow_ns;
+	double unplaced; /* stalls on stores whose tier nothing tells, if they matter */
 	struct fitted_parts parts; /* of a total, once it is refined; else 0 */
 	size_t nr_processes; /* of a total: the major ones */
 };
@@ -48,6 +49,7 @@ struct stall_share_sum {
 	struct value stalls[STALL_PARTS], caused[STALL_PARTS];
 	struct far_reads reads[STALL_PARTS];
 	struct fitted_parts fitted;
+	double unplaced;
 	size_t nr;
 };
 
@@ -55,7 +57,8 @@ void stall_share_sum_add(struct stall_share_sum *sum, const struct stall_share *
 			 const struct fitted_parts *fitted, const char *label);
 
 /* Processes differ in how many misses they overlap, so their own figures beat a pooled share. */
-void stall_share_refine(struct stall_share *total, const struct stall_share_sum *processes);
+void stall_share_refine(struct stall_share *total, const struct run *run,
+			const struct stall_share_sum *processes);
 
 /* What to say of a sum that lacks a part. */
 enum caveat stall_part_caveat(enum stall_part part);

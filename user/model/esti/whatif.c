@@ -132,7 +132,7 @@ struct stall_share whatif_stalls(const struct scene *scene, const struct subject
 		return stalled;
 	stalled.nr_processes = total_visit_processes(subject, add_process, &summing);
 	if (summing.sum.nr)
-		stall_share_refine(&stalled, &summing.sum);
+		stall_share_refine(&stalled, subject->counts->run, &summing.sum);
 	return stalled;
 }
 
