@@ -70,6 +70,12 @@ static void sharing_is_judged_by_who_writes_where(void **state)
 	assert_string_equal(FOUND(.metric = "line_share")->locus->sharing, "unknown");
 
 	start();
+	sampled_add(&snapshot, 200, hitm(1, LINE));
+	sampled_add(&snapshot, 1, store(2, LINE + 8));
+	stage_play(&model_c2c, NULL, NULL);
+	assert_string_equal(FOUND(.metric = "line_share")->locus->sharing, "unknown");
+
+	start();
 	sampled_add(&snapshot, 9, hitm(1, LINE));
 	sampled_add(&snapshot, 99, store(2, LINE + 8));
 	stage_play(&model_c2c, NULL, NULL);

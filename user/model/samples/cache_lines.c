@@ -5,7 +5,7 @@
 #define JUDGED_HITMS_MIN 10
 #define CLEAR_SHARE 0.9
 
-/* With fewer sampled writes in a line, an offset may have none by chance. */
+/* With fewer sampled writes in a line, or uses by other threads, an offset may have none by chance. */
 #define TELLING_WRITES_MIN 10
 
 /* In place of a pid, as the space that an address is in. */
@@ -198,6 +198,16 @@ static void usage_add(struct usage *usage, const struct sample *sample)
 		company_add(&usage->writers, sample->tid);
 }
 
+/* Stops counting once they are enough to tell. */
+static bool others_are_seen(struct batch line, int tid)
+{
+	size_t nr = 0;
+
+	for (size_t i = 0; i < line.nr && nr < TELLING_WRITES_MIN; i++)
+		nr += line.list[i]->tid != tid;
+	return nr >= TELLING_WRITES_MIN;
+}
+
 /*
  * A HITM is true sharing if another thread writes that very offset. It is false if others write
  * only elsewhere in the line, or use the line but never that offset.
@@ -206,6 +216,7 @@ struct sharing line_sharing(struct batch line)
 {
 	struct usage whole = { 0 }, offsets[LINE_BYTES] = { 0 };
 	double truly = 0, falsely = 0, share;
+	bool alone[LINE_BYTES];
 	size_t nr_hitms = 0, nr_judged = 0, nr_writes = 0;
 
 	for (size_t i = 0; i < line.nr; i++) {
@@ -213,6 +224,9 @@ struct sharing line_sharing(struct batch line)
 		usage_add(&whole, line.list[i]);
 		usage_add(&offsets[line.list[i]->address % LINE_BYTES], line.list[i]);
 	}
+	for (size_t at = 0; at < LINE_BYTES; at++)
+		alone[at] =
+			offsets[at].users.nr == 1 && others_are_seen(line, offsets[at].users.tid);
 	for (size_t i = 0; i < line.nr; i++) {
 		const struct sample *sample = line.list[i];
 		const struct usage *here = &offsets[sample->address % LINE_BYTES];
@@ -224,7 +238,7 @@ struct sharing line_sharing(struct batch line)
 			truly += sample_weight(sample);
 		else if ((nr_writes >= TELLING_WRITES_MIN &&
 			  has_another(whole.writers, sample->tid)) ||
-			 (whole.users.nr > 1 && here->users.nr == 1))
+			 alone[sample->address % LINE_BYTES])
 			falsely += sample_weight(sample);
 		else
 			continue;
