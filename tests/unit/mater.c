@@ -68,6 +68,7 @@ static void windows_have_phases_means_and_culprits(void **state)
 			    "no contention");
 	assert_near(NUMBER(.process = "server", .metric = "correlation"), -1, 1e-6);
 	assert_string_equal(FOUND(.metric = "correlation")->versus, "hog (pid 11)");
+	assert_non_null(strstr(capture.findings, "move in opposite ways"));
 }
 
 static void slower_at_a_steady_rate(uint64_t number)
@@ -153,6 +154,61 @@ static void lost_snapshots_are_neither_zeros_nor_a_shift(void **state)
 	assert_near(PULSE("minimum"), 2e6, 1e-3);
 	assert_true(PULSE("anomalies") == 0);
 	assert_non_null(strstr(capture.findings, "repeats every 35 s"));
+}
+
+/* A mark splits snapshot 30 in two. */
+static void pulse_with_a_mark(uint64_t number)
+{
+	uint64_t whole = number - (number > 30), start_ns = whole * 5000000000;
+	double part = number == 30 ? 0.4 : number == 31 ? 0.6 : 1;
+	uint64_t length_ns = (uint64_t)llround(5e9 * part);
+
+	FILL({ "pulse", 0, 10, .cycles = 1e10 * part,
+	       .reads = { .cxl = part * (whole % 7 < 2 ? 3e7 : 1e7) } });
+	start_ns += number == 31 ? 2000000000 : 0;
+	snapshot.span = snapshot.core_span =
+		(struct span){ start_ns, start_ns + length_ns, length_ns };
+}
+
+static void nor_does_a_mark_shift_a_season(void **state)
+{
+	(void)state;
+	materialise("trend", "core0-L2", 71, pulse_with_a_mark);
+	assert_near(PULSE("period"), 35, 1e-3);
+	assert_true(PULSE("anomalies") == 0);
+}
+
+static void pulse_out_of_step(uint64_t number)
+{
+	FILL({ "pulse", 0, 10, .cycles = 1e10,
+	       .reads = { .cxl = fmod((double)number, 7.37) < 3 ? 3e7 : 1e7 } });
+}
+
+static void a_season_out_of_step_gives_its_period_and_no_forecast(void **state)
+{
+	(void)state;
+	materialise("trend", "core0-L2", 70, pulse_out_of_step);
+	assert_near(PULSE("period"), 5 * 7.37, 0.01);
+	assert_false(value_known(
+		APP(.series = "DRd at CXL", .component = "core0-L2", .metric = "forecast")));
+	assert_null(strstr(capture.findings, "anomal"));
+}
+
+/* Both load their data in the first snapshot. */
+static void opposed_after_a_start(uint64_t number)
+{
+	double swing = number % 2 ? 2e6 : -2e6, first = number ? 0 : 1e8;
+
+	FILL({ "one", 0, 10, .cycles = 1e10, .reads = { .cxl = 1e7 + swing + first } },
+	     { "other", 1, 11, .cycles = 1e10, .reads = { .cxl = 1e7 - swing + first } });
+}
+
+static void one_snapshot_makes_no_correlation(void **state)
+{
+	(void)state;
+	materialise("cluster", NULL, 60, opposed_after_a_start);
+	assert_true(NUMBER(.metric = "correlation") > 0.5);
+	assert_non_null(strstr(capture.findings, "agree or differ in too few snapshots to tell"));
 }
 
 static void the_lost_time_is_in_a_means_coverage(void **state)
@@ -325,6 +381,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		STAGED(windows_have_phases_means_and_culprits),
 		STAGED(latency_and_slowdown_cut_windows_too),
+		STAGED(nor_does_a_mark_shift_a_season),
+		STAGED(a_season_out_of_step_gives_its_period_and_no_forecast),
+		STAGED(one_snapshot_makes_no_correlation),
 		STAGED(four_snapshots_tell_no_phases),
 		STAGED(a_later_process_with_the_same_pid_has_its_own_series),
 		STAGED(a_window_has_its_commonest_culprit),

@@ -189,9 +189,70 @@ static void a_planted_period_is_found_exactly(void **state)
 	for (size_t c = 0; c < ARRAY_SIZE(cases); c++) {
 		for (int round = 0; round < 16; round++) {
 			plant_season(cases[c][1], cases[c][0], round % 4, round < 4 ? 0 : 0.05);
-			assert_int_equal(season_length(points[0], cases[c][1]), cases[c][0]);
+			assert_true(season_find(points[0], cases[c][1]).period ==
+				    (double)cases[c][0]);
 		}
 	}
+}
+
+/* Each point is the mean over its snapshot of a load that is tenfold for half of the period. */
+static void plant_bursts(size_t nr, double period)
+{
+	for (size_t i = 0; i < nr; i++) {
+		double level = 0;
+
+		for (int part = 0; part < 50; part++)
+			level += fmod((double)i + (part + 0.5) / 50, period) < period / 2 ? 2e5 :
+											    2e4;
+		plant(points[0], i, i + 1, level, 0.02);
+	}
+}
+
+static void a_period_need_not_be_whole_snapshots(void **state)
+{
+	static const double cases[][2] = { { 6.4, 240 },  { 4.6, 240 },	   { 9.4, 120 },
+					   { 25.4, 240 }, { 12.1, 20000 }, { 100.3, 5000 } };
+	struct forecast f;
+
+	(void)state;
+	for (size_t c = 0; c < ARRAY_SIZE(cases); c++) {
+		plant_bursts((size_t)cases[c][1], cases[c][0]);
+		forecast_fit(&f, points[0], (size_t)cases[c][1], 1);
+		assert_near(f.season.period, cases[c][0], 0.005);
+		assert_true(f.season.slips || f.nr_anomalies <= 1);
+		forecast_free(&f);
+	}
+}
+
+static void the_busy_half_of_a_season_has_its_own_noise(void **state)
+{
+	struct forecast f;
+	size_t nr = 0;
+
+	(void)state;
+	for (int round = 0; round < 20; round++) {
+		plant_bursts(240, 12);
+		forecast_fit(&f, points[0], 240, 1);
+		assert_false(f.season.slips);
+		nr += f.nr_anomalies;
+		forecast_free(&f);
+	}
+	assert_in_range(nr, 0, 4);
+}
+
+static void neither_a_warm_up_nor_a_slow_cycle_is_a_sure_trend(void **state)
+{
+	struct line line;
+
+	(void)state;
+	plant(points[0], 0, 120, 1e7, 0.02);
+	plant(points[0], 0, 3, 1e8, 0.02);
+	line = line_fit(points[0], 120);
+	assert_true(fabs(line.slope) < line.margin);
+	for (size_t i = 0; i < 240; i++)
+		plant(points[0], i, i + 1, 1e7 * (1 + 0.5 * sin(M_PI * (double)i / 60)), 0.02);
+	line = line_fit(points[0], 240);
+	assert_true(fabs(line.slope) < line.margin);
 }
 
 static void noise_steps_and_ramps_have_no_period(void **state)
@@ -199,13 +260,13 @@ static void noise_steps_and_ramps_have_no_period(void **state)
 	(void)state;
 	for (int round = 0; round < 100; round++) {
 		plant(points[0], 0, 120, 1e6, 0.05);
-		assert_int_equal(season_length(points[0], 120), 0);
+		assert_int_equal(season_find(points[0], 120).points, 0);
 		plant(points[0], 40, 80, 3e6, 0.05);
-		assert_int_equal(season_length(points[0], 120), 0);
+		assert_int_equal(season_find(points[0], 120).points, 0);
 	}
 	for (size_t i = 0; i < 120; i++)
 		points[0][i] = (float)i / 3;
-	assert_int_equal(season_length(points[0], 120), 0);
+	assert_int_equal(season_find(points[0], 120).points, 0);
 }
 
 static void a_season_s_trend_and_anomalies_come_apart(void **state)
@@ -218,7 +279,7 @@ static void a_season_s_trend_and_anomalies_come_apart(void **state)
 	points[0][150] /= 2;
 	points[0][77] = NAN;
 	forecast_fit(&f, points[0], 240, 1);
-	assert_int_equal(f.season_points, 12);
+	assert_int_equal(f.season.points, 12);
 	assert_near(f.slope, 0.5e6 / 240, 0.1);
 	assert_near(f.amplitude, 0.6e6, 0.1);
 	assert_near(f.next, 1.8e6, 0.03);
@@ -279,6 +340,9 @@ int main(void)
 		cmocka_unit_test(a_season_s_trend_and_anomalies_come_apart),
 		cmocka_unit_test(a_step_is_one_anomaly_and_long_noise_has_none),
 		cmocka_unit_test(correlation_is_pearson_s),
+		cmocka_unit_test(a_period_need_not_be_whole_snapshots),
+		cmocka_unit_test(the_busy_half_of_a_season_has_its_own_noise),
+		cmocka_unit_test(neither_a_warm_up_nor_a_slow_cycle_is_a_sure_trend),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -133,14 +133,9 @@ static int watch(struct monitor *m, struct error *err)
 	return 0;
 }
 
-static uint64_t snapshot_length(const struct monitor *m)
-{
-	return m->setup.run.layout.tick_ns * m->setup.run.layout.ticks_per_snapshot;
-}
-
 static int start(struct monitor *m, struct error *err)
 {
-	uint64_t length = snapshot_length(m);
+	uint64_t length = layout_snapshot_ns(&m->setup.run.layout);
 	uint64_t duration = m->options->duration_ns;
 	uint64_t whole = (duration + length / 2) / length * length;
 	struct pf_start_time started;
@@ -189,7 +184,7 @@ static int take(struct monitor *m, struct snapshot *snapshot, struct error *err)
 	if (focus_apply(&m->focus, snapshot, true, err) || record_add(&m->record, snapshot, err))
 		return -1;
 	/* A snapshot that a mark has split counts once, so marks do not shorten a run. */
-	if (snapshot->span.end_ns % snapshot_length(m) == 0)
+	if (snapshot->span.end_ns % layout_snapshot_ns(&m->setup.run.layout) == 0)
 		m->enough =
 			++m->taken == m->options->count || snapshot->span.end_ns > m->last_end_ns;
 
@@ -205,7 +200,8 @@ static int take(struct monitor *m, struct snapshot *snapshot, struct error *err)
 static bool must_hold(struct monitor *m, const struct snapshot *snapshot)
 {
 	bool last = is_last(m, snapshot);
-	uint64_t usual = MAX(HOLD_SNAPSHOTS * snapshot_length(m), HOLD_MIN_MS * NS_PER_MS);
+	uint64_t usual = MAX(HOLD_SNAPSHOTS * layout_snapshot_ns(&m->setup.run.layout),
+			     HOLD_MIN_MS * NS_PER_MS);
 
 	return pebs_awaits(m->pebs, snapshot,
 			   last ? NAME_PATIENCE_NS : MIN(usual, NAME_PATIENCE_NS));

@@ -86,7 +86,7 @@ static void print_row(const struct layout *layout, size_t e, FILE *out)
 
 static void print_timing(const struct layout *layout, FILE *out)
 {
-	double seconds = (double)layout->tick_ns * layout->ticks_per_snapshot / 1e9;
+	double seconds = (double)layout_snapshot_ns(layout) / 1e9;
 
 	fprintf(out, "%zu events. A snapshot every %g s", layout->nr_events, seconds);
 	if (layout->nr_words)

@@ -152,7 +152,7 @@ struct page_account *tiering_start(struct run *run, struct members *members, str
 	facts_add_tiering(run);
 	account->run = run;
 	account->began_ns = monotonic_ns_at(run->started_ns);
-	account->snapshot_ns = run->layout.tick_ns * run->layout.ticks_per_snapshot;
+	account->snapshot_ns = layout_snapshot_ns(&run->layout);
 	account->due_ns = MIN(account->snapshot_ns, INTERVAL_MIN_NS);
 	account->interval_ns = INTERVAL_MIN_NS;
 	account->migrations = migrations_start(clock_ns(CLOCK_MONOTONIC) - account->began_ns);

@@ -85,6 +85,11 @@ int layout_add_event(struct layout *layout, const struct event *event);
 
 void layout_finish(struct layout *layout, const struct topology *topology);
 
+static inline uint64_t layout_snapshot_ns(const struct layout *layout)
+{
+	return layout->tick_ns * layout->ticks_per_snapshot;
+}
+
 /* Ignores letter case. Gives NO_EVENT if the run has none of this name. */
 int layout_find(const struct layout *layout, const char *name);
 

@@ -76,7 +76,7 @@ struct recorder *keeper_open_file(struct keeper *keeper, struct error *err)
 bool keeper_file_is_full(const struct keeper *keeper)
 {
 	const struct layout *layout = &keeper->run->layout;
-	uint64_t length_ns = layout->tick_ns * layout->ticks_per_snapshot;
+	uint64_t length_ns = layout_snapshot_ns(layout);
 	uint64_t core_span_ns = length_ns * MAX(layout->snapshots_per_core_span, 1);
 
 	return keeper->end_ns > keeper->first_ns && keeper->end_ns % core_span_ns == 0 &&

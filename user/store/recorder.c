@@ -329,9 +329,8 @@ int recorder_start(struct recorder *recorder, struct error *err)
 	const struct layout *layout = &recorder->run->layout;
 	g_autofree char *folder = store_folder();
 
-	recorder->compressor.hurried =
-		recorder->mode != RECORDER_WHOLE &&
-		layout->tick_ns * layout->ticks_per_snapshot < HURRIED_SNAPSHOT_NS;
+	recorder->compressor.hurried = recorder->mode != RECORDER_WHOLE &&
+				       layout_snapshot_ns(layout) < HURRIED_SNAPSHOT_NS;
 	chunk_encoder_init(&recorder->encoder, recorder->run);
 	if (write_opening(recorder, err) ||
 	    (recorder->mode != RECORDER_WHOLE && go_live(recorder, err)))

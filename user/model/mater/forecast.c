@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "model/mater/season.h"
 #include "model/mater/statistics.h"
 
 enum {
@@ -93,8 +92,8 @@ static void advance(struct smoother *s, size_t i, double error)
 	s->season[i % s->season_points] += w[GAMMA] * (1 - w[ALPHA]) * error;
 }
 
-/* Gives the squared one-step error of the first points, and its sizes if asked. */
-static double rehearse(struct smoother *s, size_t nr, float *sizes, size_t *nr_sizes)
+/* Gives the squared one-step error of the first points, and each one's size if asked. */
+static double rehearse(struct smoother *s, size_t nr, float *sizes)
 {
 	double squares = 0;
 
@@ -104,8 +103,8 @@ static double rehearse(struct smoother *s, size_t nr, float *sizes, size_t *nr_s
 		double error = missing ? 0 : s->points[i] - expected(s, i);
 
 		squares += error * error;
-		if (sizes && !missing)
-			sizes[(*nr_sizes)++] = (float)fabs(error);
+		if (sizes)
+			sizes[i] = missing ? NAN : (float)fabs(error);
 		advance(s, i, error);
 	}
 	return squares;
@@ -127,7 +126,7 @@ static void fit_weights(struct smoother *s)
 				double squares;
 
 				s->weights[w] = (double)step / GRID_STEPS;
-				squares = rehearse(s, nr, NULL, NULL);
+				squares = rehearse(s, nr, NULL);
 				if (squares < least) {
 					least = squares;
 					best = s->weights[w];
@@ -138,27 +137,39 @@ static void fit_weights(struct smoother *s)
 	} while (least < before);
 }
 
+static bool is_busy(const struct smoother *s, size_t i)
+{
+	return s->first_season[i % s->season_points] > 0;
+}
+
 /* Noise alone reaches sqrt(2 ln n) deviations in n points, so long series need a higher bar. */
-static double anomaly_threshold(struct smoother *s, float *scratch)
+static double anomaly_threshold(struct smoother *s, bool only_busy, float *scratch)
 {
 	size_t nr = 0;
 
-	rehearse(s, s->nr, scratch, &nr);
-	return fmax(3.5, 0.5 + sqrt(2 * log((double)nr))) * 1.4826 * quantile(scratch, nr, 0.5);
+	rehearse(s, s->nr, scratch);
+	for (size_t i = 0; i < s->nr; i++)
+		if (!isnan(scratch[i]) && (!only_busy || is_busy(s, i)))
+			scratch[nr++] = scratch[i];
+	return fmax(3.5, 0.5 + sqrt(2 * log((double)s->nr))) * 1.4826 * quantile(scratch, nr, 0.5);
 }
 
 /* The smoother ignores a lone spike, but takes two alike in a row for a step, and follows it. */
-static void smooth(struct smoother *s, struct forecast *forecast, double threshold)
+static void smooth(struct smoother *s, struct forecast *forecast, double negligible)
 {
+	double usual = fmax(negligible, anomaly_threshold(s, false, forecast->levels));
+	/* Noise grows with the rate, so the busy part of a season has more. */
+	double busy = fmax(usual, anomaly_threshold(s, true, forecast->levels));
 	double pending = 0;
 
 	restart(s);
 	for (size_t i = 0; i < s->nr; i++) {
 		double error = s->points[i] - expected(s, i);
+		double least = DEPARTURE_MIN * fmax(fabs(s->level), expected(s, i));
 
 		if (isnan(error)) {
 			advance(s, i, 0);
-		} else if (fabs(error) <= fmax(threshold, DEPARTURE_MIN * fabs(s->level))) {
+		} else if (fabs(error) <= fmax(is_busy(s, i) ? busy : usual, least)) {
 			advance(s, i, error);
 			pending = 0;
 		} else if (error * pending > 0) {
@@ -177,13 +188,11 @@ static void smooth(struct smoother *s, struct forecast *forecast, double thresho
 
 void forecast_fit(struct forecast *forecast, const float *points, size_t nr, double negligible)
 {
-	size_t season_points = season_length(points, nr);
-	struct smoother s = { .points = points,
-			      .nr = nr,
-			      .season_points = season_points ? season_points : 1 };
+	struct season season = season_find(points, nr);
+	struct smoother s = { .points = points, .nr = nr, .season_points = season.points ?: 1 };
 	double trough = 0, peak = 0;
 
-	*forecast = (struct forecast){ .season_points = season_points };
+	*forecast = (struct forecast){ .season = season };
 	fit_slope(forecast, points, nr, s.season_points);
 	forecast->levels = xcalloc(nr, sizeof(*forecast->levels));
 	s.first_slope = forecast->slope;
@@ -191,12 +200,14 @@ void forecast_fit(struct forecast *forecast, const float *points, size_t nr, dou
 	s.season = s.first_season + s.season_points;
 	estimate_start(&s);
 	fit_weights(&s);
-	smooth(&s, forecast, fmax(negligible, anomaly_threshold(&s, forecast->levels)));
+	smooth(&s, forecast, negligible);
 	for (size_t i = 0; i < s.season_points; i++) {
 		trough = fmin(trough, s.season[i]);
 		peak = fmax(peak, s.season[i]);
 	}
 	forecast->amplitude = peak - trough;
+	if (season.slips)
+		forecast->nr_anomalies = 0;
 	free(s.first_season);
 }
 

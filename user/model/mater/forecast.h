@@ -3,7 +3,7 @@
 #ifndef PFNL_MODEL_MATER_FORECAST_H
 #define PFNL_MODEL_MATER_FORECAST_H
 
-#include <stddef.h>
+#include "model/mater/season.h"
 
 enum {
 	FORECAST_POINTS_MIN = 8
@@ -15,10 +15,11 @@ struct anomaly {
 };
 
 struct forecast {
-	size_t season_points; /* 0 if there is no season */
+	struct season
+		season; /* if it slips, amplitude and next mean nothing, and no anomaly is listed */
 	double amplitude; /* of the season, from trough to peak */
 	double slope; /* for each point, over the whole series */
-	double slope_margin; /* half its 95% range, if the noise is independent */
+	double slope_margin; /* half its 95% range */
 	double next; /* the point after the last */
 	float *levels; /* the trend at each point */
 	struct anomaly *anomalies; /* in the order of time */

@@ -314,7 +314,7 @@ static void close_point(struct history *h, const struct snapshot *point)
 	h->audited = analysis;
 	h->point = point;
 	if (!h->snapshots_per_point)
-		h->snapshots_per_point = h->nr_pending;
+		h->snapshots_per_point = MAX(h->nr_pending, 1);
 	skip_to(h, &point->span);
 	h->nr_closed++;
 	if (h->follows_cores)
@@ -336,18 +336,22 @@ void history_add(struct history *h, const struct snapshot *snapshot)
 {
 	const struct run *run = h->analysis->run;
 	uint64_t overdue = 2 * h->stride * MAX(run->layout.snapshots_per_core_span, 1);
-	bool full;
+	bool first = !h->nr_pending && !h->part_ns, full = false;
 
 	h->nr_snapshots++;
-	h->nr_pending++;
-	/* Core counts close at their own pace, which the other series then keep too. */
-	h->nr_pending_spans += !h->follows_cores || snapshot->core_span.end_ns;
-	full = h->nr_pending_spans >= h->stride || h->nr_pending >= overdue;
-	if (full && h->nr_pending == 1) {
+	h->part_ns += snapshot->span.end_ns - snapshot->span.start_ns;
+	if (!h->joins_parts || h->part_ns >= layout_snapshot_ns(&run->layout) / 100 * 99) {
+		h->part_ns = 0;
+		h->nr_pending++;
+		/* Core counts close at their own pace, which the other series then keep too. */
+		h->nr_pending_spans += !h->follows_cores || snapshot->core_span.end_ns;
+		full = h->nr_pending_spans >= h->stride || h->nr_pending >= overdue;
+	}
+	if (full && first) {
 		close_point(h, snapshot);
 		return;
 	}
-	if (h->nr_pending == 1)
+	if (first)
 		snapshot_clear(&h->pending, run);
 	snapshot_add(&h->pending, snapshot, run);
 	if (full)
@@ -375,7 +379,7 @@ void history_finish(struct history *h)
 {
 	uint64_t length;
 
-	if (h->nr_pending)
+	if (h->nr_pending || h->part_ns)
 		close_point(h, &h->pending);
 	/* The last point is dropped if it is under half as long as the one before: it is noisy. */
 	length = last_length(h);

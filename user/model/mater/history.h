@@ -45,7 +45,9 @@ struct history {
 
 	/* Called as each point is closed. May be NULL. */
 	void (*on_point)(struct history *history);
-	bool follows_gauges; /* set it before the first snapshot */
+	/* Set these before the first snapshot. */
+	bool follows_gauges;
+	bool joins_parts; /* of a snapshot that a mark has split, so that a season keeps its step */
 
 	/* Of the point that is being closed; ask history_scene() for the latter. */
 	const struct analysis *audited;
@@ -54,6 +56,7 @@ struct history {
 
 	struct snapshot pending;
 	uint64_t nr_pending, nr_pending_spans, nr_closed;
+	uint64_t part_ns; /* of an unfinished snapshot, which is in pending too */
 	bool follows_cores;
 	float *absent; /* for each point, the rate of a process that it did not list: 0 or NAN */
 	/* By a hash of a process: when it was last busy but not followed. */

@@ -122,6 +122,17 @@ static struct value r_value(const struct pair *pair, double r)
 	return value_from(r, pair->series[0]->worst, pair->series[1]->worst);
 }
 
+/* One extreme snapshot can decide r, and so can chance in a short run. */
+static const char *relation_of(const struct history *history, const struct pair *pair)
+{
+	if (fabs(pair->levels) < CORRELATED_MIN)
+		return "are not closely related";
+	if (!mostly_agree(pair->series[0]->rates, pair->series[1]->rates, history->nr_points,
+			  pair->levels < 0))
+		return "agree or differ in too few snapshots to tell a relation";
+	return pair->levels > 0 ? "rise and fall together" : "move in opposite ways";
+}
+
 static void write_pair(const struct history *history, const struct pair *pair, size_t rank)
 {
 	struct pen pen = { history, pair->tracks[0],
@@ -146,10 +157,7 @@ static void write_pair(const struct history *history, const struct pair *pair, s
 			  (struct gist){ .place = pair->series[0]->key.place,
 					 .value = &pair->series[0]->worst },
 			  "The %s of %s %s (r = %.2f).", pen.figure.series, row,
-			  fabs(pair->levels) < CORRELATED_MIN ? "are not closely related" :
-			  pair->levels > 0		      ? "rise and fall together" :
-								"move in opposite ways",
-			  pair->levels);
+			  relation_of(history, pair), pair->levels);
 }
 
 static void write_correlations(const struct history *history)
@@ -171,6 +179,7 @@ static void *mater_begin(const struct analysis *analysis)
 	struct mater *mater = xcalloc(1, sizeof(*mater));
 
 	history_init(&mater->history, analysis);
+	mater->history.joins_parts = wants_trend(analysis) && run_was_planned(analysis->run);
 	mater->history.follows_gauges = !wants_trend(analysis) && run_was_planned(analysis->run);
 	if (!wants_trend(analysis) && analysis->run->layout.rotations[UNIT_CHA].nr_groups) {
 		mater->history.on_point = take_verdict;

@@ -2,8 +2,9 @@
 #include "model/mater/season.h"
 
 #include <complex.h>
+#include <glib.h>
 #include <math.h>
-#include <stdbool.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "data/range/interval.h"
@@ -12,14 +13,43 @@
 #define PEAK_MIN 0.5
 /* A ripple smaller than this share of the mean is rounding, or the timer's beat. */
 #define RIPPLE_MIN 0.002
+/* A period that slips by less in the whole run is in step with the points. */
+#define SLIP_POINTS_MIN 0.5
+/* One that slips must leave less than this share of a whole lag's error, and gain this share of all. */
+#define BETTER_FIT 0.7
+#define GAINED_FIT 0.003
+/* A whole lag holds several periods if they explain nearly as much: within this share of all. */
+#define LOST_FIT 0.1
 
 enum {
 	MULTIPLES_MAX = 16
 };
 
+/* Residuals that follow each other, as in a warm-up or a slow cycle, count as fewer. */
+static double slope_margin(const float *points, size_t nr, struct line line, double seen, double tt)
+{
+	double squares = 0, products = 0, last = 0, follows, freedom;
+
+	for (size_t i = 0; i < nr; i++) {
+		double residual = points[i] - line.start - line.slope * (double)i;
+
+		if (isnan(residual))
+			continue;
+		squares += residual * residual;
+		products += residual * last;
+		last = residual;
+	}
+	if (seen <= 2 || squares == 0)
+		return 0;
+	follows = fmax(products / squares, 0);
+	freedom = fmax(seen * (1 - follows) / (1 + follows) - 2, 1);
+	return students_t(freedom) * sqrt(squares / freedom / tt);
+}
+
 struct line line_fit(const float *points, size_t nr)
 {
-	double mean_t = 0, mean_y = 0, tt = 0, ty = 0, yy = 0, seen = 0, slope, margin = 0;
+	double mean_t = 0, mean_y = 0, tt = 0, ty = 0, seen = 0;
+	struct line line;
 
 	for (size_t i = 0; i < nr; i++) {
 		double dt = (double)i - mean_t, dy = points[i] - mean_y;
@@ -31,12 +61,11 @@ struct line line_fit(const float *points, size_t nr)
 		mean_y += dy / seen;
 		tt += dt * ((double)i - mean_t);
 		ty += dt * (points[i] - mean_y);
-		yy += dy * (points[i] - mean_y);
 	}
-	slope = tt > 0 ? ty / tt : 0;
-	if (seen > 2)
-		margin = students_t(seen - 2) * sqrt(fmax(yy - slope * ty, 0) / (seen - 2) / tt);
-	return (struct line){ mean_y - slope * mean_t, slope, margin };
+	line.slope = tt > 0 ? ty / tt : 0;
+	line.start = mean_y - line.slope * mean_t;
+	line.margin = slope_margin(points, nr, line, seen, tt);
+	return line;
 }
 
 /* The discrete Fourier transform, in place. The size is a power of two. */
@@ -175,19 +204,98 @@ static bool detrend(const float *points, size_t nr, double clipped, float *resid
 	return sqrt(squares / (double)known) > RIPPLE_MIN;
 }
 
-size_t season_length(const float *points, size_t nr)
+/* The top of the highest peak within reach of a lag, between whole lags. */
+static double peak_near(const float *r, size_t nr, double lag, double reach)
+{
+	size_t best = (size_t)lround(lag - reach);
+	double heights[3], bend;
+
+	for (size_t at = best; at <= (size_t)lround(lag + reach); at++)
+		if (r[at] / (double)(nr - at) > r[best] / (double)(nr - best))
+			best = at;
+	for (size_t i = 0; i < 3; i++)
+		heights[i] = r[best + i - 1] / (double)(nr - (best + i - 1));
+	bend = 2 * heights[1] - heights[0] - heights[2];
+	if (bend <= 0)
+		return (double)best;
+	return (double)best + CLAMP((heights[2] - heights[0]) / (2 * bend), -0.5, 0.5);
+}
+
+/* Follows the first peak to ever farther multiples, each of which places it twice as finely. */
+static double period_of(const float *r, size_t nr)
+{
+	double period = peak_near(r, nr, (double)first_peak(r, nr / 3, PEAK_MIN), 0);
+
+	for (size_t k = 2; ((double)k + 0.5) * period < 0.85 * (double)nr; k *= 2)
+		period = peak_near(r, nr, (double)k * period, period / 4) / (double)k;
+	return period;
+}
+
+/* The variance that is left if the period's phases, in so many bins, each have their own mean. */
+static double folded_error(const float *residuals, size_t nr, double period, size_t nr_bins)
+{
+	g_autofree double *sums = xcalloc(2 * nr_bins, sizeof(*sums));
+	double *counts = sums + nr_bins, squares = 0, freedom = (double)nr;
+
+	for (size_t i = 0; i < nr; i++) {
+		size_t bin = (size_t)lround((double)i * (double)nr_bins / period) % nr_bins;
+
+		sums[bin] += residuals[i];
+		counts[bin]++;
+		squares += residuals[i] * residuals[i];
+	}
+	for (size_t bin = 0; bin < nr_bins; bin++) {
+		if (counts[bin]) {
+			squares -= sums[bin] * sums[bin] / counts[bin];
+			freedom--;
+		}
+	}
+	return squares / freedom;
+}
+
+/* Whether the period parts from a whole number of points within the run. */
+static bool slips_against(double period, double whole, size_t nr)
+{
+	return fabs(period - whole) * (double)nr / whole > SLIP_POINTS_MIN;
+}
+
+/* The best whole lag may only be near the period, or near a multiple of it. */
+static struct season settle(const float *residuals, const float *r, size_t nr, size_t whole)
+{
+	struct season season = { whole, (double)whole, false };
+	double period = period_of(r, nr), times = round(season.period / period);
+	double all = folded_error(residuals, nr, 1, 1), error, of_whole;
+
+	if (times < 1 || !slips_against(period, round(period), nr))
+		return season;
+	error = folded_error(residuals, nr, period, 2 * (size_t)ceil(period));
+	of_whole = folded_error(residuals, nr, season.period, whole);
+	if (slips_against(times * period, season.period, nr)) {
+		if (error < fmin(BETTER_FIT * of_whole, of_whole - GAINED_FIT * all))
+			return (struct season){ whole, period, true };
+	} else if (error < of_whole + LOST_FIT * all) {
+		season.period /= times;
+	}
+	return season;
+}
+
+struct season season_find(const float *points, size_t nr)
 {
 	/* Spikes may be what repeats, or may hide what does: try with and without them. */
 	static const double clipped[] = { 0, 0.05 };
-	float *r = xcalloc(nr, sizeof(*r));
-	size_t season_points = 0;
+	g_autofree float *residuals = xcalloc(2 * nr, sizeof(*residuals));
+	float *r = residuals + nr;
 
-	for (size_t i = 0; i < ARRAY_SIZE(clipped) && !season_points; i++) {
-		if (!detrend(points, nr, clipped[i], r))
+	for (size_t i = 0; i < ARRAY_SIZE(clipped); i++) {
+		size_t whole;
+
+		if (!detrend(points, nr, clipped[i], residuals))
 			continue;
+		memcpy(r, residuals, nr * sizeof(*r));
 		autocorrelate(r, nr);
-		season_points = length_of(r, nr);
+		whole = length_of(r, nr);
+		if (whole)
+			return settle(residuals, r, nr, whole);
 	}
-	free(r);
-	return season_points;
+	return (struct season){ 0 };
 }

@@ -3,6 +3,7 @@
 #ifndef PFNL_MODEL_MATER_SEASON_H
 #define PFNL_MODEL_MATER_SEASON_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The least-squares line through the points that are not NAN. */
@@ -13,7 +14,12 @@ struct line {
 
 struct line line_fit(const float *points, size_t nr);
 
-/* In points, from 2 to a third of them; or 0 if it does not repeat. */
-size_t season_length(const float *points, size_t nr);
+struct season {
+	size_t points; /* after which it repeats best, from 2 to a third of them; or 0 */
+	double period; /* in points too, but it need not be whole; points may hold several */
+	bool slips; /* against points, so that no point tells of the one that many later */
+};
+
+struct season season_find(const float *points, size_t nr);
 
 #endif

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/mater/statistics.h"
 
+#include <glib.h>
 #include <math.h>
+
+#include "base/memory.h"
 
 struct summary summarise(const float *points, size_t nr)
 {
@@ -75,4 +78,29 @@ double correlation(const float *a, const float *b, size_t nr, size_t lag)
 	if (pairs + (double)lag < CORRELATION_POINTS_MIN || xx <= 0 || yy <= 0)
 		return NAN;
 	return fmax(-1, fmin(1, xy / sqrt(xx * yy)));
+}
+
+static float median_where_both(const float *points, const float *others, size_t nr)
+{
+	g_autofree float *known = xcalloc(nr, sizeof(*known));
+	size_t nr_known = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		if (!isnan(points[i]) && !isnan(others[i]))
+			known[nr_known++] = points[i];
+	return quantile(known, nr_known, 0.5);
+}
+
+bool mostly_agree(const float *a, const float *b, size_t nr, bool opposite)
+{
+	double middle_a = median_where_both(a, b, nr), middle_b = median_where_both(b, a, nr);
+	double alike = 0, unlike = 0;
+
+	for (size_t i = 0; i < nr; i++) {
+		double product = (a[i] - middle_a) * (b[i] - middle_b);
+
+		alike += product > 0;
+		unlike += product < 0;
+	}
+	return (opposite ? unlike - alike : alike - unlike) > 1.96 * sqrt(alike + unlike);
 }

@@ -3,6 +3,7 @@
 #ifndef PFNL_MODEL_MATER_STATISTICS_H
 #define PFNL_MODEL_MATER_STATISTICS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct summary {
@@ -24,5 +25,8 @@ enum {
  * constant or they have too few points in common.
  */
 double correlation(const float *a, const float *b, size_t nr, size_t lag);
+
+/* Whether they lie on the same side of their medians, or on opposite ones, more often than by chance. */
+bool mostly_agree(const float *a, const float *b, size_t nr, bool opposite);
 
 #endif

@@ -45,12 +45,20 @@ static double point_seconds(const struct history *history)
 	       (double)history->nr_points;
 }
 
+static struct value smoothed(struct pen *pen, const struct forecast *forecast, double number)
+{
+	if (forecast->season.slips)
+		return value_unavailable(
+			"its period is no whole number of snapshots; record with a --time that divides it");
+	return pen_value(pen, number, HOLT_WINTERS);
+}
+
 static void write_anomalies(struct pen *pen, const struct forecast *forecast)
 {
 	const struct series *series = pen->series;
 
 	pen_write(pen, "anomalies", METRIC_ANOMALIES, "anomalies",
-		  pen_value(pen, (double)forecast->nr_anomalies, HOLT_WINTERS),
+		  smoothed(pen, forecast, (double)forecast->nr_anomalies),
 		  "the points at which y is far from its forecast");
 	for (size_t i = 0; i < forecast->nr_anomalies && i < ANOMALIES_MAX; i++) {
 		const struct anomaly *anomaly = &forecast->anomalies[i];
@@ -65,17 +73,17 @@ static void write_season(struct pen *pen, const struct forecast *forecast)
 {
 	static const char formula[] = "the lag of the first high peak in y's autocorrelation";
 	const struct history *history = pen->history;
-	struct value points = pen_value(pen, (double)forecast->season_points, AUTOCORRELATION);
+	struct value points = pen_value(pen, forecast->season.period, AUTOCORRELATION);
 
-	if (!forecast->season_points)
-		points = value_unavailable("it does not repeat");
-	pen_write(pen, forecast->season_points ? "period" : NULL, METRIC_PERIOD, "s",
+	if (!forecast->season.points)
+		points = value_unavailable("it does not repeat three times");
+	pen_write(pen, forecast->season.points ? "period" : NULL, METRIC_PERIOD, "s",
 		  value_times(points, point_seconds(history)), formula);
 	pen_write(pen, NULL, METRIC_PERIOD_SNAPSHOTS, "snapshots",
 		  value_times(points, (double)history->snapshots_per_point), formula);
-	if (forecast->season_points)
+	if (forecast->season.points)
 		pen_write(pen, NULL, METRIC_AMPLITUDE, NULL,
-			  pen_value(pen, forecast->amplitude, HOLT_WINTERS),
+			  smoothed(pen, forecast, forecast->amplitude),
 			  "the peak of y's season less its trough");
 }
 
@@ -110,13 +118,13 @@ static void write_series(struct pen *pen, const struct series *series, struct he
 		  "the slope of the line through y");
 	pen_write(pen, "drift", METRIC_DRIFT, "fraction", h.drift,
 		  "the rise of the line through y over the run, over the mean of y");
-	pen_write(pen, NULL, METRIC_FORECAST, NULL, pen_value(pen, h.forecast.next, HOLT_WINTERS),
+	pen_write(pen, NULL, METRIC_FORECAST, NULL, smoothed(pen, &h.forecast, h.forecast.next),
 		  "the level, slope and season of y after the last snapshot");
 	write_season(pen, &h.forecast);
 	write_anomalies(pen, &h.forecast);
 
 	h.merit = log1p(summary.mean / negligible) *
-		  (0.1 + !!h.forecast.season_points + fmin(fabs(sure_drift(&h)), 1) +
+		  (0.1 + !!h.forecast.season.points + fmin(fabs(sure_drift(&h)), 1) +
 		   0.1 * !!h.forecast.nr_anomalies);
 	if (h.merit > best->merit) {
 		forecast_free(&best->forecast);
@@ -129,7 +137,7 @@ static void write_series(struct pen *pen, const struct series *series, struct he
 static void write_curves(struct pen *pen, const struct headline *h)
 {
 	size_t nr = pen->history->nr_points, step = (nr + CURVE_POINTS_MAX - 1) / CURVE_POINTS_MAX;
-	size_t reach = MAX(step, h->forecast.season_points ? h->forecast.season_points : 5);
+	size_t reach = MAX(step, h->forecast.season.points ? h->forecast.season.points : 5);
 
 	for (size_t first = 0; first < nr; first += step) {
 		size_t end = MIN(first + step, nr);
@@ -150,8 +158,8 @@ static void find_trend(const struct pen *pen, const struct headline *h)
 {
 	const struct history *history = pen->history;
 	const struct forecast *f = &h->forecast;
-	char drift[TEXT_MAX] = "has no trend", season[TEXT_MAX] = "does not repeat";
-	char anomalies[TEXT_MAX] = "no anomalies";
+	char drift[TEXT_MAX] = "has no trend", season[TEXT_MAX];
+	char anomalies[TEXT_MAX] = "has no anomalies";
 	const struct anomaly *largest = f->anomalies;
 	struct value status = value_modelled(h->series->worst, LEAST_SQUARES);
 
@@ -159,20 +167,25 @@ static void find_trend(const struct pen *pen, const struct headline *h)
 		snprintf(drift, sizeof(drift), "%s by %.0f%% of its mean over the run",
 			 sure_drift(h) > 0 ? "rises" : "falls", 100 * fabs(sure_drift(h)));
 	else if (fabs(value_number(h->drift)) >= DRIFT_MIN)
-		g_strlcpy(drift, "has no trend that stands out from its noise", sizeof(drift));
-	if (f->season_points)
+		g_strlcpy(drift, "has no steady trend", sizeof(drift));
+	if (f->season.points)
 		snprintf(season, sizeof(season), "repeats every %.4g s",
-			 (double)f->season_points * point_seconds(history));
+			 f->season.period * point_seconds(history));
+	else
+		snprintf(season, sizeof(season), "has no period of up to %.4g s",
+			 (double)history->nr_points * point_seconds(history) / 3);
+	if (f->season.slips)
+		g_strlcpy(anomalies, "is out of step with the snapshots", sizeof(anomalies));
 	for (size_t i = 0; i < f->nr_anomalies; i++)
 		if (fabs(f->anomalies[i].excess) > fabs(largest->excess))
 			largest = &f->anomalies[i];
 	if (f->nr_anomalies)
-		snprintf(anomalies, sizeof(anomalies), "%zu anomal%s at %.6g s", f->nr_anomalies,
-			 f->nr_anomalies > 1 ? "ies, the largest" : "y,",
+		snprintf(anomalies, sizeof(anomalies), "has %zu anomal%s at %.6g s",
+			 f->nr_anomalies, f->nr_anomalies > 1 ? "ies, the largest" : "y,",
 			 (double)history->edges_ns[largest->point + 1] / 1e9);
 	model_say(history->analysis, &pen->figure,
 		  (struct gist){ .place = h->series->key.place, .value = &status },
-		  "For %s, %s %s, %s, and has %s.", pen->track->subject.label, h->series->key.name,
+		  "For %s, %s %s, %s, and %s.", pen->track->subject.label, h->series->key.name,
 		  drift, season, anomalies);
 }
 
