@@ -5,20 +5,27 @@ kernels=(6.12)
 guest_gives_the_live_figures() {
 	start_pair 0
 	pfnl monitor --app-exist gups --savename r --time 0.5 --count 4 --format json >live.json
-	cp /proc/vmstat .
 }
 
 check_gives_the_live_figures() {
-	local promotions=measured
-
-	! on_debug_kernel || { lacks vmstat pgdemote && promotions=unavailable; }
 	pfnl build --app r --series --format json | cmp - live.json
 	pfnl export --app gups --every 60 --format json >export.json
 	holds '$export | map(select(.metric == "resident" and .process == "gups-r")) | max_by(.value).place == "CXL"'
-	holds '$export | any(.metric == "promoted" and .status == $status)' --arg status $promotions
+	holds '$export | any(.metric == "promoted" and .status == "measured")'
 	holds '$export | any(.metric == "cpu_time" and .value > 0)'
 	pfnl list r >details
 	has details 'numa_balancing: [0-9]'
+}
+
+guest_what_vmstat_lacks_is_not_0() {
+	grep -v -e pgpromote -e pgdemote -e numa_ /proc/vmstat >vmstat
+	unshare --mount sh -c 'mount --bind vmstat /proc/vmstat &&
+		pfnl monitor --pmu MC --savename r --time 0.2 --count 2 --quiet'
+}
+
+check_what_vmstat_lacks_is_not_0() {
+	pfnl export --app r --every 60 --format json >export.json
+	holds '$export | same("promotions"; where({metric: "promoted"}) | map(.status) | unique; ["unavailable"])'
 }
 
 guest_is_the_sudo_users_and_takes_marks() {
