@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2016,SC2034
 # Sampling aims at a rate, on a processor that counts one slow load in 57.
-machines=(gnr-6515p) kernels=(6.12)
+machines=(gnr-6515p) kernels=(6.12) unmoved=('*') # older kernels lack this core's counters
 
 # Ten seconds, or on a busy host as long as the twin needs for under a second of a Xeon's work.
 guest_gups_gives_samples_of_its_device() {
