@@ -92,6 +92,11 @@ static void runs_of_a_fixed_length_show_their_slowdown_in_less_work(void **state
 	COMPARE(&capture, RUN(1000, 2000, 300, 200), RUN(1000, 1920, 330, 230));
 	assert_near(FIGURE("slowdown").number, 2000 / 1920.0 - 1, 1e-9);
 	capture_free(&capture);
+
+	/* A fixed job that spins a little more. */
+	COMPARE(&capture, RUN(1000, 2000, 300, 200), RUN(1004, 2040, 300, 200));
+	assert_near(FIGURE("slowdown").number, 0.004, 1e-9);
+	capture_free(&capture);
 }
 
 static void the_largest_part_of_a_gain_is_what_shrank_most(void **state)

@@ -8,8 +8,9 @@
 
 /* Groups whose mean instruction counts differ by more did not do the same work. */
 #define SAME_WORK 0.05
-/* Runs of a fixed length take the same cycles, so a lesser difference is their whole slowdown. */
-#define SAME_WORK_IN_FIXED_TIME 0.01
+/* Runs of a fixed length have the same cycles, and show a slowdown only as less work. */
+#define SAME_CYCLES 0.0025
+#define OTHER_WORK 0.01
 
 static const struct table slowdown_table = { "The slowdown in detail", NULL };
 static const struct table part_table = { "The slowdown, by what the core waited for", NULL };
@@ -84,13 +85,13 @@ static bool is_in_every_run(const struct comparison *comparison, const struct co
 	       c->nr_samples[SIDE_B] == comparison->nr_runs[SIDE_B];
 }
 
-static bool ran_for_a_fixed_time(const struct contender *c)
+bool comparison_has_fixed_time(const struct comparison *comparison)
 {
-	double work =
-		fabs(value_number(growth(c, READING_INSTRUCTIONS, READING_INSTRUCTIONS, false)));
+	const struct contender *total = comparison->contenders;
+	struct value work = growth(total, READING_INSTRUCTIONS, READING_INSTRUCTIONS, false);
 
-	return work > SAME_WORK_IN_FIXED_TIME &&
-	       fabs(value_number(part(c, READING_CYCLES, false))) < work / 4;
+	return fabs(value_number(work)) > OTHER_WORK &&
+	       fabs(value_number(part(total, READING_CYCLES, false))) < SAME_CYCLES;
 }
 
 bool comparison_has_same_work(const struct comparison *comparison)
@@ -108,7 +109,7 @@ bool comparison_has_same_work(const struct comparison *comparison)
 		if (!value_known(change) || fabs(value_number(change)) > SAME_WORK)
 			return false;
 	}
-	return !ran_for_a_fixed_time(total);
+	return true;
 }
 
 static struct value slowdown_of(const struct contender *c, bool per_instruction)

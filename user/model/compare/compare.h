@@ -29,6 +29,9 @@ struct comparison comparison_copy(const struct comparison *comparison);
 /* Whether the application, and each of its busier programs, ran about as many instructions. */
 bool comparison_has_same_work(const struct comparison *comparison);
 
+/* Whether the application took the very same cycles, for other work. */
+bool comparison_has_fixed_time(const struct comparison *comparison);
+
 /* The application's, with a range if there are repeats. */
 struct value comparison_slowdown(const struct comparison *comparison, bool per_instruction);
 

@@ -268,10 +268,14 @@ static void find_answer(const struct sheet *sheet)
 
 static bool did_the_same_work(const struct study *study)
 {
-	for (size_t i = 1; i < study->nr_cohorts; i++)
+	bool fixed_time = study->nr_cohorts > 1;
+
+	for (size_t i = 1; i < study->nr_cohorts; i++) {
 		if (!comparison_has_same_work(&study->cohorts[i].comparison))
 			return false;
-	return true;
+		fixed_time &= comparison_has_fixed_time(&study->cohorts[i].comparison);
+	}
+	return !fixed_time;
 }
 
 /* Outputs are headed by a run: this one is the baseline's first, under the study's name. */
@@ -329,6 +333,6 @@ void study_emit(struct study *study, enum basis basis, struct sink *sink)
 		&sheet.analysis, &sheet.figure, "Every slowdown is in %s%s.",
 		sheet.per_instruction ? "cycles per instruction" : "total cycles",
 		!basis && sheet.per_instruction ?
-			", since the groups' instructions are not known to agree; --per total overrides that" :
+			", since the groups may not have done the same work; --per total overrides that" :
 			"");
 }
