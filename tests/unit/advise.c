@@ -432,7 +432,7 @@ static void stores_of_no_known_tier_are_not_cleared(void **state)
 	       .on_memory = 5e6, .on_stores = 8e9 });
 	fixture_count(&snapshot, &run, 0, "OFFCORE_REQUESTS.DEMAND_RFO", 1e8);
 	stage_play(&model_advise, NULL, NULL);
-	assert_non_null(strstr(capture.findings, "too few samples"));
+	assert_non_null(strstr(capture.findings, "what it costs its stores is not known"));
 }
 
 int main(void)

@@ -38,8 +38,16 @@ static struct value check_grounds(const struct advice *advice, struct value cycl
 	struct figure about = advice->figure;
 	bool quiet = advice->subject->minor;
 
-	if (value_below(stalled, STALLED_SHARE_MIN) &&
-	    !(stalled.caveats & CAVEAT_NO_STORE_STALLS)) {
+	if (value_below(stalled, STALLED_SHARE_MIN) && stalled.caveats & CAVEAT_NO_STORE_STALLS) {
+		if (!quiet)
+			model_finding_on(
+				advice->analysis, &about, PLACE_CXL,
+				"CXL hardly stalls the loads of %s; what it costs its stores is not known.",
+				who);
+		return value_unavailable(
+			"the slow tier hardly stalls its loads, and its stores could not be placed");
+	}
+	if (value_below(stalled, STALLED_SHARE_MIN)) {
 		if (!quiet)
 			model_finding_on(advice->analysis, &about, PLACE_CXL,
 					 "There is nothing to move for %s: CXL hardly stalls it.",
