@@ -208,7 +208,7 @@ static void one_snapshot_makes_no_correlation(void **state)
 	(void)state;
 	materialise("cluster", NULL, 60, opposed_after_a_start);
 	assert_true(NUMBER(.metric = "correlation") > 0.5);
-	assert_non_null(strstr(capture.findings, "agree or differ in too few snapshots to tell"));
+	assert_non_null(strstr(capture.findings, "may be unrelated"));
 }
 
 static void the_lost_time_is_in_a_means_coverage(void **state)

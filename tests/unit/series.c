@@ -224,6 +224,40 @@ static void a_period_need_not_be_whole_snapshots(void **state)
 	}
 }
 
+/* The line through a few cycles has a slope of their making, which a shifted period would fit. */
+static void a_whole_period_does_not_slip(void **state)
+{
+	(void)state;
+	for (size_t start = 0; start < 30; start++) {
+		for (size_t i = 0; i < 120; i++)
+			plant(points[0], i, i + 1, 2e6 + 1e6 * sin(M_PI * (double)(i + start) / 15),
+			      0.03);
+		assert_false(season_find(points[0], 120).slips);
+	}
+}
+
+static void a_rise_that_curves_is_a_sure_trend(void **state)
+{
+	struct line line;
+
+	(void)state;
+	for (size_t i = 0; i < 120; i++)
+		plant(points[0], i, i + 1, 1e6 * pow(20, (double)i / 120), 0.02);
+	line = line_fit(points[0], 120);
+	assert_true(line.slope > line.margin);
+}
+
+static void series_that_burst_together_agree(void **state)
+{
+	(void)state;
+	for (int round = 0; round < 20; round++) {
+		for (size_t i = 0; i < 120; i++)
+			for (size_t s = 0; s < 2; s++)
+				plant(points[s], i, i + 1, i % 20 < 2 ? 1e7 : 1e6, 0.02);
+		assert_true(mostly_agree(points[0], points[1], 120, false));
+	}
+}
+
 static void the_busy_half_of_a_season_has_its_own_noise(void **state)
 {
 	struct forecast f;
@@ -341,6 +375,9 @@ int main(void)
 		cmocka_unit_test(a_step_is_one_anomaly_and_long_noise_has_none),
 		cmocka_unit_test(correlation_is_pearson_s),
 		cmocka_unit_test(a_period_need_not_be_whole_snapshots),
+		cmocka_unit_test(a_whole_period_does_not_slip),
+		cmocka_unit_test(a_rise_that_curves_is_a_sure_trend),
+		cmocka_unit_test(series_that_burst_together_agree),
 		cmocka_unit_test(the_busy_half_of_a_season_has_its_own_noise),
 		cmocka_unit_test(neither_a_warm_up_nor_a_slow_cycle_is_a_sure_trend),
 	};

@@ -15,8 +15,8 @@ struct anomaly {
 };
 
 struct forecast {
-	struct season
-		season; /* if it slips, amplitude and next mean nothing, and no anomaly is listed */
+	/* If it slips, amplitude and next mean nothing, and no anomaly is listed. */
+	struct season season;
 	double amplitude; /* of the season, from trough to peak */
 	double slope; /* for each point, over the whole series */
 	double slope_margin; /* half its 95% range */

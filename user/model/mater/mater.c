@@ -129,7 +129,7 @@ static const char *relation_of(const struct history *history, const struct pair 
 		return "are not closely related";
 	if (!mostly_agree(pair->series[0]->rates, pair->series[1]->rates, history->nr_points,
 			  pair->levels < 0))
-		return "agree or differ in too few snapshots to tell a relation";
+		return "may be unrelated, as too few snapshots show a relation";
 	return pair->levels > 0 ? "rise and fall together" : "move in opposite ways";
 }
 

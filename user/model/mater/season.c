@@ -15,13 +15,15 @@
 #define RIPPLE_MIN 0.002
 /* A period that slips by less in the whole run is in step with the points. */
 #define SLIP_POINTS_MIN 0.5
-/* One that slips must leave less than this share of a whole lag's error, and gain this share of all. */
+/* A period that slips must leave less than this share of a whole lag's error. */
 #define BETTER_FIT 0.7
+/* It must also explain this much more of all the variance. */
 #define GAINED_FIT 0.003
 /* A whole lag holds several periods if they explain nearly as much: within this share of all. */
 #define LOST_FIT 0.1
 
 enum {
+	FREEDOM_MIN = 4, /* or a rise that curves could never be sure */
 	MULTIPLES_MAX = 16
 };
 
@@ -42,7 +44,7 @@ static double slope_margin(const float *points, size_t nr, struct line line, dou
 	if (seen <= 2 || squares == 0)
 		return 0;
 	follows = fmax(products / squares, 0);
-	freedom = fmax(seen * (1 - follows) / (1 + follows) - 2, 1);
+	freedom = fmax(seen * (1 - follows) / (1 + follows) - 2, fmin(FREEDOM_MIN, seen - 2));
 	return students_t(freedom) * sqrt(squares / freedom / tt);
 }
 
@@ -259,15 +261,22 @@ static bool slips_against(double period, double whole, size_t nr)
 	return fabs(period - whole) * (double)nr / whole > SLIP_POINTS_MIN;
 }
 
-/* The best whole lag may only be near the period, or near a multiple of it. */
-static struct season settle(const float *residuals, const float *r, size_t nr, size_t whole)
+/*
+ * The best whole lag may only be near the period, or near a multiple of it. They are judged by the
+ * changes between points, in which what is left of a trend or a step does not favour either.
+ */
+static struct season settle(float *residuals, const float *r, size_t nr, size_t whole)
 {
 	struct season season = { whole, (double)whole, false };
 	double period = period_of(r, nr), times = round(season.period / period);
-	double all = folded_error(residuals, nr, 1, 1), error, of_whole;
+	double all, error, of_whole;
 
 	if (times < 1 || !slips_against(period, round(period), nr))
 		return season;
+	nr--;
+	for (size_t i = 0; i < nr; i++)
+		residuals[i] -= residuals[i + 1];
+	all = folded_error(residuals, nr, 1, 1);
 	error = folded_error(residuals, nr, period, 2 * (size_t)ceil(period));
 	of_whole = folded_error(residuals, nr, season.period, whole);
 	if (slips_against(times * period, season.period, nr)) {

@@ -80,27 +80,39 @@ double correlation(const float *a, const float *b, size_t nr, size_t lag)
 	return fmax(-1, fmin(1, xy / sqrt(xx * yy)));
 }
 
-static float median_where_both(const float *points, const float *others, size_t nr)
+/* A series' median, and its mean distance from that. */
+struct middle {
+	double median, reach;
+};
+
+static struct middle middle_where_both(const float *points, const float *others, size_t nr)
 {
 	g_autofree float *known = xcalloc(nr, sizeof(*known));
+	struct middle middle = { 0 };
 	size_t nr_known = 0;
 
 	for (size_t i = 0; i < nr; i++)
 		if (!isnan(points[i]) && !isnan(others[i]))
 			known[nr_known++] = points[i];
-	return quantile(known, nr_known, 0.5);
+	middle.median = quantile(known, nr_known, 0.5);
+	for (size_t i = 0; i < nr_known; i++)
+		middle.reach += fabs(known[i] - middle.median) / (double)nr_known;
+	return middle;
 }
 
 bool mostly_agree(const float *a, const float *b, size_t nr, bool opposite)
 {
-	double middle_a = median_where_both(a, b, nr), middle_b = median_where_both(b, a, nr);
+	struct middle of_a = middle_where_both(a, b, nr), of_b = middle_where_both(b, a, nr);
 	double alike = 0, unlike = 0;
 
 	for (size_t i = 0; i < nr; i++) {
-		double product = (a[i] - middle_a) * (b[i] - middle_b);
+		double x = a[i] - of_a.median, y = b[i] - of_b.median;
 
-		alike += product > 0;
-		unlike += product < 0;
+		/* The quiet between bursts falls on either side by chance, and would drown them. */
+		if (fabs(x) < of_a.reach / 2 && fabs(y) < of_b.reach / 2)
+			continue;
+		alike += x * y > 0;
+		unlike += x * y < 0;
 	}
 	return (opposite ? unlike - alike : alike - unlike) > 1.96 * sqrt(alike + unlike);
 }
