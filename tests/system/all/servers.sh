@@ -131,6 +131,6 @@ check_memset_is_no_llc_hit() {
 		| within("LLC hits";
 			$fill | value({process: "fill", metric: "requests", component: "core_LLC", path: "RFO", place: "LLC"});
 			$truth | where({place: "LLC"}) | sum(.requests); 3; $missed)'
-	pfnl esti fill >esti
-	has esti 'slowdown of the application is not known: it stores whole lines'
+	pfnl esti fill >table
+	has table 'slowdown of the application is not known: it stores whole lines'
 }

@@ -211,11 +211,15 @@ static void list_other_memories(GString *text, const struct run *run, double lin
 	const char *comma;
 
 	lines[first] = -1;
-	for (enum place place; lines[place = busiest_memory(lines)] >= 0; lines[place] = -1)
+	for (int left = PLACE_CXL - PLACE_DRAM; left; left--) {
+		enum place place = busiest_memory(lines);
+
 		if (lines[place] >= NAMED_SHARE_MIN * all ||
 		    (place == PLACE_CXL && tier_exists(run)))
 			g_string_append_printf(text, ", %.1f%% from %s", 100 * lines[place] / all,
 					       place_name(place));
+		lines[place] = -1;
+	}
 	comma = strrchr(text->str, ',');
 	if (comma) {
 		gssize at = comma - text->str;
