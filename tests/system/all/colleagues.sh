@@ -17,8 +17,22 @@ check_a_group_of_four() {
 }
 
 guest_a_group_of_four_on_the_whole_cpu() { beside_pfnl stat_chase 2000 -C 2 -e "$four"; }
-# Linux ranks a CPU-wide group with ours, and so also gives it half of our turns.
 check_a_group_of_four_on_the_whole_cpu() {
+	perf_had_its_half
+	holds 'demand_reads($figures; $ledger; "chase"; "CXL"; 10)'
+}
+
+# By default Linux rotates groups at the pace of our steps, and their phase then decides our share.
+guest_our_share_beside_such_a_group() {
+	local pace=/sys/devices/cpu/perf_event_mux_interval_ms
+
+	# shellcheck disable=SC2064 # the value that it has now
+	trap "echo $(<$pace) >$pace" EXIT
+	echo 1 >$pace
+	beside_pfnl stat_chase 2000 -C 2 -e "$four"
+}
+# Linux ranks a CPU-wide group with ours, and so also gives it half of our turns.
+check_our_share_beside_such_a_group() {
 	perf_had_its_half
 	pfnl_gave_way 25
 }
