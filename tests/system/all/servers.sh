@@ -132,5 +132,6 @@ check_memset_is_no_llc_hit() {
 			$fill | value({process: "fill", metric: "requests", component: "core_LLC", path: "RFO", place: "LLC"});
 			$truth | where({place: "LLC"}) | sum(.requests); 3; $missed)'
 	pfnl esti fill >table
-	has table 'slowdown of the application is not known: it stores whole lines'
+	has table 'slowdown of the application is not known'
+	has table 'n/a: it stores whole lines'
 }
