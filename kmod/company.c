@@ -30,21 +30,24 @@ static enum presence find_others(struct perf_event_context *context, const struc
 }
 
 /* The CPU's list holds all our own events too, so it is walked only if it can hold others. */
-static bool others_count_cpu(struct pf_company *company)
+bool pf_company_counts_cpu(struct pf_company *company)
 {
 	struct perf_event_context *context = company->own->ctx;
 	u64 generation = READ_ONCE(context->generation);
 	enum presence presence;
 
+	lockdep_assert_irqs_disabled();
 	if (generation == company->alone_at)
 		return false;
+	rcu_read_lock();
 	presence = find_others(context, company->own);
+	rcu_read_unlock();
 	if (presence == ABSENT)
 		company->alone_at = generation;
 	return presence == COUNTING;
 }
 
-bool pf_company_is_here(struct pf_company *company)
+bool pf_company_counts_task(const struct pf_company *company)
 {
 	struct perf_event_context *of_task;
 	bool found;
@@ -52,8 +55,7 @@ bool pf_company_is_here(struct pf_company *company)
 	lockdep_assert_irqs_disabled();
 	rcu_read_lock();
 	of_task = pf_perf_context_of(current);
-	found = (of_task && find_others(of_task, company->own) == COUNTING) ||
-		others_count_cpu(company);
+	found = of_task && find_others(of_task, company->own) == COUNTING;
 	rcu_read_unlock();
 	return found;
 }

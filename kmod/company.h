@@ -10,7 +10,8 @@ struct pf_company {
 	u64 alone_at;	/* a generation of the CPU's perf context in which no other had events */
 };
 
-/* Runs on the event's CPU, with interrupts off. */
-bool pf_company_is_here(struct pf_company *company);
+/* These run on the event's CPU, with interrupts off. */
+bool pf_company_counts_cpu(struct pf_company *company);
+bool pf_company_counts_task(const struct pf_company *company);
 
 #endif

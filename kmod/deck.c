@@ -144,7 +144,8 @@ unsigned int pf_deck_step(struct pf_deck *deck, const struct pf_sight *sight)
 		return deck->turn;
 	if (rest_is_due(deck)) {
 		deck->turn = PF_REST;
-		deck->steps_left = deck->rest_owed;
+		/* Linux starts a waiting CPU-wide group up to a step late, when it next rotates. */
+		deck->steps_left = deck->rest_owed + sight->cpu_wide;
 		deck->rest_owed = 0;
 	} else {
 		begin_turn(deck, favourite, sight->swapped);

@@ -43,6 +43,7 @@ struct pf_sight {
 	const unsigned long *unseen_by;	/* the groups that have missed a watched process, or NULL */
 	bool swapped;			/* another process ran at the last step */
 	bool shared;			/* another program counts here */
+	bool cpu_wide;			/* and counts the CPU, not only a task */
 };
 
 /* A group of weight 0 gets no turn. If all have that weight, the first turn is PF_REST. */

@@ -58,7 +58,8 @@ static void take_step(struct pf_core *core)
 	turns->last_tgid = core->row->tgid;
 	if (core->row->task.flags & PF_TASK_WATCHED && find_unseen(core, unseen_by))
 		sight.unseen_by = unseen_by;
-	sight.shared = pf_company_is_here(&turns->company);
+	sight.cpu_wide = pf_company_counts_cpu(&turns->company);
+	sight.shared = sight.cpu_wide || pf_company_counts_task(&turns->company);
 	if (sight.shared)
 		WRITE_ONCE(turns->gave_way, true);
 	if (pf_deck_step(deck, &sight) != core->events->turn || pf_events_owe_samples(core->events))

@@ -134,7 +134,26 @@ static void another_user_gets_half_from_the_first_step(struct kunit *test)
 	}
 }
 
+static void a_cpu_wide_group_has_its_half_despite_a_late_start(struct kunit *test)
+{
+	struct pf_sight sight = { .shared = true, .cpu_wide = true };
+	struct pf_deck *deck = test->priv;
+	unsigned int ours = 0, theirs = 0;
+
+	pf_deck_init(deck, weights, GROUPS, 1);
+	for (int step = 0; step < SPAN_STEPS; step++) {
+		bool rested = deck->turn == PF_REST;
+
+		if (pf_deck_step(deck, &sight) != PF_REST)
+			ours++;
+		else
+			theirs += rested;
+	}
+	KUNIT_EXPECT_LE(test, abs((int)ours - (int)theirs), 4);
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(a_cpu_wide_group_has_its_half_despite_a_late_start),
 	KUNIT_CASE(each_span_opens_with_every_group),
 	KUNIT_CASE(each_late_process_meets_every_group),
 	KUNIT_CASE(two_that_swap_at_each_step_meet_every_group),

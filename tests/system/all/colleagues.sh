@@ -31,10 +31,11 @@ guest_our_share_beside_such_a_group() {
 	echo 1 >$pace
 	beside_pfnl stat_chase 2000 -C 2 -e "$four"
 }
-# Linux ranks a CPU-wide group with ours, and so also gives it half of our turns.
+# Its rests are a step longer, which leaves our turns 42% of the time. Linux ranks a CPU-wide group
+# with ours, and so gives it half of those too.
 check_our_share_beside_such_a_group() {
 	perf_had_its_half
-	pfnl_gave_way 25
+	pfnl_gave_way 21
 }
 
 # usage: record_chase FILE
