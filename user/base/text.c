@@ -37,7 +37,10 @@ size_t text_width(const char *printable)
 	for (const char *at = printable; *at; at = g_utf8_next_char(at)) {
 		gunichar c = g_utf8_get_char(at);
 
-		if (!g_unichar_iszerowidth(c))
+		/* Most of a live table is ASCII, and glib's lookups cost a tenth of printing it. */
+		if (c < 0x80)
+			width++;
+		else if (!g_unichar_iszerowidth(c))
 			width += g_unichar_iswide(c) ? 2 : 1;
 	}
 	return width;
