@@ -90,13 +90,14 @@ part_server() {
 }
 
 # Subtracts a short ping-pong from a long one, so that starting the threads is not counted.
+# That start varies by millions of instructions, which only many passes make small.
 switch_cost() {
 	local short
 
 	measure taskset -c "$metered_cpu" ping-pong 1000 "$1"
 	short=$on_cpu
-	measure taskset -c "$metered_cpu" ping-pong 11000 "$1"
-	echo $(((on_cpu - short) / 20000))
+	measure taskset -c "$metered_cpu" ping-pong 101000 "$1"
+	echo $(((on_cpu - short) / 200000))
 }
 
 # usage: switch_row NAME   Sets added to the most that a switch costs beyond bare's.
