@@ -22,7 +22,7 @@ sample_text() {
 	until (($(wc -l <out) > 10 * $3)); do rest 0.5; done
 	measure note_size_and_rest "$2"
 	finish
-	samples=$(($(tail -c +$((first_byte + 1)) out | head -c $((last_byte - first_byte)) | wc -l) / $3))
+	samples=$(($(head -c "$last_byte" out | tail -c +$((first_byte + 1)) | wc -l) / $3))
 	sample_row "$1" $samples $(((last_byte - first_byte) / samples))
 }
 
