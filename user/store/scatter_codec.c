@@ -3,6 +3,9 @@
 
 #include "data/range/turns.h"
 
+/* A power of two, so that no count within it rounds past it as a double. */
+#define COUNT_MAX (UINT64_C(1) << 62)
+
 void scatters_encode(struct bytes *out, uint8_t tag, const struct scatters *scatters,
 		     const struct layout *layout)
 {
@@ -45,8 +48,8 @@ bool scatters_decode(struct cursor in, struct scatters *scatters, const struct l
 		task.flags = (unsigned int)get_number(&in);
 		scatter = scatters_append(scatters, layout, &task);
 		scatter->logged = true;
-		scatter->cycles = (double)get_below(&in, INT64_MAX);
-		scatter->instructions = (double)get_below(&in, INT64_MAX);
+		scatter->cycles = (double)get_below(&in, COUNT_MAX + 1);
+		scatter->instructions = (double)get_below(&in, COUNT_MAX + 1);
 		for (size_t g = 1; g < core->nr_groups; g++) {
 			for (size_t i = 0; i < SCATTER_HEAD_CODES ||
 					   i < scatter_nr_codes(&core->groups[g], codes);
