@@ -114,7 +114,7 @@ judge_brief() {
 
 # usage: sampler_run NAME   Prints samples, the program's kernel instructions and pfnl's, in a second.
 sampler_run() {
-	figures latency "sampler-$1.pfnl" --series | jq -s 'map(select(.metric == "samples_taken" and .time > 3.5 and .time < 7.5))
+	figures latency "sampler-$1.pfnl" --series | jq -s 'map(select(.metric == "samples_taken" and .value and .time > 3.5 and .time < 7.5))
 		| if length > 0 then (map(.value) | add) / (map(.seconds) | add) else 0 end'
 	jq -s 'map(select(.scope == "process" and .instructions))
 		| (map(select(.process == "gups-r") | .instructions - .user_instructions),
