@@ -92,6 +92,48 @@ static void latency_and_slowdown_cut_windows_too(void **state)
 	assert_non_null(strstr(capture.findings, "rise in latency is at 100 s"));
 }
 
+/* For each snapshot from the tenth on, the share of the reads that has left CXL. */
+static const double *moved;
+
+static void pages_leave_cxl(uint64_t number)
+{
+	double share = number < 10 ? 0 : number < 12 ? moved[number - 10] : 1;
+
+	FILL({ "service", 2, 10, .cycles = 1e10,
+	       .reads = { 1e6, 2e7 * share, 2e7 * (1 - share) } });
+}
+
+static void a_change_within_two_snapshots_is_in_neither_window(void **state)
+{
+	static const double cases[][2] = { { 0.1, 1 },	 { 0.5, 1 },	{ 0.9, 1 },
+					   { 0.3, 0.8 }, { 0.02, 0.5 }, { 0.5, 0.98 } };
+
+	(void)state;
+	for (size_t c = 0; c < ARRAY_SIZE(cases); c++) {
+		size_t nr_means = 0;
+
+		moved = cases[c];
+		capture_free(&capture);
+		capture_init(&capture);
+		materialise("cluster", NULL, 20, pages_leave_cxl);
+		assert_true(known(APP(.metric = "windows")) == 2);
+		assert_int_equal(window("phase", SCOPE_APPLICATION, 0)->end_ns, 50e9);
+		window("phase", SCOPE_APPLICATION, moved[1] < 1 ? 60 : 55);
+		for (const struct captured *f = capture.figures;
+		     f < capture.figures + capture.nr_figures; f++) {
+			if (f->scope != SCOPE_APPLICATION || strcmp(f->metric, "window_mean") ||
+			    strcmp(f->path, "DRd") ||
+			    strcmp(f->place, f->start_ns ? "CXL" : "DRAM"))
+				continue;
+			assert_true(f->value.number == 0);
+			nr_means++;
+		}
+		assert_int_equal(nr_means, 2);
+		assert_non_null(strstr(capture.findings, moved[1] < 1 ? "is between 50 and 60 s" :
+									"is between 50 and 55 s"));
+	}
+}
+
 static void four_snapshots_tell_no_phases(void **state)
 {
 	(void)state;
@@ -384,6 +426,7 @@ int main(void)
 		STAGED(nor_does_a_mark_shift_a_season),
 		STAGED(a_season_out_of_step_gives_its_period_and_no_forecast),
 		STAGED(one_snapshot_makes_no_correlation),
+		STAGED(a_change_within_two_snapshots_is_in_neither_window),
 		STAGED(four_snapshots_tell_no_phases),
 		STAGED(a_later_process_with_the_same_pid_has_its_own_series),
 		STAGED(a_window_has_its_commonest_culprit),

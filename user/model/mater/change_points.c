@@ -26,6 +26,7 @@ enum {
 struct problem {
 	float *z; /* point by point, each signal's logarithm over its noise */
 	double *noises;
+	bool *in_step; /* for each point, whether it straddles a step in any signal */
 	size_t nr_points, width;
 	double penalty;
 };
@@ -77,26 +78,34 @@ static double noise_of(const float *x, size_t nr, float *scratch)
 	return noise;
 }
 
-/* Whether the point holds some of the steady level before it, and some of that after it. */
-static bool straddles_a_step(const float *x, size_t nr, size_t i, double far)
+/* Whether the points from `first` to `last` lie well between two steady levels. */
+static bool between_levels(const float *x, size_t first, size_t last, double far)
 {
-	return i >= 2 && i + 2 < nr && (x[i] > x[i - 1]) == (x[i] < x[i + 1]) &&
-	       fabsf(x[i] - x[i - 1]) > far && fabsf(x[i] - x[i + 1]) > far &&
-	       fabsf(x[i - 1] - x[i - 2]) <= far && fabsf(x[i + 1] - x[i + 2]) <= far;
+	float before = x[first - 1], after = x[last + 1];
+
+	for (size_t i = first; i <= last; i++)
+		if (!(x[i] > fminf(before, after) + far && x[i] < fmaxf(before, after) - far))
+			return false;
+	return fabsf(before - x[first - 2]) <= far && fabsf(after - x[last + 2]) <= far;
 }
 
-/*
- * A lone spike is an anomaly and not a phase: it takes its nearer neighbour's value. A point that
- * straddles a step may join either window, so it is left out.
- */
+/* Whether the point is part of a change of level that is too short to be a window. */
+static bool straddles_a_step(const float *x, size_t nr, size_t i, double far)
+{
+	for (size_t first = i; first >= 2 && i - first + 1 < WINDOW_MIN; first--)
+		for (size_t last = i; last + 2 < nr && last - first + 1 < WINDOW_MIN; last++)
+			if (between_levels(x, first, last, far))
+				return true;
+	return false;
+}
+
+/* A lone spike is an anomaly and not a phase: it takes its nearer neighbour's value. */
 static double without_spike(const float *x, size_t nr, size_t i, double noise)
 {
 	double before, after, nearest;
 
 	if (nr < WINDOW_MIN || isnan(x[i]))
 		return x[i];
-	if (straddles_a_step(x, nr, i, SPIKE_SIGMAS * noise))
-		return NAN;
 	before = x[i ? i - 1 : 2];
 	after = x[i + 1 < nr ? i + 1 : nr - 3];
 	nearest = fmin(fmax(x[i], fmin(before, after)), fmax(before, after));
@@ -112,9 +121,13 @@ static void standardise(struct problem *p, size_t column, const struct signal *s
 		x[i] = (float)log(signal->negligible + signal->rates[i]);
 	mean = summarise(x, p->nr_points).mean;
 	noise = p->noises[column] = noise_of(x, p->nr_points, x + p->nr_points);
-	for (size_t i = 0; i < p->nr_points; i++)
-		p->z[i * p->width + column] =
-			(float)((without_spike(x, p->nr_points, i, noise) - mean) / noise);
+	for (size_t i = 0; i < p->nr_points; i++) {
+		bool in_step = straddles_a_step(x, p->nr_points, i, SPIKE_SIGMAS * noise);
+		double level = in_step ? NAN : without_spike(x, p->nr_points, i, noise);
+
+		p->z[i * p->width + column] = (float)((level - mean) / noise);
+		p->in_step[i] |= in_step;
+	}
 }
 
 /* The change from the point before, scaled to variance 1; or 0 if it is a real step. */
@@ -321,8 +334,19 @@ static void label_phases(const struct problem *p, struct change_points *changes)
 	}
 }
 
+/* A point in a step holds some of the other window's level, which would spoil this one's mean. */
+static struct window without_steps(const struct problem *p, size_t from, size_t to)
+{
+	while (to - from > 1 && p->in_step[from])
+		from++;
+	while (to - from > 1 && p->in_step[to - 1])
+		to--;
+	return (struct window){ from, to };
+}
+
 void change_points_free(struct change_points *changes)
 {
+	free(changes->windows);
 	free(changes->edges);
 	free(changes->phases);
 }
@@ -335,6 +359,7 @@ struct change_points change_points_find(const struct signal *signals, size_t nr_
 
 	p.z = xcalloc(nr_points * nr_signals, sizeof(*p.z));
 	p.noises = xcalloc(nr_signals, sizeof(*p.noises));
+	p.in_step = xcalloc(nr_points, sizeof(*p.in_step));
 	for (size_t j = 0; j < nr_signals; j++)
 		standardise(&p, j, &signals[j]);
 	/* A short series gives a poor estimate of its noise, so its penalty is not lowered. */
@@ -349,6 +374,10 @@ struct change_points change_points_find(const struct signal *signals, size_t nr_
 		changes.nr_edges = choose(&p, changes.edges, changes.nr_edges);
 	}
 	label_phases(&p, &changes);
+	changes.windows = xcalloc(changes.nr_edges - 1, sizeof(*changes.windows));
+	for (size_t w = 0; w + 1 < changes.nr_edges; w++)
+		changes.windows[w] = without_steps(&p, changes.edges[w], changes.edges[w + 1]);
+	free(p.in_step);
 	free(p.noises);
 	free(p.z);
 	return changes;

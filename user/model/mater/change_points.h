@@ -14,10 +14,16 @@ struct signal {
 	double negligible; /* above 0: changes among rates below this mean nothing */
 };
 
-/* Window i holds the points from edges[i] up to edges[i + 1]. */
+/* The points from the one up to, but not including, the other. */
+struct window {
+	size_t from, to;
+};
+
+/* Window i lies between edges[i] and edges[i + 1], less the points that straddle a step there. */
 struct change_points {
 	size_t *edges;
 	size_t nr_edges;
+	struct window *windows;
 	size_t *phases; /* for each window; those whose means are within 10% share one */
 	size_t nr_phases;
 };

@@ -31,16 +31,16 @@ struct clustering {
 
 static double window_mean(const struct clustering *c, const struct series *series, size_t window)
 {
-	const size_t *edge = c->changes.edges + window;
+	struct window points = c->changes.windows[window];
 
-	return history_stretch(c->pen->history, series, edge[0], edge[1]).mean;
+	return history_stretch(c->pen->history, series, points.from, points.to).mean;
 }
 
 static uint64_t window_ns(const struct clustering *c, size_t window)
 {
 	const uint64_t *edges_ns = c->pen->history->edges_ns;
 
-	return edges_ns[c->changes.edges[window + 1]] - edges_ns[c->changes.edges[window]];
+	return edges_ns[c->changes.windows[window].to] - edges_ns[c->changes.windows[window].from];
 }
 
 /* Ranks a series by how much its windows differ, and among steady ones by its size. */
@@ -105,6 +105,8 @@ static bool verdict_on(const struct mater *mater, const struct figure *window, s
 		const struct verdict *verdict = &mater->verdicts[*next];
 		size_t v = 0;
 
+		if (verdict->middle_ns < window->start_ns)
+			continue;
 		while (v < nr_votes && !same_culprit(votes[v].first, verdict))
 			v++;
 		if (v == nr_votes)
@@ -167,12 +169,12 @@ static void write_windows(const struct clustering *c)
 		 c->nr_windows > ROWS_SHOWN ? "The longest windows" : "Windows",
 		 track->subject.label);
 	for (size_t w = 0; w < c->nr_windows; w++) {
-		const size_t *edge = c->changes.edges + w;
+		struct window points = c->changes.windows[w];
 		bool shown = window_ns(c, w) >= shortest && nr_rows++ < ROWS_SHOWN;
 		struct verdict verdict = { 0 };
 		bool judged;
 
-		pen_aim(pen, NULL, edge[0], edge[1]);
+		pen_aim(pen, NULL, points.from, points.to);
 		judged = verdict_on(c->mater, &pen->figure, &next_verdict, &verdict);
 		snprintf(row, sizeof(row), "%.3f to %.3f s%s%s", (double)pen->figure.start_ns / 1e9,
 			 (double)pen->figure.end_ns / 1e9,
@@ -187,7 +189,7 @@ static void write_windows(const struct clustering *c)
 			const struct series *series = &track->series[s];
 			const struct gauge *gauge = series->key.gauge;
 
-			pen_aim(pen, series, edge[0], edge[1]);
+			pen_aim(pen, series, points.from, points.to);
 			pen_write(pen, c->shown[s] ? series->key.name : NULL,
 				  gauge ? gauge->metric : METRIC_WINDOW_MEAN,
 				  gauge ? gauge->unit : NULL,
@@ -213,6 +215,18 @@ static size_t largest_step(const struct clustering *c)
 	return largest;
 }
 
+/* When the window took over from the one before. The caller frees the text. */
+static char *time_of_step(const struct clustering *c, size_t window)
+{
+	const uint64_t *edges_ns = c->pen->history->edges_ns;
+	size_t left = c->changes.windows[window - 1].to, reached = c->changes.windows[window].from;
+
+	if (left == reached)
+		return g_strdup_printf("at %.6g s", (double)edges_ns[left] / 1e9);
+	return g_strdup_printf("between %.6g and %.6g s", (double)edges_ns[left] / 1e9,
+			       (double)edges_ns[reached] / 1e9);
+}
+
 static void find_phases(const struct clustering *c)
 {
 	const struct history *history = c->pen->history;
@@ -220,6 +234,7 @@ static void find_phases(const struct clustering *c)
 	const char *who = c->pen->track->subject.label;
 	g_autofree uint64_t *phase_ns = xcalloc(c->changes.nr_phases, sizeof(*phase_ns));
 	struct value phases = of_windows(c, c->changes.nr_phases);
+	g_autofree char *when = NULL;
 	size_t main_phase = 0, step;
 
 	if (c->nr_windows == 1) {
@@ -235,15 +250,16 @@ static void find_phases(const struct clustering *c)
 		if (phase_ns[p] > phase_ns[main_phase])
 			main_phase = p;
 	step = largest_step(c);
+	when = time_of_step(c, step);
 	model_say(
 		history->analysis, about,
 		(struct gist){ .place = c->lead->key.place, .value = &phases },
-		"There %s %zu phase%s in %zu windows for %s; phase %zu takes %.0f%% of the time. The largest %s in %s is at %.6g s.",
+		"There %s %zu phase%s in %zu windows for %s; phase %zu takes %.0f%% of the time. The largest %s in %s is %s.",
 		c->changes.nr_phases > 1 ? "are" : "is", c->changes.nr_phases,
 		c->changes.nr_phases > 1 ? "s" : "", c->nr_windows, who, main_phase + 1,
 		100 * (double)phase_ns[main_phase] / (double)(about->end_ns - about->start_ns),
 		window_mean(c, c->lead, step) > window_mean(c, c->lead, step - 1) ? "rise" : "fall",
-		c->lead->key.name, (double)history->edges_ns[c->changes.edges[step]] / 1e9);
+		c->lead->key.name, when);
 }
 
 static void cut_track(struct clustering *c)
