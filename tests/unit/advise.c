@@ -176,7 +176,7 @@ static void arrays_of_one_mapping_get_the_stalls_that_were_counted(void **state)
 	assert_near(number_of(FOUND(.metric = "area_cost")->locus->offset), ARRAY_MB * MB, 0.01);
 	assert_points(known(saving_at(32 * MB)), 0.25, 3);
 	assert_points(known(saving_at(128 * MB)), 0.8, 3);
-	assert_non_null(strstr(capture.findings, "first what it uses at a.c:1, in [heap]"));
+	assert_non_null(strstr(capture.findings, "starting with what it uses at a.c:1, in [heap]"));
 }
 
 static void latency_tells_arrays_apart_and_sees_the_waits_for_prefetches(void **state)

@@ -355,6 +355,14 @@ static void assert_fits_the_page(const char *text)
 			fail_msg("too wide:\n%s", text);
 }
 
+static void a_name_is_as_wide_as_a_terminal_shows_it(void **state)
+{
+	(void)state;
+	assert_int_equal(text_width("gups-r"), 6);
+	assert_int_equal(text_width("a\u65e5\u672c"), 5);
+	assert_int_equal(text_width("e\u0301\u00e9"), 2);
+}
+
 static void twelve_places_fit_and_more_columns_are_split(void **state)
 {
 	static const char *const columns[] = { "SB",
@@ -577,6 +585,7 @@ int main(void)
 		cmocka_unit_test(only_a_devices_figure_has_a_node),
 		cmocka_unit_test(every_format_gives_a_range_and_the_headline),
 		cmocka_unit_test(a_workbook_gives_a_caveat_only_to_its_numbers),
+		cmocka_unit_test(a_name_is_as_wide_as_a_terminal_shows_it),
 		cmocka_unit_test(twelve_places_fit_and_more_columns_are_split),
 		cmocka_unit_test(any_name_stays_text),
 		cmocka_unit_test(numbers_for_people_are_short_and_never_falsely_zero),

@@ -216,7 +216,7 @@ static void find_advice(const struct advice *advice, const struct curve *curve,
 		snprintf(cycles, sizeof(cycles), " about %.0f%% of its cycles, or", 100 * saved);
 	model_say(
 		advice->analysis, &advice->figure, gist,
-		"Move to DRAM %s the %s that %s has on CXL, first what it uses at %.300s, in %.200s: that saves%s %.0f%% of what CXL costs it.",
+		"Move to DRAM %s the %s that %s has on CXL, starting with what it uses at %.300s, in %.200s: that saves%s %.0f%% of what CXL costs it.",
 		part, size_text(size, (double)curve->bytes[curve->nr - 1]), advice->subject->label,
 		last_name(naming.locus.source		?:
 				  naming.locus.function ?:

@@ -173,7 +173,7 @@ static void say(struct sheet *sheet, const struct span *span, bool costliest)
 				       alone ? "queued behind itself" : "added most load");
 	say_victims(sheet, text);
 	g_string_append_printf(
-		text, ". A read at %s took %.0f ns, over all paths, against %s%.0f ns.",
+		text, ". Reads of all kinds that reached %s took %.0f ns each, against %s%.0f ns.",
 		sheet->where, value_number(episode->culprit.latency),
 		episode->usual_latency.caveats & CAVEAT_ASSUMED_IDLE ? "an assumed " : "the usual ",
 		value_number(episode->usual_latency));
