@@ -121,12 +121,11 @@ static void a_change_within_two_snapshots_is_in_neither_window(void **state)
 		window("phase", SCOPE_APPLICATION, moved[1] < 1 ? 60 : 55);
 		for (const struct captured *f = capture.figures;
 		     f < capture.figures + capture.nr_figures; f++) {
-			if (f->scope != SCOPE_APPLICATION || strcmp(f->metric, "window_mean") ||
-			    strcmp(f->path, "DRd") ||
-			    strcmp(f->place, f->start_ns ? "CXL" : "DRAM"))
-				continue;
-			assert_true(f->value.number == 0);
-			nr_means++;
+			if (f->scope == SCOPE_APPLICATION && !strcmp(f->metric, "window_mean") &&
+			    !strcmp(f->series, f->start_ns ? "DRd at CXL" : "DRd at DRAM")) {
+				assert_true(f->value.number == 0);
+				nr_means++;
+			}
 		}
 		assert_int_equal(nr_means, 2);
 		assert_non_null(strstr(capture.findings, moved[1] < 1 ? "is between 50 and 60 s" :
