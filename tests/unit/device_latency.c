@@ -146,7 +146,7 @@ static void samples_name_the_loaded_device_and_clear_the_others_user(void **stat
 	     (struct reader){ 1, NODE_B, 1, 340, true });
 	assert_blamed(NODE_A);
 	assert_true(CAPTURED(&capture, .metric = "culprit").caveats & CAVEAT_ASSUMED_IDLE);
-	assert_non_null(strstr(capture.findings, "at FlexBus+MC of node 4"));
+	assert_non_null(strstr(capture.findings, "reached FlexBus+MC of node 4"));
 	assert_int_equal(FOUND(.metric = "aggressor")->pid, 10);
 	assert_null(FOUND(.metric = "victim"));
 
