@@ -4,6 +4,7 @@
 
 #include "machine/bind.h"
 #include "model/audit.h"
+#include "model/inequality.h"
 #include "support/stage.h"
 
 #define TOR "UNC_CHA_TOR_"
@@ -103,6 +104,27 @@ static void each_check_catches_its_fault(void **state)
 	assert_non_null(strstr(failure("MEM_LOAD_RETIRED.L3_MISS"), "check 5:"));
 }
 
+/* Each event of a group has its own regression, so from a few requests their estimates may cross. */
+static void estimates_that_cross_do_not_blame_counters_that_agree(void **state)
+{
+	struct counts counts FREED_BY(counts_free) = counts_new(&run);
+	struct leeway leeway = LEEWAY_ACROSS_UNITS;
+	struct side missed, left;
+
+	(void)state;
+	FILL(busy);
+	audit_everyone(&(struct analysis){ .run = &run }, &counts, &snapshot);
+	missed = SIDE_OF(&counts, Q_CORE_LLC_MISSES(PATH_RFO));
+	left = SIDE_OF(&counts, Q_CORE_LEAVING(PATH_RFO));
+	missed.sum = missed.below = 3e4;
+	left.sum = left.above = 1e4;
+	left.raw = 340;
+	missed.raw = 20;
+	assert_false(side_exceeds(&missed, &left, leeway));
+	missed.raw = 1000;
+	assert_true(side_exceeds(&missed, &left, leeway));
+}
+
 static void a_masked_filter_is_not_read_as_no_traffic(void **state)
 {
 	(void)state;
@@ -191,6 +213,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		STAGED(each_check_catches_its_fault),
+		STAGED(estimates_that_cross_do_not_blame_counters_that_agree),
 		STAGED(a_masked_filter_is_not_read_as_no_traffic),
 		STAGED(chas_that_take_cxl_for_dram_are_to_blame),
 		STAGED(bursts_under_multiplexing_raise_no_alarm),

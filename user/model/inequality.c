@@ -121,7 +121,8 @@ bool side_exceeds(const struct side *larger, const struct side *smaller, struct 
 	if (!larger->nr || !smaller->whole ||
 	    larger->sum <= smaller->sum * (1 + leeway.share) + leeway.least)
 		return false;
-	if (ran_together(larger, smaller))
+	/* Each event's estimate has a correction of its own, so the raw counts must disagree too. */
+	if (ran_together(larger, smaller) && larger->raw > smaller->raw * (1 + leeway.share))
 		return true;
 	/* What was really counted is certain, however it was scaled. */
 	least = fmax(larger->raw,

@@ -156,6 +156,7 @@ static void check_core_latency(const struct counts *cores, const struct counts *
 	missed.sum = value_number(misses);
 	missed.raw = missed.sum * misses.coverage;
 	waited.sum = missed.sum * value_number(part);
+	waited.raw = missed.raw * value_number(part);
 	if (side_exceeds(&missed, &waited, loosely))
 		side_blame(&waited, failed,
 			   FAILED_CHECK(11, "reads took less time at the core than at the CHA"));
