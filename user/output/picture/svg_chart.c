@@ -173,6 +173,13 @@ static enum quality slot_quality(const struct chart *chart, size_t slot)
 	return chart->slots[slot].gapped ? MAX(quality, PARTIAL) : quality;
 }
 
+/* The snapshots between two windows were not lost: a step happened in them. */
+static const char *quality_label(const struct canvas *canvas, enum quality quality)
+{
+	return quality == ABSENT && canvas->chart->flags & PLOT_WINDOWS ? "in no window" :
+									  looks[quality].name;
+}
+
 static void put_quality(struct canvas *canvas, enum quality quality, uint64_t start_ns,
 			uint64_t end_ns)
 {
@@ -182,7 +189,7 @@ static void put_quality(struct canvas *canvas, enum quality quality, uint64_t st
 			     x_of(canvas, end_ns), canvas->plot.bottom + STRIP_HEIGHT };
 
 	canvas->qualities |= BIT(quality);
-	svg_rect(canvas->svg, area, look->colour, look->opacity, look->name);
+	svg_rect(canvas->svg, area, look->colour, look->opacity, quality_label(canvas, quality));
 }
 
 static void put_status(struct canvas *canvas)
@@ -281,7 +288,7 @@ static void put_key(const struct canvas *canvas)
 	for (enum quality quality = ABSENT; quality <= UNAVAILABLE; quality++)
 		if (canvas->qualities & BIT(quality))
 			svg_key(svg, looks[quality].colour, looks[quality].opacity,
-				looks[quality].name, NULL);
+				quality_label(canvas, quality), NULL);
 }
 
 static void add_reading(GString *text, const struct point *point, const char *unit)
